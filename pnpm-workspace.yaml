@@ -1,0 +1,7 @@
+packages:
+  - packages/*
+  - tools/*
+confirmModulesPurge: false
+engineStrict: true
+ignoredBuiltDependencies:
+  - esbuild

@@ -1,0 +1,17 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    alias: { '#oracle': `${import.meta.dirname}/tools/oracle/index.ts` },
+    include: ['{packages,tools}/*/test/**/*.test.ts'],
+    setupFiles: ['tools/oracle/seed-properties.ts'],
+    testTimeout: 120_000,
+    // Built packages load as users load them, without a transform in between.
+    server: { deps: { external: [/\/dist\//] } },
+    typecheck: {
+      enabled: true,
+      include: ['packages/*/test/**/*.test-d.ts'],
+      tsconfig: 'tsconfig.type-tests.json',
+    },
+  },
+});
