@@ -1,0 +1,146 @@
+// Generates straight-line functions. In the text, `b` is the buffer, `o` the layout's offset and
+// `v` the value. A field's name appears only as a quoted property key.
+import { bytesNeeded, checkedSetter, coderOf, isSet } from './coders.js';
+import { AT, BYTES, type Coder, type Engine } from './engine.js';
+import { isScalar } from './field.js';
+import type { PlacedField, Plan } from './placement.js';
+import { checkBounds, rejectField, rejectStruct } from './problems.js';
+import { fitsScalar, normalize, readScalar, storeScalars, zeroOf } from './scalar-source.js';
+import { Source } from './source.js';
+
+const key = ({ name }: PlacedField): string => JSON.stringify(name);
+
+function guardBounds(plan: Plan, needed: number, source: Source): string {
+  const inBounds = `b instanceof Uint8Array && typeof o === 'number' && o>>>0 === o && o+${needed} <= b.length`;
+  return `if (!(${inBounds})) ${source.bind(checkBounds)}(${source.bind(plan)}, b, o, ${needed});`;
+}
+
+function readField(placed: PlacedField, plan: Plan, source: Source): string {
+  if (isScalar(placed.field)) return readScalar(placed, source);
+  return `${source.bind(coderOf(placed, plan, compilingEngine))}.read(b, o)`;
+}
+
+/** Statements that end by returning the value. One literal gives all values one shape. */
+function readStruct(plan: Plan, source: Source): string {
+  const members: string[] = [];
+  let gaps = '';
+  for (const placed of plan.fields) {
+    const read = readField(placed, plan, source);
+    if (placed.field.kind !== 'reserved') members.push(`${key(placed)}: ${read}`);
+    else if (isScalar(placed.field)) gaps += `if (${read}) v[${key(placed)}] = ${read};`;
+    else gaps += `if (${source.bind(isSet)}(${read})) v[${key(placed)}] = ${read};`;
+  }
+  return `const v = { ${members.join(', ')} }; ${gaps} return v;`;
+}
+
+/** The three steps of encoding: statements, an expression, statements. */
+function encodingSteps(plan: Plan, source: Source): { load: string; fits: string; store: string } {
+  const scalars: [PlacedField, string][] = [];
+  const tests = ['true'];
+  let load = '';
+  let storeOthers = '';
+  for (const [i, placed] of plan.fields.entries()) {
+    const { field } = placed;
+    const variable = `f${i}`;
+    if (isScalar(field)) {
+      load += `let { ${key(placed)}: ${variable} = ${zeroOf(field)} } = v;`;
+      load += normalize(field, variable, source);
+      tests.push(fitsScalar(field, variable));
+      scalars.push([placed, variable]);
+    } else {
+      const coder = source.bind(coderOf(placed, plan, compilingEngine));
+      const tag = field.kind === 'variant' ? `, v[${JSON.stringify(field.tag)}]` : '';
+      load += `const ${variable} = v[${key(placed)}];`;
+      tests.push(`(${variable} === undefined || ${coder}.fits(${variable}${tag}))`);
+      storeOthers += `${coder}.write(b, o, ${variable});`;
+    }
+  }
+  return { load, fits: tests.join(' && '), store: storeScalars(scalars, source) + storeOthers };
+}
+
+const NOT_AN_OBJECT = `typeof v !== 'object' || v === null`;
+
+const structCoders = new WeakMap<Plan, Coder>();
+
+export const compilingEngine: Engine = {
+  scalarCoder(placed) {
+    const source = new Source();
+    const normalized = normalize(placed.field, 'v', source);
+    return source.evaluate(`{
+      read(b, o) { return ${readScalar(placed, source)}; },
+      fits(v) { ${normalized} return ${fitsScalar(placed.field, 'v')}; },
+      write(b, o, v = ${zeroOf(placed.field)}) { ${normalized} ${storeScalars([[placed, 'v']], source)} },
+    }`);
+  },
+
+  structCoder(plan) {
+    if (!structCoders.has(plan)) {
+      const source = new Source();
+      const { load, fits, store } = encodingSteps(plan, source);
+      const text = `{
+        read(b, o) { ${readStruct(plan, source)} },
+        fits(v) { if (${NOT_AN_OBJECT}) return false; ${load} return ${fits}; },
+        write(b, o, v) { ${load} ${store} },
+      }`;
+      structCoders.set(plan, source.evaluate(text));
+    }
+    return structCoders.get(plan)!;
+  },
+
+  decoder(plan) {
+    const source = new Source();
+    return source.evaluate(`function decode(b, o = 0) {
+      ${guardBounds(plan, plan.size, source)} ${readStruct(plan, source)}
+    }`);
+  },
+
+  encoder(plan) {
+    const source = new Source();
+    const { load, fits, store } = encodingSteps(plan, source);
+    const reject = `${source.bind(rejectStruct)}(${source.bind(plan)}, v);`;
+    return source.evaluate(`function encode(v, b = new Uint8Array(${plan.size}), o = 0) {
+      ${guardBounds(plan, plan.size, source)}
+      if (${NOT_AN_OBJECT}) ${reject}
+      ${load}
+      if (!(${fits})) ${reject}
+      ${store}
+      return b;
+    }`);
+  },
+
+  getters(plan) {
+    const source = new Source();
+    const getters = plan.fields.map(
+      (placed) => `(b, o = 0) => {
+        ${guardBounds(plan, bytesNeeded(placed, plan), source)}
+        return ${readField(placed, plan, source)};
+      }`,
+    );
+    return source.evaluate(`[${getters.join(',')}]`);
+  },
+
+  setters(plan) {
+    const source = new Source();
+    const setters = plan.fields.map((placed) => {
+      if (!isScalar(placed.field)) return source.bind(checkedSetter(placed, plan, compilingEngine));
+      return `(b, o, given) => {
+        ${guardBounds(plan, bytesNeeded(placed, plan), source)}
+        let v = given; ${normalize(placed.field, 'v', source)}
+        if (!(${fitsScalar(placed.field, 'v')})) {
+          ${source.bind(rejectField)}(${source.bind(placed)}, ${source.bind(plan)}, given);
+        }
+        ${storeScalars([[placed, 'v']], source)}
+      }`;
+    });
+    return source.evaluate(`[${setters.join(',')}]`);
+  },
+
+  viewProperty(read, set) {
+    const source = new Source();
+    const where = `this[${source.bind(BYTES)}], this[${source.bind(AT)}]`;
+    return source.evaluate(`{
+      get() { return ${source.bind(read)}(${where}); },
+      set(v) { ${source.bind(set)}(${where}, v); },
+    }`);
+  },
+};

@@ -1,0 +1,119 @@
+import { bytesNeeded, coderOf, isSet } from './coders.js';
+import { type Field, isScalar } from './field.js';
+import { namesByNumber, numberOf } from './names.js';
+import {
+  elementCount,
+  endByte,
+  firstByte,
+  type PlacedField,
+  type Plan,
+  placeElement,
+} from './placement.js';
+import { plainEngine } from './plain-engine.js';
+import { printable } from './printable.js';
+import { checkBounds } from './problems.js';
+import { byCase, tagOf } from './variants.js';
+
+const BYTES_PER_ROW = 8;
+
+/** A field with no parts. `value` is `undefined` where the buffer ends too early. */
+interface Leaf {
+  readonly path: string;
+  readonly field: Field;
+  readonly first: number;
+  readonly end: number;
+  readonly value: unknown;
+}
+
+export function dump(plan: Plan, bytes: Uint8Array, at: number): string {
+  checkBounds(plan, bytes, at, Math.min(0, bytes.length - at));
+  const data = bytes.subarray(at, at + plan.size);
+  const rows: string[][] = [];
+  const lost: Leaf[] = [];
+  for (const leaf of structLeaves(plan, data, 0, '')) {
+    if (leaf.value === undefined) lost.push(leaf);
+    else if (leaf.field.kind !== 'reserved' || isSet(leaf.value)) {
+      for (const row of rowsOf(leaf, data)) rows.push(row);
+    }
+  }
+  const lines = [`${plan.name} (${plan.size} bytes)`, ...align(rows)];
+  if (lost[0]) {
+    const others = lost.length > 1 ? ` and ${lost.length - 1} more` : '';
+    lines.push(`cut off after ${data.length} bytes: ${lost[0].path}${others} missing`);
+  }
+  return lines.map(printable).join('\n');
+}
+
+function* structLeaves(plan: Plan, data: Uint8Array, at: number, prefix: string): Generator<Leaf> {
+  for (const placed of plan.fields) yield* leaves(placed, plan, data, at, prefix);
+}
+
+function* leaves(
+  placed: PlacedField,
+  plan: Plan,
+  data: Uint8Array,
+  at: number,
+  prefix: string,
+): Generator<Leaf> {
+  const { field } = placed;
+  const path = prefix + placed.name;
+  const first = at + firstByte(placed);
+  const read = (wanted: PlacedField): unknown =>
+    at + bytesNeeded(wanted, plan) <= data.length
+      ? coderOf(wanted, plan, plainEngine).read(data, at)
+      : undefined;
+  const tagValue = field.kind === 'variant' ? read(tagOf(placed, plan)) : undefined;
+  if (field.kind === 'struct') {
+    yield* structLeaves(field as Field & Plan, data, first, `${path}.`);
+  } else if (field.kind === 'array') {
+    for (let i = 0; i < elementCount(field); i++) {
+      yield* leaves(placeElement(placed, i, plan.bitOrder), plan, data, at, prefix);
+    }
+  } else if (tagValue !== undefined) {
+    yield* leaves(byCase(placed, plan, (choice) => choice)(tagValue), plan, data, at, prefix);
+  } else {
+    yield { path, field, first, end: at + endByte(placed), value: read(placed) };
+  }
+}
+
+function rowsOf({ path, field, first, end, value }: Leaf, data: Uint8Array): string[][] {
+  const step = isScalar(field) ? end - first : BYTES_PER_ROW;
+  const rows: string[][] = [];
+  let zerosFrom = end;
+  while (zerosFrom > first && data[zerosFrom - 1] === 0) zerosFrom--;
+  for (let start = first; start < end; start += step) {
+    if (start > first && start >= zerosFrom && end - start > step) {
+      rows.push([hex(start, 4), `00 x ${end - start}`]);
+      break;
+    }
+    const raw = Array.from(data.subarray(start, Math.min(end, start + step)), (b) => hex(b, 2));
+    rows.push([hex(start, 4), raw.join(' ')]);
+  }
+  rows[0]?.push(path, describe(field, value), field.doc ?? '');
+  return rows;
+}
+
+function describe(field: Field, value: unknown): string {
+  if (field.kind === 'text') return JSON.stringify(value);
+  if (field.kind === 'flag') return String(value);
+  if (!isScalar(field)) return '';
+  const number = numberOf(field, value) as number | bigint;
+  const inHex = (field.hex ?? (field.kind === 'reserved' || field.bits > 32)) && number >= 0;
+  const digits = inHex ? `0x${hex(number, Math.ceil(field.bits / 4))}` : String(number);
+  const name = namesByNumber(field).get(Number(number));
+  return name === undefined ? digits : `${digits} (${name})`;
+}
+
+function hex(value: number | bigint, digits: number): string {
+  return value.toString(16).padStart(digits, '0');
+}
+
+function align(rows: string[][]): string[] {
+  const widths: number[] = [];
+  for (const row of rows) {
+    for (const [i, cell] of row.entries()) widths[i] = Math.max(widths[i] ?? 0, cell.length);
+  }
+  return rows.map((row) =>
+    `  ${row.map((cell, i) => cell.padEnd(widths[i]!)).join('  ')}`.trimEnd(),
+  );
+}

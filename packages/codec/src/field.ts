@@ -1,0 +1,167 @@
+import { LayoutError } from './errors.js';
+import type { ArrayView, ByWidth, Input, Value, View } from './inference.js';
+
+/** What a field holds. A layout used as a field is a `struct`. */
+export type FieldKind =
+  'uint' | 'int' | 'flag' | 'enum' | 'bytes' | 'text' | 'array' | 'struct' | 'reserved' | 'variant';
+
+/** Options that every field takes. */
+export interface FieldOptions {
+  /** What the field means, for dumps and generated documentation. */
+  readonly doc?: string;
+}
+
+/** Options of `uint` and `int`. */
+export interface IntegerOptions extends FieldOptions {
+  /** Dumps show the value in hexadecimal. */
+  readonly hex?: boolean;
+  /** Names that dumps show beside the number. Unlike an `enumeration`, the value stays a number. */
+  readonly names?: Readonly<Record<string, number>>;
+  /** The least significant byte comes first. The field must fill whole bytes. */
+  readonly littleEndian?: boolean;
+}
+
+/** One entry of a declaration. The type parameters are its decoded, accepted and viewed types. */
+export interface Field<Decoded = unknown, Accepted = Decoded, Viewed = Decoded>
+  extends IntegerOptions {
+  readonly kind: FieldKind;
+  readonly bits: number;
+  /** Of an array: what it repeats. */
+  readonly element?: Field;
+  /** Of a variant: the name of the field that chooses the case. */
+  readonly tag?: string;
+  /** Of a variant: the field that each value of the tag chooses. */
+  readonly cases?: Fields;
+  /** Carries the types for inference; never present at run time. */
+  readonly types?: { value: Decoded; input: Accepted; view: Viewed };
+}
+
+/** Fields by name, in the order in which they are laid out. */
+export type Fields = Readonly<Record<string, Field>>;
+
+/** A `number` up to 32 bits and a `bigint` beyond, where a safe integer is accepted too. */
+export type IntegerField<Bits extends number> = Field<
+  ByWidth<Bits, number, bigint>,
+  ByWidth<Bits, number, bigint | number>
+>;
+
+/** A gap, which is in a decoded value only if some bit of it is set. */
+export interface ReservedField<Decoded> extends Field<Decoded> {
+  readonly kind: 'reserved';
+}
+
+/** A field whose layout another field chooses. */
+export interface VariantField<Tag extends string, Cases extends Fields>
+  extends Field<
+    Value<Cases[keyof Cases]> | Uint8Array,
+    Input<Cases[keyof Cases]> | Uint8Array,
+    View<Cases[keyof Cases]> | Uint8Array
+  > {
+  readonly kind: 'variant';
+  readonly tag: Tag;
+  readonly cases: Cases;
+}
+
+/** The largest layout, in bytes. */
+export const MAX_SIZE = 1 << 24;
+
+export function checkRange(what: string, count: number, least: number, most: number): number {
+  if (Number.isInteger(count) && count >= least && count <= most) return count;
+  throw new LayoutError(`${what} must be a whole number from ${least} to ${most}, not ${count}`);
+}
+
+/** An unsigned integer of 1 to 64 bits. */
+export function uint<Bits extends number>(
+  bits: Bits,
+  options?: IntegerOptions,
+): IntegerField<Bits> {
+  return { ...options, kind: 'uint', bits: checkRange('the width of a uint', bits, 1, 64) };
+}
+
+/** A two's-complement integer of 1 to 64 bits. */
+export function int<Bits extends number>(bits: Bits, options?: IntegerOptions): IntegerField<Bits> {
+  return { ...options, kind: 'int', bits: checkRange('the width of an int', bits, 1, 64) };
+}
+
+/** One bit, as a boolean. */
+export function flag(options?: FieldOptions): Field<boolean> {
+  return { ...options, kind: 'flag', bits: 1 };
+}
+
+/** Up to 32 bits that decode as a name or, where the value has none, as its number. */
+export function enumeration<Names extends Readonly<Record<string, number>>>(
+  bits: number,
+  names: Names,
+  options?: FieldOptions,
+): Field<(keyof Names & string) | number> {
+  checkRange('the width of an enumeration', bits, 1, 32);
+  for (const [name, value] of Object.entries(names)) {
+    checkRange(`the value of "${name}"`, value, 0, 2 ** bits - 1);
+  }
+  return { ...options, kind: 'enum', bits, names };
+}
+
+/** `length` raw bytes. A shorter value is padded with zeros. */
+export function bytes(length: number, options?: FieldOptions): Field<Uint8Array> {
+  const bits = 8 * checkRange('the length of bytes', length, 0, MAX_SIZE);
+  return { ...options, kind: 'bytes', bits };
+}
+
+/** UTF-8 text in `length` bytes. It ends at the first zero byte, if there is one. */
+export function text(length: number, options?: FieldOptions): Field<string> {
+  const bits = 8 * checkRange('the length of text', length, 0, MAX_SIZE);
+  return { ...options, kind: 'text', bits };
+}
+
+/** `count` elements with no space between them. A shorter value is padded with zeros. */
+export function array<Element extends Field>(
+  element: Element,
+  count: number,
+  options?: FieldOptions,
+): Field<Value<Element>[], ArrayLike<Input<Element>>, ArrayView<View<Element>>> {
+  checkRepeatable(element, 'the element of an array');
+  if (element.bits === 0) throw new LayoutError('the element of an array cannot be empty');
+  const most = Math.floor((8 * MAX_SIZE) / element.bits);
+  const bits = element.bits * checkRange('the length of an array', count, 0, most);
+  return { ...options, kind: 'array', bits, element };
+}
+
+/** A gap of any number of bits. One of over 64 bits has the bytes that it touches as its value. */
+export function reserved<Bits extends number>(
+  bits: Bits,
+): ReservedField<ByWidth<Bits, number, bigint, Uint8Array>> {
+  return { kind: 'reserved', bits: checkRange('the width of a gap', bits, 1, 8 * MAX_SIZE) };
+}
+
+/**
+ * A field that is laid out as one of `cases`, all of one size. The value of the `enumeration` or
+ * `uint` named `tag`, in the same struct, chooses; a value with no case gives the raw bytes.
+ */
+export function variant<Tag extends string, Cases extends Fields>(
+  tag: Tag,
+  cases: Cases,
+  options?: FieldOptions,
+): VariantField<Tag, Cases> {
+  const bits = Object.values(cases)[0]?.bits;
+  if (bits === undefined) throw new LayoutError(`the variant on "${tag}" has no cases`);
+  for (const [key, field] of Object.entries(cases)) {
+    const what = `case ${key} of the variant on "${tag}"`;
+    checkRepeatable(field, what);
+    if (field.bits !== bits) {
+      throw new LayoutError(`${what} has ${field.bits} bits, but the first has ${bits}`);
+    }
+  }
+  return { ...options, kind: 'variant', bits, tag, cases };
+}
+
+function checkRepeatable({ kind }: Field, what: string): void {
+  if (kind === 'reserved' || kind === 'variant') {
+    throw new LayoutError(`${what} cannot be a ${kind} field; wrap it in a struct`);
+  }
+}
+
+/** Whether the field is one number, which generated code handles inline. */
+export function isScalar({ kind, bits }: Field): boolean {
+  if (kind === 'reserved') return bits <= 64;
+  return kind === 'uint' || kind === 'int' || kind === 'flag' || kind === 'enum';
+}

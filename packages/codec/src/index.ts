@@ -1,0 +1,35 @@
+export { CodecError, LayoutError } from './errors.js';
+export type {
+  Field,
+  FieldKind,
+  FieldOptions,
+  Fields,
+  IntegerField,
+  IntegerOptions,
+  ReservedField,
+  VariantField,
+} from './field.js';
+export {
+  array,
+  bytes,
+  enumeration,
+  flag,
+  int,
+  reserved,
+  text,
+  uint,
+  variant,
+} from './field.js';
+export type {
+  ArrayView,
+  ByWidth,
+  Input,
+  StructOf,
+  Value,
+  VariantsOf,
+  View,
+} from './inference.js';
+export type { Declaration, Layout } from './layout.js';
+export { struct } from './layout.js';
+export type { BitOrder, PlacedField, Span } from './placement.js';
+export { printable } from './printable.js';

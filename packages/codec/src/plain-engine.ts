@@ -1,0 +1,97 @@
+// Interprets layouts, for pages whose security policy forbids generated code.
+import { chunksOf, maskOf } from './chunks.js';
+import { bytesNeeded, checkedSetter, coderOf, isSet } from './coders.js';
+import { AT, BYTES, type Coder, type Engine, type Reader, type ViewState } from './engine.js';
+import { isScalar } from './field.js';
+import { namesByNumber, numberOf } from './names.js';
+import type { PlacedField, Plan } from './placement.js';
+import { checkBounds, misfit, rejectStruct, structProblem } from './problems.js';
+
+function scalarCoder(placed: PlacedField): Coder {
+  const { field } = placed;
+  const chunks = chunksOf(placed);
+  const names = namesByNumber(field);
+  return {
+    read(bytes, at) {
+      let raw = 0n;
+      for (const chunk of chunks) {
+        const part = (bytes[at + chunk.byte]! & maskOf(chunk)) >> chunk.shift;
+        raw |= BigInt(part) << BigInt(chunk.position);
+      }
+      if (field.kind === 'int') raw = BigInt.asIntN(field.bits, raw);
+      if (field.kind === 'flag') return raw === 1n;
+      if (field.kind === 'enum') return names.get(Number(raw)) ?? Number(raw);
+      return field.bits > 32 ? raw : Number(raw);
+    },
+    fits: (value) => !misfit(placed, value),
+    write(bytes, at, value) {
+      const raw = BigInt(numberOf(field, value ?? 0) as number | bigint);
+      for (const chunk of chunks) {
+        const part = Number(BigInt.asUintN(chunk.bits, raw >> BigInt(chunk.position)));
+        bytes[at + chunk.byte] = (bytes[at + chunk.byte]! & ~maskOf(chunk)) | (part << chunk.shift);
+      }
+    },
+  };
+}
+
+function structCoder(plan: Plan): Coder {
+  const members = plan.fields.map((placed) => ({
+    ...placed,
+    coder: coderOf(placed, plan, plainEngine),
+  }));
+  const named = members.filter(({ field }) => field.kind !== 'reserved');
+  const gaps = members.filter(({ field }) => field.kind === 'reserved');
+  const scalarsFirst = members.toSorted((a, b) => +isScalar(b.field) - +isScalar(a.field));
+  return {
+    read(bytes, at) {
+      const value: Record<string, unknown> = {};
+      for (const { name, coder } of named) value[name] = coder.read(bytes, at);
+      for (const { name, coder } of gaps) {
+        const gap = coder.read(bytes, at);
+        if (isSet(gap)) value[name] = gap;
+      }
+      return value;
+    },
+    fits: (value) => !structProblem(plan, value),
+    write(bytes, at, value: Record<string, unknown>) {
+      // Read first: the value may be a view of these very bytes.
+      const given = scalarsFirst.map(({ name }) => value[name]);
+      for (const [i, { coder }] of scalarsFirst.entries()) coder.write(bytes, at, given[i]);
+    },
+  };
+}
+
+function checkedReader(plan: Plan, coder: Coder, needed: number): Reader {
+  return (bytes, at = 0) => {
+    checkBounds(plan, bytes, at, needed);
+    return coder.read(bytes, at);
+  };
+}
+
+export const plainEngine: Engine = {
+  scalarCoder,
+  structCoder,
+  decoder: (plan) => checkedReader(plan, structCoder(plan), plan.size),
+  encoder(plan) {
+    const coder = structCoder(plan);
+    return (value, bytes = new Uint8Array(plan.size), at = 0) => {
+      checkBounds(plan, bytes, at, plan.size);
+      if (!coder.fits(value)) rejectStruct(plan, value);
+      coder.write(bytes, at, value);
+      return bytes;
+    };
+  },
+  getters: (plan) =>
+    plan.fields.map((placed) =>
+      checkedReader(plan, coderOf(placed, plan, plainEngine), bytesNeeded(placed, plan)),
+    ),
+  setters: (plan) => plan.fields.map((placed) => checkedSetter(placed, plan, plainEngine)),
+  viewProperty: (read, set) => ({
+    get(this: ViewState): unknown {
+      return read(this[BYTES], this[AT]);
+    },
+    set(this: ViewState, value: unknown): void {
+      set(this[BYTES], this[AT], value);
+    },
+  }),
+};

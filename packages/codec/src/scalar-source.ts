@@ -1,0 +1,106 @@
+// Straight-line code for one number. In the text, `b` is the buffer and `o` the layout's offset.
+import { type Chunk, chunksOf, maskOf } from './chunks.js';
+import type { Field } from './field.js';
+import { namesByNumber } from './names.js';
+import type { PlacedField } from './placement.js';
+import type { Source } from './source.js';
+
+/** Going through memory is far quicker than bigint shifts. */
+const halves = new DataView(new ArrayBuffer(8));
+
+function joinHalves(high: number, low: number): bigint {
+  halves.setInt32(0, high);
+  halves.setInt32(4, low);
+  return halves.getBigUint64(0);
+}
+
+export function readScalar(placed: PlacedField, source: Source): string {
+  const { kind, bits } = placed.field;
+  const chunks = chunksOf(placed);
+  const low = gather(chunks.filter((chunk) => chunk.position < 32));
+  if (bits > 32) {
+    const high = gather(chunks.filter((chunk) => chunk.position >= 32));
+    const wide = `${source.bind(joinHalves)}(${high}, ${low})`;
+    return kind === 'int' ? `BigInt.asIntN(${bits}, ${wide})` : wide;
+  }
+  if (kind === 'flag') return `(${low} !== 0)`;
+  if (kind === 'int') return `(${low} << ${32 - bits} >> ${32 - bits})`;
+  const unsigned = bits === 32 ? `(${low} >>> 0)` : low;
+  if (kind !== 'enum') return unsigned;
+  const names = namesByNumber(placed.field);
+  const decode = (raw: number): string | number => names.get(raw) ?? raw;
+  if (bits > 8) return `${source.bind(decode)}(${unsigned})`;
+  return `${source.bind(Array.from({ length: 1 << bits }, (_, raw) => decode(raw)))}[${unsigned}]`;
+}
+
+function gather(chunks: Chunk[]): string {
+  const parts = chunks.map(({ byte, shift, bits, position }) => {
+    let part = `b[o+${byte}]`;
+    if (shift) part = `${part}>>${shift}`;
+    if (shift + bits < 8) part = `(${part}&${(1 << bits) - 1})`;
+    return position % 32 ? `${part}<<${position % 32}` : part;
+  });
+  return `(${parts.join('|')})`;
+}
+
+/** What stands for a field that was left out. */
+export function zeroOf({ kind, bits }: Field): string {
+  return kind === 'flag' ? 'false' : bits > 32 ? '0n' : '0';
+}
+
+/** A statement that turns a name, or a number given for a bigint, into what is stored. */
+export function normalize(field: Field, variable: string, source: Source): string {
+  if (field.bits > 32) {
+    return `if (typeof ${variable} === 'number' && Number.isSafeInteger(${variable})) ${variable} = BigInt(${variable});`;
+  }
+  if (field.kind !== 'enum') return '';
+  const numbers = source.bind(new Map(Object.entries(field.names!)));
+  return `if (typeof ${variable} === 'string') ${variable} = ${numbers}.get(${variable});`;
+}
+
+/** An expression for whether the normalized variable fits. */
+export function fitsScalar({ kind, bits }: Field, variable: string): string {
+  if (kind === 'flag') return `(${variable} === true || ${variable} === false)`;
+  if (bits > 32) {
+    const wrap = kind === 'int' ? 'asIntN' : 'asUintN';
+    return `typeof ${variable} === 'bigint' && BigInt.${wrap}(${bits}, ${variable}) === ${variable}`;
+  }
+  const wrapped =
+    kind === 'int'
+      ? `${variable}<<${32 - bits}>>${32 - bits}`
+      : bits === 32
+        ? `${variable}>>>0`
+        : `(${variable}&${2 ** bits - 1})`;
+  return `typeof ${variable} === 'number' && ${wrapped} === ${variable}`;
+}
+
+/** Statements that store variables that fit, each byte once. Other bits stay as they are. */
+export function storeScalars(scalars: [PlacedField, variable: string][], source: Source): string {
+  const stores = new Map<number, { mask: number; parts: string[] }>();
+  let text = '';
+  for (const [placed, variable] of scalars) {
+    const { kind, bits } = placed.field;
+    if (bits > 32) {
+      const view = source.bind(halves);
+      text += `${view}.setBigUint64(0, ${variable});`;
+      text += `const ${variable}h = ${view}.getInt32(0), ${variable}l = ${view}.getInt32(4);`;
+    }
+    for (const chunk of chunksOf(placed)) {
+      let part = bits <= 32 ? variable : `${variable}${chunk.position < 32 ? 'l' : 'h'}`;
+      if (kind === 'flag') part = `(${variable}?1:0)`;
+      if (chunk.position % 32) part = `${part}>>>${chunk.position % 32}`;
+      const nothingAbove = kind !== 'int' && chunk.position + chunk.bits === bits;
+      if (chunk.shift + chunk.bits < 8 && !nothingAbove)
+        part = `(${part}&${(1 << chunk.bits) - 1})`;
+      const store = stores.get(chunk.byte) ?? { mask: 0, parts: [] };
+      store.mask |= maskOf(chunk);
+      store.parts.push(chunk.shift ? `${part}<<${chunk.shift}` : part);
+      stores.set(chunk.byte, store);
+    }
+  }
+  for (const [byte, { mask, parts }] of stores) {
+    if (mask !== 0xff) parts.push(`b[o+${byte}]&${0xff ^ mask}`);
+    text += `b[o+${byte}] = ${parts.join('|')};`;
+  }
+  return text;
+}

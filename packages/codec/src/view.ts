@@ -1,0 +1,98 @@
+import { byPhase, coderOf } from './coders.js';
+import { AT, BYTES, type Coder, type Engine, type Reader, type ViewState } from './engine.js';
+import type { Field } from './field.js';
+import {
+  elementCount,
+  endByte,
+  firstByte,
+  type PlacedField,
+  type Plan,
+  placeElement,
+} from './placement.js';
+import { checkBounds, rejectField } from './problems.js';
+import { byCase, tagOf } from './variants.js';
+
+/** Node's console prints what this method returns, where it would print no accessor. */
+const INSPECT = Symbol.for('nodejs.util.inspect.custom');
+
+export function viewer(plan: Plan, engine: Engine): Reader {
+  const view = structViewer(plan, engine);
+  return (bytes, at = 0) => {
+    checkBounds(plan, bytes, at, plan.size);
+    return view(bytes, at);
+  };
+}
+
+function viewFactory(properties: PropertyDescriptorMap, snapshot: () => Coder): Coder['read'] {
+  function toJSON(this: ViewState): unknown {
+    return snapshot().read(this[BYTES], this[AT]);
+  }
+  class View implements ViewState {
+    declare [BYTES]: Uint8Array;
+    declare [AT]: number;
+    constructor(bytes: Uint8Array, at: number) {
+      this[BYTES] = bytes;
+      this[AT] = at;
+    }
+  }
+  const printing = { toJSON: { value: toJSON }, [INSPECT]: { value: toJSON } };
+  Object.defineProperties(View.prototype, { ...printing, ...properties });
+  return (bytes, at) => new View(bytes, at);
+}
+
+function structViewer(plan: Plan, engine: Engine): Coder['read'] {
+  const setters = engine.setters(plan);
+  const properties = plan.fields.map((placed, i) => [
+    placed.name,
+    engine.viewProperty(fieldViewer(placed, plan, engine), setters[i]!),
+  ]);
+  return viewFactory(Object.fromEntries(properties), () => engine.structCoder(plan));
+}
+
+/** Like a coder's `read`, but whatever has parts stays in the buffer. */
+function fieldViewer(placed: PlacedField, plan: Plan, engine: Engine): Coder['read'] {
+  const [first, end] = [firstByte(placed), endByte(placed)];
+  switch (placed.field.kind) {
+    case 'bytes':
+      return (bytes, at) => bytes.subarray(at + first, at + end);
+    case 'struct': {
+      const view = structViewer(placed.field as Field & Plan, engine);
+      return (bytes, at) => view(bytes, at + first);
+    }
+    case 'variant': {
+      const tag = engine.scalarCoder(tagOf(placed, plan));
+      const choose = byCase(placed, plan, (choice) => fieldViewer(choice, plan, engine));
+      return (bytes, at) => choose(tag.read(bytes, at))(bytes, at);
+    }
+    case 'array':
+      return arrayViewer(placed, plan, engine);
+    default:
+      return coderOf(placed, plan, engine).read;
+  }
+}
+
+function arrayViewer(placed: PlacedField, plan: Plan, engine: Engine): Coder['read'] {
+  const length = elementCount(placed.field);
+  const elements = byPhase(placed, plan, (element) => ({
+    view: fieldViewer(element, plan, engine),
+    coder: coderOf(element, plan, engine),
+  }));
+  const properties: PropertyDescriptorMap = {
+    length: { value: length },
+    [Symbol.iterator]: { value: Array.prototype.values },
+  };
+  for (let i = 0; i < length; i++) {
+    const { view, coder } = elements.at(i);
+    const skip = elements.skip(i);
+    properties[i] = {
+      get(this: ViewState): unknown {
+        return view(this[BYTES], this[AT] + skip);
+      },
+      set(this: ViewState, value: unknown): void {
+        if (!coder.fits(value)) rejectField(placeElement(placed, i, plan.bitOrder), plan, value);
+        coder.write(this[BYTES], this[AT] + skip, value);
+      },
+    };
+  }
+  return viewFactory(properties, () => coderOf(placed, plan, engine));
+}
