@@ -1,0 +1,3 @@
+export type { CapturedPacket } from './reader.js';
+export { CaptureError, CaptureReader } from './reader.js';
+export { CaptureWriter } from './writer.js';

@@ -1,0 +1,21 @@
+/** The values of `syndrome` in an error completion. All adapter families share them. */
+export const CompletionSyndrome = {
+  localLength: 0x01,
+  localQpOperation: 0x02,
+  localEeContextOperation: 0x03,
+  localProtection: 0x04,
+  flushed: 0x05,
+  memoryWindowBind: 0x06,
+  badResponse: 0x10,
+  localAccess: 0x11,
+  remoteInvalidRequest: 0x12,
+  remoteAccess: 0x13,
+  remoteOperation: 0x14,
+  transportRetriesExceeded: 0x15,
+  rnrRetriesExceeded: 0x16,
+  localRddViolation: 0x20,
+  remoteInvalidRdRequest: 0x21,
+  remoteAborted: 0x22,
+  invalidEeContextNumber: 0x23,
+  invalidEeContextState: 0x24,
+} as const;

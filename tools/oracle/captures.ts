@@ -1,0 +1,20 @@
+import { appendFileSync, readFileSync } from 'node:fs';
+import { type CapturedPacket, CaptureReader, CaptureWriter } from '@ibkit/capture';
+import { scratchPath } from './scratch.ts';
+
+export function readCapture(path: string): CapturedPacket[] {
+  const packets: CapturedPacket[] = [];
+  const reader = new CaptureReader((packet) => packets.push(packet));
+  reader.push(readFileSync(path));
+  reader.end();
+  return packets;
+}
+
+/** Returns the path of a scratch capture of the packets. */
+export function writeCapture(packets: Uint8Array[]): string {
+  const path = scratchPath('packets.pcap');
+  const writer = new CaptureWriter((piece) => appendFileSync(path, piece));
+  for (const [i, packet] of packets.entries()) writer.write(packet, 1000 * i);
+  writer.flush();
+  return path;
+}
