@@ -1,0 +1,18 @@
+import type { Frame } from './link/frame.js';
+import type { Port } from './port.js';
+
+/** What sits behind a node's ports: a switch's relay, an adapter, or something of your own. */
+export interface Device {
+  /** Takes over a packet that passed the port's checks. Its sender gets credit when it is let go. */
+  receive(port: Port, frame: Frame): void;
+  /** One of the port's lanes has nothing more waiting: the moment to send without a backlog. */
+  drained?(port: Port): void;
+  /** The port's state or physical state changed. */
+  portChanged?(port: Port): void;
+  /** If the device has this, the credits granted to it arrive here as flow control packets. */
+  receiveLinkPacket?(port: Port, packet: Uint8Array): void;
+  /** The device gets SMPs too, in place of the node's management agent. */
+  readonly receivesSmps?: boolean;
+  /** The device gets a packet this long after its first byte, not once it is whole. */
+  readonly cutThroughNs?: number;
+}

@@ -1,0 +1,109 @@
+import { CREDIT_BLOCK_SIZE, hasValidIcrc, writeCrcs } from '@ibkit/packet';
+import type { Port } from '../port.js';
+import type { Lane } from './lane.js';
+
+/**
+ * The symbol that ends a packet: "end of good packet", "end of bad packet", a start of a link or
+ * data packet where an end belongs, or no valid symbol.
+ */
+export type EndDelimiter = 'egp' | 'ebp' | 'slp' | 'sdp' | 'invalid';
+
+/**
+ * A packet on its way. Frames are pooled: whoever holds one must either send it on or release it,
+ * and must not touch it afterwards.
+ */
+export class Frame {
+  /** The packet's size in bytes, from the LRH through the VCRC. */
+  length = 0;
+  end: EndDelimiter = 'egp';
+  /** Goes out even if the peer has granted no room for it. */
+  ignoreCredits = false;
+
+  /** @internal The CRCs are right but not yet written; written and right; or the sender's own. */
+  crcs: 'pending' | 'written' | 'given' = 'pending';
+  /** @internal Links crossed so far. */
+  hops = 0;
+  /** @internal The lane that it came by, whose buffer it occupies. */
+  lane: Lane | undefined = undefined;
+  /** @internal The credits that it took there. */
+  blocks = 0;
+  /** @internal When its last byte arrives, or arrived. */
+  tailNs = 0;
+  /** @internal The port by which it leaves once enough of it has arrived. */
+  waitingFor: Port | undefined = undefined;
+  /** @internal The next in a queue. */
+  next: Frame | undefined = undefined;
+  /** @internal */
+  released = false;
+
+  /** The packet, then spare room. Its CRCs may not be written yet: `packet` has them. */
+  readonly buffer: Uint8Array;
+  readonly #pool: Frame[];
+
+  /** @internal */
+  constructor(size: number, pool: Frame[]) {
+    this.buffer = new Uint8Array(size);
+    this.#pool = pool;
+  }
+
+  /** The exact bytes on the wire, valid until the frame is sent on or released. */
+  packet(): Uint8Array {
+    if (this.crcs === 'pending') {
+      writeCrcs(this.buffer, this.length);
+      this.crcs = 'written';
+    }
+    return this.buffer.subarray(0, this.length);
+  }
+
+  /** The check that an end node makes. It costs nothing for a frame that nobody tampered with. */
+  hasValidIcrc(): boolean {
+    return this.crcs !== 'given' || hasValidIcrc(this.buffer, this.length);
+  }
+
+  /** Gives the frame back, and with it the credits of the port that sent it here. */
+  release(): void {
+    if (this.released) throw new Error('this frame has already been released');
+    this.lane?.free(this.blocks, this.lane.channel.clock.now);
+    this.lane = undefined;
+    this.released = true;
+    this.#pool.push(this);
+  }
+
+  /** @internal */
+  blocksNeeded(): number {
+    return Math.ceil(this.length / CREDIT_BLOCK_SIZE);
+  }
+
+  /** @internal */
+  fire(): void {
+    const port = this.waitingFor;
+    this.waitingFor = undefined;
+    if (port) port.enqueue(this);
+    else this.lane!.channel.deliver(this);
+  }
+}
+
+/** An acknowledgement, a MAD, a packet at the largest MTU, and the most that an LRH can claim. */
+const SIZES = [64, 384, 4224, 8256];
+
+export class FramePool {
+  readonly #free: Frame[][] = SIZES.map(() => []);
+
+  take(length: number): Frame {
+    let size = 0;
+    while (length > SIZES[size]!) size++;
+    const free = this.#free[size];
+    if (!free || length < 0 || !Number.isInteger(length)) {
+      throw new RangeError(`a frame holds 0 to ${SIZES.at(-1)} bytes, not ${length}`);
+    }
+    const frame = free.pop() ?? new Frame(SIZES[size]!, free);
+    frame.length = length;
+    frame.end = 'egp';
+    frame.ignoreCredits = false;
+    frame.crcs = 'pending';
+    frame.hops = 0;
+    frame.tailNs = 0;
+    frame.released = false;
+    return frame;
+  }
+}

@@ -1,0 +1,110 @@
+import { MANAGEMENT_VL } from '@ibkit/packet';
+import type { Channel } from './channel.js';
+import type { Frame } from './frame.js';
+
+/** A receiver never grants more than this many blocks ahead. */
+export const MAX_CREDITS = 2048;
+
+const NO_GRANTS: number[] = [];
+
+/**
+ * One virtual lane in one direction: the sender's queue, and both ends' credit accounts. The
+ * accounts are the specification's FCTBS, ABR and FCCL, but they do not wrap.
+ */
+export class Lane {
+  /** Blocks that the sender has sent. */
+  sent = 0;
+  /** What `sent` may rise to, as far as the sender has heard. */
+  limit: number;
+  /** Blocks that have reached the receiver. */
+  received = 0;
+  /** Those of them whose buffer is free again. */
+  freed = 0;
+  /** The buffer that the receiver advertises, in blocks. */
+  advertised: number;
+
+  head: Frame | undefined = undefined;
+  #tail: Frame | undefined = undefined;
+
+  // New limits on their way to the sender, as a ring of (time, limit) pairs. A sender looks at
+  // them when it next sends, so a credit is an event only for a sender that waits for it.
+  #grants: number[] = NO_GRANTS;
+  #firstGrant = 0;
+  #grantCount = 0;
+  #lastGrantNs = 0;
+
+  constructor(
+    readonly channel: Channel,
+    readonly vl: number,
+    blocks: number,
+  ) {
+    this.advertised = blocks;
+    this.limit = vl === MANAGEMENT_VL ? Infinity : blocks;
+  }
+
+  push(frame: Frame): void {
+    if (this.#tail) this.#tail.next = frame;
+    else this.head = frame;
+    this.#tail = frame;
+  }
+
+  shift(): Frame {
+    const frame = this.head!;
+    this.head = frame.next;
+    frame.next = undefined;
+    if (!this.head) this.#tail = undefined;
+    return frame;
+  }
+
+  canSend(now: number): boolean {
+    if (!this.head) return false;
+    this.#hearGrants(now);
+    return this.head.ignoreCredits || this.sent + this.head.blocksNeeded() <= this.limit;
+  }
+
+  nextGrantNs(): number {
+    return this.#grantCount > 0 ? this.#grants[this.#firstGrant]! : Infinity;
+  }
+
+  /** The receiver is done with a packet's buffer at `timeNs`, which may lie ahead. */
+  free(blocks: number, timeNs: number): void {
+    if (this.vl === MANAGEMENT_VL) return;
+    this.freed += blocks;
+    this.grant(this.freed + this.advertised, timeNs);
+  }
+
+  /** Sends the sender a new limit at `timeNs`. Grants never overtake each other. */
+  grant(limit: number, timeNs: number): void {
+    this.#lastGrantNs = Math.max(this.#lastGrantNs, timeNs + this.channel.latencyNs);
+    this.#queueGrant(limit, this.#lastGrantNs);
+    this.channel.granted(this, limit, this.#lastGrantNs);
+  }
+
+  /** A limit that came as the bytes of a link packet, and so has only 12 bits. */
+  acceptWrappedLimit(fccl: number, now: number): void {
+    const ahead = (fccl - this.sent) & 0xfff;
+    this.#hearGrants(now);
+    this.limit = this.sent + (ahead <= MAX_CREDITS ? ahead : 0);
+  }
+
+  #hearGrants(now: number): void {
+    while (this.nextGrantNs() <= now) {
+      this.limit = this.#grants[this.#firstGrant + 1]!;
+      this.#firstGrant = (this.#firstGrant + 2) & (this.#grants.length - 1);
+      this.#grantCount--;
+    }
+  }
+
+  #queueGrant(limit: number, arrivalNs: number): void {
+    const full = this.#grants;
+    if (2 * this.#grantCount === full.length) {
+      this.#grants = Array.from({ length: Math.max(8, 2 * full.length) }, (_, i) =>
+        i < full.length ? full[(this.#firstGrant + i) % full.length]! : Number.NaN,
+      );
+      this.#firstGrant = 0;
+    }
+    const at = (this.#firstGrant + 2 * this.#grantCount++) & (this.#grants.length - 1);
+    this.#grants[at] = arrivalNs;
+    this.#grants[at + 1] = limit;
+  }
+}

@@ -1,0 +1,95 @@
+import type { Input, Value } from '@ibkit/codec';
+import { Capability, Capability2, type PortInfo } from '@ibkit/mad';
+
+/** The lanes of a link. */
+export type LinkWidth = 1 | 2 | 4 | 8 | 12;
+
+/** The speed of each lane. */
+export type LinkSpeed = 'SDR' | 'DDR' | 'QDR' | 'FDR10' | 'FDR' | 'EDR' | 'HDR' | 'NDR' | 'XDR';
+
+/** What a link trained to. */
+export interface LinkRate {
+  readonly width: LinkWidth;
+  readonly speed: LinkSpeed;
+}
+
+/** Each width's bit in PortInfo, from the narrowest up. */
+export const WIDTH_BITS: ReadonlyMap<LinkWidth, number> = new Map([
+  [1, 0x01],
+  [2, 0x10],
+  [4, 0x02],
+  [8, 0x04],
+  [12, 0x08],
+]);
+
+interface SpeedFacts {
+  /** Gb/s of one lane, after its 8b/10b or 64b/66b coding and error correction. */
+  readonly gbps: number;
+  /** Its bit in PortInfo's LinkSpeed, LinkSpeedExt and LinkSpeedExt2 fields. */
+  readonly bits: readonly [base: number, extended: number, extended2: number];
+  readonly capability2?: number;
+}
+
+/** From the slowest up. PortInfo has no word for FDR10, and shows it as QDR. */
+export const SPEEDS: ReadonlyMap<LinkSpeed, SpeedFacts> = new Map<LinkSpeed, SpeedFacts>([
+  ['SDR', { gbps: 2, bits: [1, 0, 0] }],
+  ['DDR', { gbps: 4, bits: [2, 0, 0] }],
+  ['QDR', { gbps: 8, bits: [4, 0, 0] }],
+  ['FDR10', { gbps: 10, bits: [4, 0, 0] }],
+  ['FDR', { gbps: (14.0625 * 64) / 66, bits: [4, 1, 0] }],
+  ['EDR', { gbps: 25, bits: [4, 2, 0] }],
+  ['HDR', { gbps: 50, bits: [4, 4, 0], capability2: Capability2.linkSpeedHdr }],
+  ['NDR', { gbps: 100, bits: [4, 8, 0], capability2: Capability2.linkSpeedNdr }],
+  [
+    'XDR',
+    {
+      gbps: 200,
+      bits: [4, 8, 2],
+      capability2: Capability2.extendedSpeeds2 | Capability2.linkSpeedXdr,
+    },
+  ],
+]);
+
+export const DEFAULT_RATE: LinkRate = { width: 4, speed: 'SDR' };
+
+/** A link's data rate in each direction. */
+export function gigabitsPerSecond({ width, speed }: LinkRate): number {
+  return width * SPEEDS.get(speed)!.gbps;
+}
+
+/** The rate that a PortInfo reports; `undefined` if it is none that exists. */
+export function activeRate(info: Value<typeof PortInfo>): LinkRate | undefined {
+  let width: LinkWidth | undefined;
+  for (const [lanes, bit] of WIDTH_BITS) if (bit === info.linkWidthActive) width = lanes;
+  const fields = [info.linkSpeedActive, info.linkSpeedExtActive, info.linkSpeedExtActive2];
+  const newest = fields.findLastIndex(Boolean);
+  for (const [speed, { bits }] of SPEEDS) {
+    if (width && newest >= 0 && bits[newest] === fields[newest]) return { width, speed };
+  }
+  return undefined;
+}
+
+/** Fills in a PortInfo for a port that runs at `rate` and supports the slower ones. */
+export function describeRate({ width, speed }: LinkRate, info: Input<typeof PortInfo>): void {
+  const [base, extended, extended2] = SPEEDS.get(speed)!.bits;
+  const upTo = (bit: number): number => bit && 2 * bit - 1;
+  info.linkWidthActive = WIDTH_BITS.get(width)!;
+  info.linkWidthSupported = info.linkWidthActive | (width >= 4 ? WIDTH_BITS.get(4)! : 0) | 1;
+  info.linkWidthEnabled = info.linkWidthSupported;
+  info.linkSpeedActive = base;
+  info.linkSpeedSupported = info.linkSpeedEnabled = upTo(base);
+  info.linkSpeedExtActive = extended;
+  info.linkSpeedExtSupported = info.linkSpeedExtEnabled = upTo(extended);
+  info.linkSpeedExtActive2 = info.linkSpeedExtSupported2 = info.linkSpeedExtEnabled2 = extended2;
+}
+
+/** The capability bits without which a reader would ignore what `describeRate` says. */
+export function rateCapabilities({ width, speed }: LinkRate): [mask: number, mask2: number] {
+  let mask2 = width === 2 ? Capability2.linkWidth2x : 0;
+  for (const [name, facts] of SPEEDS) {
+    mask2 |= facts.capability2 ?? 0;
+    if (name === speed) break;
+  }
+  const extended = SPEEDS.get(speed)!.bits[1] ? Capability.extendedSpeeds : 0;
+  return [extended | (mask2 ? Capability.capabilityMask2 : 0), mask2];
+}

@@ -1,0 +1,51 @@
+import {
+  DirectedSmp,
+  MAD_OFFSET,
+  MadHeader,
+  MadStatus,
+  Method,
+  SMP_DATA_OFFSET,
+  SmpAttribute,
+} from '@ibkit/mad';
+import type { Port } from '../port.js';
+import type { Attribute } from './attribute.js';
+import { nodeDescription, nodeInfo } from './node-attributes.js';
+import { portInfo } from './port-attributes.js';
+import { linearForwardingTable, switchInfo } from './switch-attributes.js';
+
+const ATTRIBUTES = new Map<number, Attribute>([
+  [SmpAttribute.nodeDescription, nodeDescription],
+  [SmpAttribute.nodeInfo, nodeInfo],
+  [SmpAttribute.switchInfo, switchInfo],
+  [SmpAttribute.portInfo, portInfo],
+  [SmpAttribute.linearForwardingTable, linearForwardingTable],
+]);
+
+const NO_DATA = new Uint8Array(0);
+
+/** The subnet management agent: turns the request in a packet into its response, in place. */
+export function answer(packet: Uint8Array, port: Port): void {
+  const status = serve(packet, port);
+  MadHeader.set.method(packet, MAD_OFFSET, Method.getResponse);
+  MadHeader.set.status(packet, MAD_OFFSET, status);
+}
+
+function serve(packet: Uint8Array, port: Port): number {
+  const { get } = MadHeader;
+  if (get.baseVersion(packet, MAD_OFFSET) !== 1 || get.classVersion(packet, MAD_OFFSET) !== 1) {
+    return MadStatus.badVersion;
+  }
+  const method = get.method(packet, MAD_OFFSET);
+  if (method !== Method.get && method !== Method.set) return MadStatus.unsupportedMethod;
+  const attribute = ATTRIBUTES.get(get.attributeId(packet, MAD_OFFSET));
+  if (!attribute || (attribute.switchOnly && !port.node.relay)) {
+    return MadStatus.unsupportedAttribute;
+  }
+  if (method === Method.set && !attribute.set) return MadStatus.unsupportedAttribute;
+
+  const modifier = get.attributeModifier(packet, MAD_OFFSET);
+  const request = { port, modifier, packet, at: MAD_OFFSET + SMP_DATA_OFFSET };
+  const accepted = method === Method.get || attribute.set!(request);
+  DirectedSmp.set.data(packet, MAD_OFFSET, NO_DATA);
+  return attribute.get(request) && accepted ? MadStatus.ok : MadStatus.invalidValue;
+}

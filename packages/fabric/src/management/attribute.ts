@@ -1,0 +1,18 @@
+import type { Port } from '../port.js';
+
+/** An SMP as an agent sees it. */
+export interface AttributeRequest {
+  /** The port by which it came in. */
+  readonly port: Port;
+  readonly modifier: number;
+  /** The attribute is in `packet` at `at`. The response goes in its place. */
+  readonly packet: Uint8Array;
+  readonly at: number;
+}
+
+/** How an agent serves one attribute. Both methods return false for an invalid value. */
+export interface Attribute {
+  readonly switchOnly?: boolean;
+  get(request: AttributeRequest): boolean;
+  set?(request: AttributeRequest): boolean;
+}

@@ -1,0 +1,72 @@
+// Pairs up the port lines of a topology file, which list each cable from both of its ends.
+import { DEFAULT_RATE, type LinkRate, SPEEDS } from '../link/rate.js';
+import type { PortRecord, Records } from './records.js';
+import type { Cable } from './topology.js';
+
+const nameOf = ({ node, port }: PortRecord): string => `"${node.spec.id}"[${port}]`;
+
+export function cablesOf(records: Records): Cable[] {
+  const cables: Cable[] = [];
+  const partners = new Map<PortRecord, PortRecord>();
+  for (const node of records.nodes.values()) {
+    for (const near of node.ports.values()) {
+      if (near.peer === undefined || partners.has(near)) continue;
+      const far = peerOf(near, records);
+      if (far === near) throw near.where.error(`${nameOf(near)} is cabled to itself`);
+      const farsPeer = far.peer === undefined ? (partners.get(far) ?? near) : peerOf(far, records);
+      if (farsPeer !== near) {
+        throw near.where.error(
+          `${nameOf(near)} is cabled to ${nameOf(far)}, but ${far.where.seenFrom(near.where)} cables that to ${nameOf(farsPeer)}`,
+        );
+      }
+      partners.set(far, near);
+      const ends = [endOf(near), endOf(far)] as const;
+      cables.push({ ends, rate: agreeOnRate(near, far, records.warnings) });
+    }
+  }
+  return cables;
+}
+
+function endOf({ node, port }: PortRecord): Cable['ends'][0] {
+  return { node: node.index, port };
+}
+
+function peerOf(near: PortRecord, { nodes, aliases }: Records): PortRecord {
+  const peer = near.peer!;
+  const node = nodes.get(peer);
+  const far = aliases.get(peer) ?? node?.ports.get(near.peerPort);
+  if (far) return far;
+  const fault = !node
+    ? `"${peer}", which is never defined; is the file cut off?`
+    : near.peerPort < 1 || near.peerPort > node.spec.portCount
+      ? `port ${near.peerPort} of "${peer}", which has ports 1 to ${node.spec.portCount}`
+      : `"${peer}"[${near.peerPort}], but that node (${node.where.seenFrom(near.where)}) lists no cable there; is the file cut off?`;
+  throw near.where.error(`${nameOf(near)} is cabled to ${fault}`);
+}
+
+function agreeOnRate(near: PortRecord, far: PortRecord, warnings: string[]): LinkRate {
+  const [a, b] = [near.rate, far.rate];
+  if (a.discovered && !b.discovered && far.where.unterminated) {
+    throw far.where.syntaxError("the line ends before the link's width and speed");
+  }
+  const widths = [a.width, b.width].filter((width) => width !== undefined);
+  const speeds = [a.speed, b.speed].filter((speed) => speed !== undefined);
+  const width = widths.sort((x, y) => x - y)[0] ?? DEFAULT_RATE.width;
+  const speed =
+    speeds.sort((x, y) => SPEEDS.get(x)!.gbps - SPEEDS.get(y)!.gbps)[0] ?? DEFAULT_RATE.speed;
+
+  if (widths.some((other) => other !== width) || speeds.some((other) => other !== speed)) {
+    const [here, there] = [a, b].map((end) => `${end.width ?? width}x${end.speed ?? speed}`);
+    const farEnd = `${nameOf(far)} at ${far.where.seenFrom(near.where)}`;
+    warnings.push(
+      near.where.say(
+        `${nameOf(near)} says ${here}, but ${farEnd} says ${there}; using ${width}x${speed}`,
+      ),
+    );
+  } else if (a.discovered && (widths.length === 0 || speeds.length === 0)) {
+    warnings.push(
+      near.where.say(`the rate of ${nameOf(near)} is unknown; using ${width}x${speed}`),
+    );
+  }
+  return { width, speed };
+}

@@ -1,0 +1,202 @@
+// Collects a topology file's lines into one record for each node, following includes.
+import { MAX_UNICAST_LID } from '@ibkit/packet';
+import { Location } from './location.js';
+import { GUID_ID, Settings } from './settings.js';
+import { type StatedRate, statedRate } from './stated-rate.js';
+import { type NodeStatement, type PortStatement, parseLine, type Statement } from './syntax.js';
+import { type NodeSpec, type PortAddress, TopologyError } from './topology.js';
+
+/** A topology file's text, and the name that messages give it. */
+export interface TopologyText {
+  readonly source: string;
+  readonly text: string;
+}
+
+/** Finds the file that an `include` line of `source` names, or throws with the reason. */
+export type Includer = (name: string, source: string) => TopologyText;
+
+export interface PortRecord {
+  readonly node: NodeRecord;
+  readonly port: number;
+  readonly where: Location;
+  readonly rate: StatedRate;
+  /** A node's id or an alias; `undefined` if the line only gives this port an alias. */
+  readonly peer: string | undefined;
+  readonly peerPort: number;
+}
+
+export interface NodeRecord {
+  readonly index: number;
+  readonly spec: NodeSpec & { addresses: PortAddress[] };
+  readonly where: Location;
+  readonly ports: Map<number, PortRecord>;
+}
+
+/** The most text that a topology may have, in characters, with all that it includes. */
+export const MAX_TOPOLOGY_SIZE: number = 128 * 2 ** 20;
+
+const MAX_LINE_LENGTH = 1024;
+const MAX_INCLUDE_DEPTH = 16;
+const MAX_INCLUDES = 4096;
+/** Well past the number of LIDs, so that a fabric that is merely too large is told its count. */
+const MAX_NODES = 4 * MAX_UNICAST_LID;
+
+export class Records {
+  readonly nodes = new Map<string, NodeRecord>();
+  readonly aliases = new Map<string, PortRecord>();
+  readonly warnings: string[] = [];
+  readonly settings = new Settings();
+
+  readonly #byGuid = new Map<bigint, NodeRecord>();
+  #current: NodeRecord | undefined;
+  #module = '';
+  #chassis: number | undefined;
+  #size = 0;
+  #includes = 0;
+
+  constructor(private readonly include: Includer | undefined) {}
+
+  read({ source, text }: TopologyText, depth = 0): void {
+    this.#size += text.length;
+    if (this.#size > MAX_TOPOLOGY_SIZE) {
+      throw new TopologyError(
+        `${source}: a topology may have ${MAX_TOPOLOGY_SIZE >> 20} MiB at most`,
+      );
+    }
+    if (text.includes('\0')) {
+      const advice = 'if it is UTF-16, save it as UTF-8; if it is compressed, unpack it';
+      throw new TopologyError(`${source}: binary data, not a topology in text (${advice})`);
+    }
+    const lines = /([^\r\n]*)(\r?\r?\n|\r|$)/y;
+    for (let number = 1; lines.lastIndex < text.length; number++) {
+      const [, line, ending] = lines.exec(text)!;
+      if (line === '') continue;
+      const where = new Location(source, number, ending === '');
+      if (line!.length > MAX_LINE_LENGTH) {
+        if (line!.startsWith('#')) continue;
+        throw where.error(`a line of a topology may have ${MAX_LINE_LENGTH} characters at most`);
+      }
+      const statement = parseLine(line!);
+      if (statement) this.#apply(statement, where, depth);
+    }
+  }
+
+  #apply(statement: Statement, where: Location, depth: number): void {
+    switch (statement.type) {
+      case 'node':
+        this.#addNode(statement, where);
+        break;
+      case 'port':
+        this.#addPort(statement, where);
+        break;
+      case 'setting':
+        this.settings.apply(statement, where);
+        break;
+      case 'module':
+        this.#module = statement.argument;
+        break;
+      case 'chassis':
+        this.#chassis = statement.number;
+        break;
+      case 'include':
+        this.read(this.#open(statement.argument, where, depth), depth + 1);
+        break;
+      case 'do':
+        this.warnings.push(where.say(`the console command "${statement.argument}" is not run`));
+        break;
+      case 'malformed':
+        throw where.syntaxError(`expected ${statement.expected}`);
+    }
+  }
+
+  #open(name: string, where: Location, depth: number): TopologyText {
+    if (depth >= MAX_INCLUDE_DEPTH) {
+      throw where.error(
+        `includes nest over ${MAX_INCLUDE_DEPTH} deep; does a file include itself?`,
+      );
+    }
+    if (++this.#includes > MAX_INCLUDES) throw where.error(`over ${MAX_INCLUDES} includes`);
+    if (!this.include)
+      throw where.error(`cannot include "${name}": no way to read files was given`);
+    try {
+      return this.include(name, where.source);
+    } catch (error) {
+      throw where.error(`cannot include ${(error as Error).message}`);
+    }
+  }
+
+  /** ibsim puts the current module before an id (`module#id`) or an alias (`module@alias`). */
+  #qualify(id: string): string {
+    const name = id.replace(
+      GUID_ID,
+      (_, kind, guid) => `${kind.toUpperCase()}-${guid.toLowerCase()}`,
+    );
+    if (name.startsWith('@')) return this.#module + name;
+    return this.#module && !/[#@]/.test(name) ? `${this.#module}#${name}` : name;
+  }
+
+  #addNode({ kind, portCount, comment, id: written }: NodeStatement, where: Location): void {
+    if (this.nodes.size >= MAX_NODES) {
+      throw where.error(`over ${MAX_NODES} nodes, but a subnet has ${MAX_UNICAST_LID} LIDs`);
+    }
+    const id = this.#qualify(written);
+    where.checkRange('the number of ports', portCount, 1, 254);
+    const { port0Guid, ...identity } = this.settings.identify(kind, written, portCount);
+    const twin = this.nodes.get(id) ?? this.#byGuid.get(identity.guid);
+    if (twin) {
+      const clash =
+        twin.spec.id === id ? 'is already defined' : `has the GUID of "${twin.spec.id}"`;
+      throw where.error(`"${id}" ${clash} at ${twin.where.seenFrom(where)}`);
+    }
+    const spec = {
+      kind,
+      id,
+      description: comment.description ?? id,
+      ...identity,
+      portCount,
+      addresses: kind === 'switch' ? [address(0, port0Guid, comment.after, where)] : [],
+      enhancedPort0: kind === 'switch' && /enhanced port 0/i.test(comment.after),
+      chassis: this.#chassis,
+    };
+    this.#current = { index: this.nodes.size, spec, where, ports: new Map() };
+    this.nodes.set(id, this.#current);
+    this.#byGuid.set(spec.guid, this.#current);
+  }
+
+  #addPort(statement: PortStatement, where: Location): void {
+    const node = this.#current;
+    if (!node) throw where.error('this port follows no Switch, Ca or Rt line');
+    const { spec, ports } = node;
+    const { port, isAlias, comment } = statement;
+    if (port < 1 || port > spec.portCount) {
+      throw where.error(`"${spec.id}" has ports 1 to ${spec.portCount}, not ${port}`);
+    }
+    const twin = ports.get(port);
+    if (twin)
+      throw where.error(`"${spec.id}"[${port}] is already at ${twin.where.seenFrom(where)}`);
+
+    const rate = statedRate(statement, this.settings.masks, where);
+    const peer = isAlias ? undefined : this.#qualify(statement.peer);
+    const record = { node, port, where, rate, peer, peerPort: statement.peerPort ?? 1 };
+    ports.set(port, record);
+    if (isAlias) {
+      const alias = `${this.#module}@${statement.peer}`;
+      if (this.aliases.has(alias)) throw where.error(`the alias "${alias}" is already taken`);
+      this.aliases.set(alias, record);
+    }
+    if (spec.kind !== 'switch') {
+      const guid = statement.guid ? BigInt(`0x${statement.guid}`) : spec.guid + BigInt(port);
+      spec.addresses.push(address(port, BigInt.asUintN(64, guid), comment.before, where));
+    }
+  }
+}
+
+function address(port: number, guid: bigint, comment: string, where: Location): PortAddress {
+  const [, lid = 0, lmc = 0] = /\blid (0x[0-9a-f]+|\d+)(?:\s+lmc (\d+))?/i.exec(comment) ?? [];
+  return {
+    port,
+    guid,
+    lid: where.checkRange('a LID', Number(lid), 0, 0xffff),
+    lmc: where.checkRange('an LMC', Number(lmc), 0, 7),
+  };
+}

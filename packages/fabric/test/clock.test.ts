@@ -1,0 +1,62 @@
+import { Clock, Random } from '@ibkit/fabric';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+
+test('events run by time, and ties in the order they were scheduled', () => {
+  fc.assert(
+    fc.property(fc.array(fc.nat(20), { maxLength: 600, size: 'max' }), (delays) => {
+      const clock = new Clock();
+      const ran = [];
+      for (const [i, delay] of delays.entries()) clock.after(delay, () => ran.push([clock.now, i]));
+      expect(clock.run()).toBe(true);
+      expect(ran).toEqual(delays.map((delay, i) => [delay, i]).sort((a, b) => a[0] - b[0]));
+    }),
+  );
+});
+
+test('a timer expires at its last deadline, and a stopped one takes no time', () => {
+  const lastDeadlines = fc.array(
+    fc.array(fc.option(fc.nat(1000)), { minLength: 1, maxLength: 4 }),
+    {
+      maxLength: 2500,
+      size: 'max',
+    },
+  );
+  fc.assert(
+    fc.property(lastDeadlines, (histories) => {
+      const clock = new Clock();
+      const expired = histories.map(() => []);
+      for (const [i, history] of histories.entries()) {
+        const timer = clock.timer(() => expired[i].push(clock.now));
+        for (const delay of history) delay === null ? timer.stop() : timer.start(delay);
+      }
+      clock.run();
+      expect(expired).toEqual(
+        histories.map((history) => history.slice(-1).filter((last) => last !== null)),
+      );
+      expect(clock.now).toBe(Math.max(0, ...expired.flat()));
+    }),
+    { numRuns: 20 },
+  );
+});
+
+test('a run can be bounded by time or by events', () => {
+  const clock = new Clock();
+  const tick = () => clock.after(10, tick);
+  tick();
+  expect([clock.run({ forNs: 35 }), clock.now]).toEqual([false, 35]);
+  expect([clock.run({ maxEvents: 2 }), clock.now]).toEqual([false, 50]);
+  expect(() => clock.after(-1, tick)).toThrow('a delay cannot be -1 ns');
+});
+
+test('each seed has its own numbers, spread evenly', () => {
+  const draw = (seed) => {
+    const random = new Random(seed);
+    return Array.from({ length: 8000 }, () => random.below(8));
+  };
+  expect(draw(1)).toEqual(draw(1));
+  expect(new Set([0, 1, 2 ** 32, 2 ** 32 + 1].map((seed) => draw(seed).join())).size).toBe(4);
+  for (let value = 0; value < 8; value++) {
+    expect(Math.abs(draw(7).filter((drawn) => drawn === value).length - 1000)).toBeLessThan(120);
+  }
+});
