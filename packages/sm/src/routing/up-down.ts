@@ -1,0 +1,88 @@
+import type { SwitchGraph } from './graph.js';
+
+const UNREACHABLE = 0x3fffffff;
+
+/**
+ * The edges by which each switch may send towards one destination switch, such that no packet goes
+ * up after it has gone down. That leaves no cycle of buffers waiting on each other. The graph is in
+ * rank order, so "up" is towards a lower index.
+ */
+export class UpDownChoices {
+  /** The choices of switch `s` are `edges` from `first[s]` up to `first[s + 1]`. */
+  readonly first: Int32Array;
+  readonly edges: Int32Array;
+  /** The switches that have a route, nearest first. The destination is not among them. */
+  order: Int32Array;
+
+  readonly #sorted: Int32Array;
+  readonly #hops: Int32Array;
+  readonly #hopsDown: Int32Array;
+  /** Packets reach the switch on their way down, and a table cannot tell them from others. */
+  readonly #mustGoDown: Uint8Array;
+
+  constructor(private readonly graph: SwitchGraph) {
+    this.first = new Int32Array(graph.size + 1);
+    this.edges = new Int32Array(graph.target.length);
+    this.order = this.#sorted = new Int32Array(graph.size);
+    this.#hops = new Int32Array(graph.size);
+    this.#hopsDown = new Int32Array(graph.size);
+    this.#mustGoDown = new Uint8Array(graph.size);
+  }
+
+  aimAt(destination: number): void {
+    this.#measureDownward(destination);
+    this.#choose();
+    this.#sortByHops();
+  }
+
+  #measureDownward(destination: number): void {
+    const { firstEdge, target } = this.graph;
+    const hopsDown = this.#hopsDown.fill(UNREACHABLE);
+    hopsDown[destination] = 0;
+    for (let s = destination; s > 0; s--) {
+      const hops = hopsDown[s]! + 1;
+      if (hops > UNREACHABLE) continue;
+      for (let edge = firstEdge[s]!; edge < firstEdge[s + 1]!; edge++) {
+        const above = target[edge]!;
+        if (above < s && hops < hopsDown[above]!) hopsDown[above] = hops;
+      }
+    }
+  }
+
+  #choose(): void {
+    const { size, firstEdge, target } = this.graph;
+    const [hops, hopsDown] = [this.#hops, this.#hopsDown];
+    const mustGoDown = this.#mustGoDown.fill(0);
+    let count = 0;
+    for (let s = 0; s < size; s++) {
+      const [start, end] = [firstEdge[s]!, firstEdge[s + 1]!];
+      const mayGoUp = !mustGoDown[s];
+      let fewest = hopsDown[s]!;
+      for (let edge = start; mayGoUp && edge < end; edge++) {
+        const next = target[edge]!;
+        if (next < s && hops[next]! + 1 < fewest) fewest = hops[next]! + 1;
+      }
+      hops[s] = fewest;
+      for (let edge = start; edge < end; edge++) {
+        const next = target[edge]!;
+        const goesUp = mayGoUp && next < s && hops[next]! + 1 === fewest;
+        const goesDown = next > s && hopsDown[next]! + 1 === fewest;
+        if (goesUp || goesDown) this.edges[count++] = edge;
+        if (goesDown) mustGoDown[next] = 1;
+      }
+      this.first[s + 1] = count;
+    }
+  }
+
+  #sortByHops(): void {
+    const hops = this.#hops;
+    const place = new Int32Array(hops.length + 1);
+    for (const count of hops) if (count < UNREACHABLE) place[count + 1]!++;
+    for (let i = 1; i < place.length; i++) place[i]! += place[i - 1]!;
+    const reachable = place[hops.length]!;
+    for (let s = 0; s < hops.length; s++) {
+      if (hops[s]! < UNREACHABLE) this.#sorted[place[hops[s]!]!++] = s;
+    }
+    this.order = this.#sorted.subarray(1, reachable);
+  }
+}
