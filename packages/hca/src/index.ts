@@ -1,0 +1,15 @@
+export type { AdapterCounters } from './engine/counters.js';
+export type { HostMemory, MappableMemory } from './memory/host-memory.js';
+export type { Access, Segment } from './memory/keys.js';
+export { LocalMemory } from './memory/local-memory.js';
+export type { AdapterOptions } from './verbs/adapter.js';
+export { Adapter } from './verbs/adapter.js';
+export type { CompletionStatus, WorkCompletion } from './verbs/completion-queue.js';
+export { CompletionQueue } from './verbs/completion-queue.js';
+export type { ConnectionOptions, Endpoint } from './verbs/connection.js';
+export { VerbsError } from './verbs/errors.js';
+export { MemoryRegion } from './verbs/memory-region.js';
+export { ProtectionDomain } from './verbs/protection-domain.js';
+export type { QueuePairOptions, ReceiveRequest, SendRequest } from './verbs/queue-pair.js';
+export { connect, QueuePair } from './verbs/queue-pair.js';
+export { MAX_MESSAGE_SIZE } from './work.js';

@@ -1,0 +1,29 @@
+/**
+ * A host's memory as its adapter reaches it. An access may end before its call returns or at any
+ * later time, but accesses take effect and end in the order they were made, as over PCIe.
+ */
+export interface HostMemory {
+  /** Copies `length` bytes from `address` to `into` at `at`. `ok` is false if they are not there. */
+  read(
+    address: bigint,
+    into: Uint8Array,
+    at: number,
+    length: number,
+    done: (ok: boolean) => void,
+  ): void;
+  /** Copies `length` bytes from `from` at `at`, which stays as it is until `done`, to `address`. */
+  write(
+    address: bigint,
+    from: Uint8Array,
+    at: number,
+    length: number,
+    done: (ok: boolean) => void,
+  ): void;
+}
+
+/** Host memory that a program in this process can add its own arrays to. */
+export interface MappableMemory extends HostMemory {
+  /** Gives the bytes an address, without copying them. */
+  map(bytes: Uint8Array): bigint;
+  unmap(address: bigint): void;
+}
