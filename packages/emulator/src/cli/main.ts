@@ -1,0 +1,42 @@
+import { createRequire } from 'node:module';
+import { printable } from '@ibkit/codec';
+import { Command, CommanderError } from 'commander';
+import { InputError } from '../input-error.js';
+import { ExitStatus } from './exit-status.js';
+import { addRunCommand } from './run-command.js';
+
+const { version } = createRequire(import.meta.url)('../../package.json');
+
+function complain(message: string): void {
+  process.stderr.write(`ibkit: ${printable(message)}\n`);
+  process.exitCode = ExitStatus.badInput;
+}
+
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  // A reader that has seen enough, such as `head`, is no failure.
+  if (error.code !== 'EPIPE') complain(`cannot write the result: ${error.message}`);
+});
+process.stderr.on('error', () => {});
+
+const program = new Command('ibkit')
+  .description('InfiniBand without the hardware')
+  .version(version)
+  .exitOverride()
+  .configureOutput({
+    outputError: (text) =>
+      complain(
+        text
+          .trim()
+          .replace(/^error: /, '')
+          .replaceAll('\n', ' '),
+      ),
+  });
+addRunCommand(program);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof InputError) complain(error.message);
+  else if (!(error instanceof CommanderError)) throw error;
+  else if (error.exitCode !== 0) process.exitCode = ExitStatus.badInput;
+}

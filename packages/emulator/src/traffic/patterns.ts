@@ -1,0 +1,38 @@
+import type { Random } from '@ibkit/fabric';
+import type { TrafficPattern } from './options.js';
+
+/** Flows as a rule rather than a list, which for all-to-all would be millions long. */
+export interface FlowPlan {
+  /** Indexes of the hosts that send. */
+  readonly senders: readonly number[];
+  readonly flowsPerSender: number;
+  receiver(sender: number, flow: number): number;
+}
+
+export function planFlows(pattern: TrafficPattern, hosts: number, random: Random): FlowPlan {
+  const everyone = Array.from({ length: hosts }, (_, host) => host);
+  switch (pattern) {
+    case 'none':
+      return { senders: [], flowsPerSender: 1, receiver: () => 0 };
+    case 'pair':
+      return { senders: [0], flowsPerSender: 1, receiver: () => hosts - 1 };
+    case 'incast':
+      return { senders: everyone.slice(1), flowsPerSender: 1, receiver: () => 0 };
+    case 'all-to-all':
+      // Each starts with its neighbour, so that they do not all begin with one receiver.
+      return {
+        senders: everyone,
+        flowsPerSender: hosts - 1,
+        receiver: (sender, flow) => (sender + 1 + flow) % hosts,
+      };
+    case 'permutation': {
+      // Sattolo's shuffle makes one cycle, so no host gets itself.
+      const partners = [...everyone];
+      for (let i = hosts - 1; i > 0; i--) {
+        const j = random.below(i);
+        [partners[i], partners[j]] = [partners[j]!, partners[i]!];
+      }
+      return { senders: everyone, flowsPerSender: 1, receiver: (sender) => partners[sender]! };
+    }
+  }
+}

@@ -1,0 +1,33 @@
+import type { Random } from '@ibkit/fabric';
+
+/** A prime, so that a packet stored at the wrong offset never holds the right bytes. */
+const PERIOD = 65521;
+
+// Wireshark guesses at what a payload is by its first bytes. No guess of its takes these.
+const LOWEST_BYTE = 0xa0;
+const BYTE_VALUES = 32;
+
+/** The bytes that all senders share. Each message is a different stretch of them. */
+export class Payload {
+  readonly bytes: Uint8Array;
+  #messages = 0;
+
+  constructor(
+    private readonly size: number,
+    random: Random,
+  ) {
+    this.bytes = new Uint8Array(PERIOD + size);
+    for (let i = 0; i < PERIOD; i++) this.bytes[i] = LOWEST_BYTE + random.below(BYTE_VALUES);
+    for (let filled = PERIOD; filled < this.bytes.length; filled *= 2)
+      this.bytes.copyWithin(filled, 0, filled);
+  }
+
+  /** Where the next message starts. */
+  nextOffset(): number {
+    return this.#messages++ % PERIOD;
+  }
+
+  matches(offset: number, received: Uint8Array): boolean {
+    return Buffer.compare(this.bytes.subarray(offset, offset + this.size), received) === 0;
+  }
+}
