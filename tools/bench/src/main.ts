@@ -1,0 +1,16 @@
+import { cpus } from 'node:os';
+import { benchmarkDecode } from './decode.js';
+import { benchmarkHops } from './hops.js';
+
+const benchmarks = [
+  benchmarkDecode,
+  () => benchmarkHops('fat-tree:8x2', 600),
+  () => benchmarkHops('fat-tree:16x3', 10),
+];
+
+console.log(`Node ${process.version}, ${cpus()[0]?.model}, ${cpus().length} cores\n`);
+console.log('| Work | ibkit | Peer | Ratio |\n|---|---|---|---|');
+for (const benchmark of benchmarks) {
+  const { work, ours, peer, ratio } = benchmark();
+  console.log(`| ${work} | ${ours} | ${peer} | ${ratio} |`);
+}
