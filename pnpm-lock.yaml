@@ -41,6 +41,24 @@ importers:
 
   packages/codec: {}
 
+  packages/dissect:
+    dependencies:
+      '@ibkit/capture':
+        specifier: workspace:^
+        version: link:../capture
+      '@ibkit/codec':
+        specifier: workspace:^
+        version: link:../codec
+      '@ibkit/mad':
+        specifier: workspace:^
+        version: link:../mad
+      '@ibkit/packet':
+        specifier: workspace:^
+        version: link:../packet
+      '@ibkit/prm':
+        specifier: workspace:^
+        version: link:../prm
+
   packages/emulator:
     dependencies:
       '@ibkit/capture':
@@ -49,12 +67,18 @@ importers:
       '@ibkit/codec':
         specifier: workspace:^
         version: link:../codec
+      '@ibkit/dissect':
+        specifier: workspace:^
+        version: link:../dissect
       '@ibkit/fabric':
         specifier: workspace:^
         version: link:../fabric
       '@ibkit/hca':
         specifier: workspace:^
         version: link:../hca
+      '@ibkit/prm':
+        specifier: workspace:^
+        version: link:../prm
       '@ibkit/sm':
         specifier: workspace:^
         version: link:../sm
@@ -153,6 +177,9 @@ importers:
       '@ibkit/codec':
         specifier: workspace:^
         version: link:../../packages/codec
+      '@ibkit/dissect':
+        specifier: workspace:^
+        version: link:../../packages/dissect
       '@ibkit/emulator':
         specifier: workspace:^
         version: link:../../packages/emulator
@@ -189,6 +216,9 @@ importers:
       '@ibkit/packet':
         specifier: workspace:^
         version: link:../../packages/packet
+      '@ibkit/prm':
+        specifier: workspace:^
+        version: link:../../packages/prm
 
 packages:
 

@@ -36,7 +36,7 @@ export function dump(plan: Plan, bytes: Uint8Array, at: number): string {
       for (const row of rowsOf(leaf, data)) rows.push(row);
     }
   }
-  const lines = [`${plan.name} (${plan.size} bytes)`, ...align(rows)];
+  const lines = [`${labelled(plan.name, plan)} (${plan.size} bytes)`, ...align(rows)];
   if (lost[0]) {
     const others = lost.length > 1 ? ` and ${lost.length - 1} more` : '';
     lines.push(`cut off after ${data.length} bytes: ${lost[0].path}${others} missing`);
@@ -89,8 +89,13 @@ function rowsOf({ path, field, first, end, value }: Leaf, data: Uint8Array): str
     const raw = Array.from(data.subarray(start, Math.min(end, start + step)), (b) => hex(b, 2));
     rows.push([hex(start, 4), raw.join(' ')]);
   }
-  rows[0]?.push(path, describe(field, value), field.doc ?? '');
+  const words = [describe(field, value), field.format?.(value)].filter(Boolean).join(' ');
+  rows[0]?.push(labelled(path, field), words, field.doc ?? '');
   return rows;
+}
+
+function labelled(name: string, { label }: Pick<Field, 'label'>): string {
+  return label === undefined ? name : `${name} [${label}]`;
 }
 
 function describe(field: Field, value: unknown): string {

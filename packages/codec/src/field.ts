@@ -9,6 +9,10 @@ export type FieldKind =
 export interface FieldOptions {
   /** What the field means, for dumps and generated documentation. */
   readonly doc?: string;
+  /** What a manual or a C header calls the field. Dumps show it beside the name. */
+  readonly label?: string;
+  /** Puts a decoded value into words, which dumps show beside it: an address, or a mask's bits. */
+  format?(value: unknown): string;
 }
 
 /** Options of `uint` and `int`. */

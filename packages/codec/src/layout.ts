@@ -16,6 +16,8 @@ export interface Declaration<F extends Fields> {
   readonly bitOrder?: BitOrder;
   /** What the layout is, and where it is specified. */
   readonly doc?: string;
+  /** What a manual or a C header calls it. Dumps show it beside the name. */
+  readonly label?: string;
   readonly fields: F;
 }
 
@@ -94,7 +96,7 @@ for (const [member, build] of Object.entries(LAZY_MEMBERS)) {
 
 /** Declares a layout. Throws a `LayoutError` if the fields do not fill the size exactly. */
 export function struct<F extends Fields>(declaration: Declaration<F>): Layout<F> {
-  const { name, size, bitOrder = 'msb', doc, fields } = declaration;
-  const asField = { kind: 'struct', bits: size * 8, doc };
+  const { name, size, bitOrder = 'msb', doc, label, fields } = declaration;
+  const asField = { kind: 'struct', bits: size * 8, doc, label };
   return Object.assign(Object.create(layoutPrototype), plan(name, size, bitOrder, fields), asField);
 }

@@ -27,6 +27,7 @@ export interface PlacedField {
 /** A layout with its fields placed: all that the rest of the codec works from. */
 export interface Plan {
   readonly name: string;
+  readonly label?: string;
   readonly size: number;
   readonly bitOrder: BitOrder;
   readonly fields: readonly PlacedField[];

@@ -232,3 +232,11 @@ test("users' names and text stay text", () => {
   expect(Odd.dump(wire).split('\n')).toHaveLength(3);
   expect(Odd.dump(wire).replaceAll('\n', '')).toMatch(/^[ -~]*$/);
 });
+
+test('a dump shows labels and formatted values', () => {
+  const address = bytes(4, { label: 'ip_src', format: (value) => value.join('.') });
+  const Source = struct({ name: 'source', label: 'struct ip', size: 4, fields: { address } });
+  expect(Source.dump(hex('0a000001'))).toBe(
+    'source [struct ip] (4 bytes)\n  0000  0a 00 00 01  address [ip_src]  10.0.0.1',
+  );
+});

@@ -3,6 +3,7 @@ export { buildPacket, writeHeaders } from './build.js';
 export { CRC_SIZE, hasValidIcrc, hasValidVcrc, icrc, vcrc, writeCrcs } from './checksums.js';
 export { buildFlowControl, CREDIT_BLOCK_SIZE, FlowControl, hasValidLpcrc } from './flow-control.js';
 export { Aeth, Bth, Deth, Grh, LinkNextHeader, Lrh, Reth } from './headers.js';
+export type { Layer } from './layer.js';
 export {
   DEFAULT_P_KEY,
   declaredLength,

@@ -11,10 +11,11 @@ const MAY_IMPORT = {
   packet: ['codec'],
   mad: ['packet'],
   capture: ['codec'],
+  dissect: ['prm', 'mad', 'capture'],
   fabric: ['mad'],
   sm: ['fabric'],
   hca: ['prm', 'fabric'],
-  emulator: ['capture', 'sm', 'hca'],
+  emulator: ['dissect', 'sm', 'hca'],
 };
 
 /** These may use Node and outside libraries. The rest is the core, which also runs in a browser. */
