@@ -1,5 +1,5 @@
 import { appendFileSync, readFileSync } from 'node:fs';
-import { type CapturedPacket, CaptureReader, CaptureWriter } from '@ibkit/capture';
+import { type CapturedPacket, CaptureReader, CaptureWriter, type LinkType } from '@ibkit/capture';
 import { scratchPath } from './scratch.ts';
 
 export function readCapture(path: string): CapturedPacket[] {
@@ -11,9 +11,9 @@ export function readCapture(path: string): CapturedPacket[] {
 }
 
 /** Returns the path of a scratch capture of the packets. */
-export function writeCapture(packets: Uint8Array[]): string {
+export function writeCapture(packets: Uint8Array[], linkType: LinkType = 'infiniband'): string {
   const path = scratchPath('packets.pcap');
-  const writer = new CaptureWriter((piece) => appendFileSync(path, piece));
+  const writer = new CaptureWriter((piece) => appendFileSync(path, piece), { linkType });
   for (const [i, packet] of packets.entries()) writer.write(packet, 1000 * i);
   writer.flush();
   return path;

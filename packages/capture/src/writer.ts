@@ -1,54 +1,96 @@
-import { ERF_INFINIBAND, ErfHeader, FRACTIONS_PER_SECOND, MAX_RECORD_SIZE } from './erf.js';
-import { LINK_TYPE_ERF, LITTLE_ENDIAN, MICROSECOND_MAGIC } from './pcap.js';
+import {
+  LINK_TYPE_NUMBERS,
+  MAX_PACKET_SIZE,
+  NS_PER_SECOND,
+  type Timestamp,
+  type UnitWriter,
+} from './container.js';
+import type { CaptureFormat } from './detect.js';
+import { erfHeaderSize, writeErfHeader } from './erf.js';
+import type { LinkType } from './packet.js';
+import { pcapWriter } from './pcap.js';
+import { pcapngWriter } from './pcapng-writer.js';
 
-const { FileHeader, RecordHeader } = LITTLE_ENDIAN;
+/** The kind of file to write. By default it is what `ibdump` writes. */
+export interface CaptureOptions {
+  /** `pcap` unless given. */
+  readonly format?: CaptureFormat | undefined;
+  /** `infiniband` unless given. */
+  readonly linkType?: LinkType | undefined;
+  /** Of pcap and pcapng; `little` unless given. */
+  readonly byteOrder?: 'little' | 'big' | undefined;
+  /** Of pcap's own timestamps; `microseconds` unless given. All others have nanoseconds. */
+  readonly precision?: 'microseconds' | 'nanoseconds' | undefined;
+}
+
 const CHUNK_SIZE = 1 << 20;
+const MOST_FRAMING = 64;
 
-/** Writes InfiniBand packets as ERF records in a pcap file, as `ibdump` does. */
+const BARE: UnitWriter = {
+  fileHeader: new Uint8Array(0),
+  headerSize: 0,
+  wrap: (_, at, length) => at + length,
+};
+
+const isNative = (linkType: LinkType): linkType is 'infiniband' | 'infinibandLink' =>
+  linkType === 'infiniband' || linkType === 'infinibandLink';
+
+/** Writes a capture that Wireshark opens with no settings changed. InfiniBand goes in ERF records. */
 export class CaptureWriter {
+  readonly #sink: (piece: Uint8Array) => void;
+  readonly #linkType: LinkType;
+  readonly #inErf: boolean;
+  readonly #container: UnitWriter;
   readonly #chunk = new Uint8Array(CHUNK_SIZE);
-  #used = FileHeader.size;
+  #used: number;
 
   /** `sink` gets the file piece by piece. It must use or copy each piece before it returns. */
-  constructor(private readonly sink: (piece: Uint8Array) => void) {
-    const header = {
-      magic: MICROSECOND_MAGIC,
-      majorVersion: 2,
-      minorVersion: 4,
-      snapLength: MAX_RECORD_SIZE,
-      linkType: LINK_TYPE_ERF,
-    };
-    FileHeader.encode(header, this.#chunk);
+  constructor(sink: (piece: Uint8Array) => void, options: CaptureOptions = {}) {
+    const { format = 'pcap', linkType = 'infiniband', byteOrder = 'little', precision } = options;
+    if (format === 'erf' && !isNative(linkType) && linkType !== 'ethernet') {
+      throw new RangeError(`an ERF file cannot hold ${linkType} packets`);
+    }
+    const number = LINK_TYPE_NUMBERS[isNative(linkType) ? 'erf' : linkType];
+    this.#sink = sink;
+    this.#linkType = linkType;
+    this.#inErf = format === 'erf' || isNative(linkType);
+    if (format === 'pcap')
+      this.#container = pcapWriter(number, byteOrder, precision === 'nanoseconds');
+    else this.#container = format === 'pcapng' ? pcapngWriter(number, byteOrder) : BARE;
+    this.#chunk.set(this.#container.fileHeader);
+    this.#used = this.#container.fileHeader.length;
   }
 
-  /** Adds a packet, from its LRH through its VCRC. `timeNs` counts from 1970. */
-  write(packet: Uint8Array, timeNs: number | bigint): void {
-    const exact = typeof timeNs === 'bigint';
-    const nanoseconds = exact ? Number(timeNs % 1_000_000_000n) : Math.round(timeNs) % 1e9;
-    const seconds = exact ? Number(timeNs / 1_000_000_000n) : Math.floor(Math.round(timeNs) / 1e9);
-    const length = ErfHeader.size + packet.length;
-    if (this.#used + RecordHeader.size + length > CHUNK_SIZE) this.flush();
-
-    const erfAt = this.#used + RecordHeader.size;
-    const erf = {
-      seconds,
-      fraction: Math.ceil((nanoseconds / 1e9) * FRACTIONS_PER_SECOND),
-      type: ERF_INFINIBAND,
-      varyingLength: true,
-      recordLength: length,
-      wireLength: packet.length,
-    };
-    ErfHeader.encode(erf, this.#chunk, erfAt);
-    const subseconds = Math.floor(nanoseconds / 1000);
-    const record = { seconds, subseconds, capturedLength: length, originalLength: length };
-    RecordHeader.encode(record, this.#chunk, this.#used);
-    this.#chunk.set(packet, erfAt + ErfHeader.size);
-    this.#used = erfAt + length;
+  /**
+   * Adds a packet. `timeNs` counts from 1970. A capture of InfiniBand can hold both data packets and
+   * link packets, which `linkType` tells apart.
+   */
+  write(packet: Uint8Array, timeNs: number | bigint, linkType: LinkType = this.#linkType): void {
+    if (linkType !== this.#linkType && !(isNative(linkType) && isNative(this.#linkType))) {
+      throw new RangeError(`a capture of ${this.#linkType} cannot hold ${linkType} packets`);
+    }
+    if (packet.length > MAX_PACKET_SIZE)
+      throw new RangeError(`a packet may have ${MAX_PACKET_SIZE} bytes at most`);
+    if (this.#used + packet.length + MOST_FRAMING > CHUNK_SIZE) this.flush();
+    const time = split(timeNs);
+    const recordAt = this.#used + this.#container.headerSize;
+    const erfSize = this.#inErf ? erfHeaderSize(linkType) : 0;
+    if (this.#inErf) writeErfHeader(this.#chunk, recordAt, linkType, packet.length, time);
+    this.#chunk.set(packet, recordAt + erfSize);
+    this.#used = this.#container.wrap(this.#chunk, this.#used, erfSize + packet.length, time);
   }
 
   /** Hands over what is still buffered. After it, the pieces so far make a whole file. */
   flush(): void {
-    if (this.#used > 0) this.sink(this.#chunk.subarray(0, this.#used));
+    if (this.#used > 0) this.#sink(this.#chunk.subarray(0, this.#used));
     this.#used = 0;
   }
+}
+
+function split(timeNs: number | bigint): Timestamp {
+  if (typeof timeNs === 'bigint') {
+    return { seconds: Number(timeNs / NS_PER_SECOND), nanoseconds: Number(timeNs % NS_PER_SECOND) };
+  }
+  const whole = Math.round(timeNs);
+  return { seconds: Math.floor(whole / 1e9), nanoseconds: whole % 1e9 };
 }

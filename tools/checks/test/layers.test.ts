@@ -18,7 +18,7 @@ const MAY_IMPORT = {
   emulator: ['dissect', 'sm', 'hca'],
 };
 
-/** These may use Node and outside libraries. The rest is the core, which also runs in a browser. */
+/** These and `/node` entry points may use Node. The rest is the core, which runs in a browser too. */
 const OUTSIDE_THE_CORE = ['emulator'];
 
 // The core is compiled with no types of Node or the DOM, which keeps out the rest.
@@ -27,11 +27,13 @@ const CLOCK_OR_CHANCE = /\bDate\b|Math\.random|\bglobalThis\b/;
 const below = (name) => MAY_IMPORT[name].flatMap((lower) => [lower, ...below(lower)]);
 
 function violations(name, file, source) {
-  const inCore = !OUTSIDE_THE_CORE.includes(name);
+  const inCore = !OUTSIDE_THE_CORE.includes(name) && !file.startsWith('src/node/');
   const allowed = (specifier) => {
     if (specifier.startsWith('.')) return !join(dirname(file), specifier).startsWith('..');
     if (!specifier.startsWith('@ibkit/')) return !inCore;
-    return below(name).includes(specifier.slice('@ibkit/'.length));
+    return (
+      below(name).includes(specifier.split('/')[1]) && !(inCore && specifier.endsWith('/node'))
+    );
   };
   const imports = [...source.matchAll(/(?:\bfrom|\bimport)\s*\(?'([^']+)'/g)].map(
     ([, specifier]) => specifier,

@@ -1,0 +1,1 @@
+export { gunzipped, gzipping } from './gzip.js';
