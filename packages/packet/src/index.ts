@@ -1,3 +1,15 @@
+export {
+  AddressError,
+  formatGid,
+  formatGuid,
+  formatLid,
+  gid,
+  MAX_UNICAST_LID,
+  PERMISSIVE_LID,
+  parseGid,
+  parseGuid,
+  parseLid,
+} from './addresses.js';
 export type { PacketHeaders, PacketInput } from './build.js';
 export { buildPacket, writeHeaders } from './build.js';
 export { CRC_SIZE, hasValidIcrc, hasValidVcrc, icrc, vcrc, writeCrcs } from './checksums.js';
@@ -8,8 +20,6 @@ export {
   DEFAULT_P_KEY,
   declaredLength,
   MANAGEMENT_VL,
-  MAX_UNICAST_LID,
-  PERMISSIVE_LID,
 } from './link-layer.js';
 export { Opcode } from './opcode-numbers.js';
 export type { OpcodeInfo } from './opcodes.js';

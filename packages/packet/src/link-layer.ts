@@ -3,12 +3,6 @@ import { Lrh } from './headers.js';
 /** The lane of subnet management packets, which has no flow control. */
 export const MANAGEMENT_VL = 15;
 
-/** Unicast LIDs run from 1 to this. */
-export const MAX_UNICAST_LID = 0xbfff;
-
-/** The LID that any port accepts, used by directed-route SMPs. */
-export const PERMISSIVE_LID = 0xffff;
-
 /** Full membership of the default partition. */
 export const DEFAULT_P_KEY = 0xffff;
 
