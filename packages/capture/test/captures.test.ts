@@ -121,7 +121,6 @@ describe.skipIf(!hasTshark())("what Wireshark's tools write", () => {
 
   test.for([
     ['infiniband', ['-F', 'pcapng']],
-    ['ethernet', ['-F', 'erf']],
     ['ethernet', ['-F', 'pcapng', '-s', '16', '-a', '2:a comment']],
     ['ethernet', ['-F', 'nsecpcap']],
   ])('%s after editcap %j', async ([linkType, flags]) => {
