@@ -11,3 +11,5 @@ export {
 export type { SmpAddress } from './smp-packet.js';
 export { MAD_OFFSET, SMP_PACKET_SIZE, writeSmpHeaders } from './smp-packet.js';
 export { LIDS_PER_BLOCK, LinearForwardingTable, NO_ROUTE, SwitchInfo } from './switch-info.js';
+export type { TrapDescription } from './traps.js';
+export { describeTrap } from './traps.js';
