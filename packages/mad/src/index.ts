@@ -1,6 +1,64 @@
-export { MAD_SIZE, MadHeader, MadStatus, Method, MgmtClass, RESPONSE_BIT } from './header.js';
-export { NodeDescription, NodeInfo } from './node-info.js';
-export { Capability, Capability2, mtuBytes, PortInfo } from './port-info.js';
+export { ClassPortInfo } from './class-port-info.js';
+export {
+  CmAlternatePathResponse,
+  CmDisconnectReply,
+  CmDisconnectRequest,
+  CmLoadAlternatePath,
+  CmReadyToUse,
+  CmReceiptAck,
+  CmReject,
+  CmReply,
+  CmRequest,
+  CmSidrReply,
+  CmSidrRequest,
+} from './cm.js';
+export { CmAttribute, CmRejectReason } from './cm-codes.js';
+export {
+  LIDS_PER_BLOCK,
+  LinearForwardingTable,
+  MulticastForwardingTable,
+  NO_ROUTE,
+  RandomForwardingTable,
+} from './forwarding-tables.js';
+export {
+  CommonAttribute,
+  MAD_SIZE,
+  MadHeader,
+  MadStatus,
+  Method,
+  MgmtClass,
+  RESPONSE_BIT,
+} from './header.js';
+export { IpCmHeader } from './ip-cm.js';
+export { LAYOUTS } from './layouts.js';
+export { LedInfo, NodeDescription, NodeInfo, SmInfo, VendorDiag } from './node-info.js';
+export type { Notice } from './notice.js';
+export {
+  decodeNotice,
+  GenericNotice,
+  GenericSmpNotice,
+  InformInfo,
+  VendorNotice,
+  VendorSmpNotice,
+} from './notice.js';
+export type { ParsedMad } from './parse.js';
+export { parseMad } from './parse.js';
+export { PerformanceAttribute, PortCounters, PortCountersExtended } from './performance.js';
+export { Capability, Capability2, MlnxExtPortInfo, mtuBytes, PortInfo } from './port-info.js';
+export { GuidInfo, PKeyTable, SlToVlMappingTable, VlArbitrationTable } from './port-tables.js';
+export { RmppAck, RmppFlag, RmppHeader, RmppType, VendorHeader } from './rmpp.js';
+export { SA_DATA_OFFSET, SaAttribute, SaHeader, SaStatus } from './sa.js';
+export {
+  InformInfoRecord,
+  LinearForwardingTableRecord,
+  LinkRecord,
+  McMemberRecord,
+  NodeRecord,
+  PathRecord,
+  PortInfoRecord,
+  ServiceRecord,
+  SmInfoRecord,
+} from './sa-records.js';
 export {
   DirectedSmp,
   LidRoutedSmp,
@@ -10,6 +68,6 @@ export {
 } from './smp.js';
 export type { SmpAddress } from './smp-packet.js';
 export { MAD_OFFSET, SMP_PACKET_SIZE, writeSmpHeaders } from './smp-packet.js';
-export { LIDS_PER_BLOCK, LinearForwardingTable, NO_ROUTE, SwitchInfo } from './switch-info.js';
+export { SwitchInfo } from './switch-info.js';
 export type { TrapDescription } from './traps.js';
 export { describeTrap } from './traps.js';

@@ -1,15 +1,47 @@
 import { enumeration, flag, reserved, struct, uint } from '@ibkit/codec';
+import { mask, mtu, timeout } from './words.js';
 
 /** Bits of `capabilityMask`. */
 export const Capability = {
   isSm: 1 << 1,
+  notice: 1 << 2,
+  trap: 1 << 3,
+  optionalIpd: 1 << 4,
+  automaticMigration: 1 << 5,
+  slMapping: 1 << 6,
+  mKeyNvram: 1 << 7,
+  pKeyNvram: 1 << 8,
+  ledInfo: 1 << 9,
+  smDisabled: 1 << 10,
   systemImageGuid: 1 << 11,
+  pKeySwitchExternalPortTrap: 1 << 12,
+  cableInfo: 1 << 13,
   extendedSpeeds: 1 << 14,
   capabilityMask2: 1 << 15,
+  communicationManagement: 1 << 16,
+  snmpTunneling: 1 << 17,
+  reinit: 1 << 18,
+  deviceManagement: 1 << 19,
+  vendorClass: 1 << 20,
+  drNotice: 1 << 21,
+  capabilityMaskNotice: 1 << 22,
+  bootManagement: 1 << 23,
+  linkRoundTripLatency: 1 << 24,
+  clientReregistration: 1 << 25,
+  otherLocalChangesNotice: 1 << 26,
+  linkSpeedWidthPairsTable: 1 << 27,
+  vendorSpecificMadsTable: 1 << 28,
+  multicastPKeyTrapSuppression: 1 << 29,
+  multicastFdbTop: 1 << 30,
+  hierarchyInfo: 2 ** 31,
 } as const;
 
 /** Bits of `capabilityMask2`. */
 export const Capability2 = {
+  setNodeDescription: 1 << 0,
+  portInfoExtended: 1 << 1,
+  virtualization: 1 << 2,
+  switchPortStateTable: 1 << 3,
   linkWidth2x: 1 << 4,
   linkSpeedHdr: 1 << 5,
   linkSpeedNdr: 1 << 10,
@@ -22,12 +54,16 @@ export function mtuBytes(code: number): number {
   return 128 << code;
 }
 
-const mtu = { names: { '256 B': 1, '512 B': 2, '1 KiB': 3, '2 KiB': 4, '4 KiB': 5 } };
 const lanes = { names: { VL0: 1, 'VL0-1': 2, 'VL0-3': 3, 'VL0-7': 4, 'VL0-14': 5 } };
-const widths = { doc: 'Bits: 1x, 4x, 8x, 12x, 2x' };
-const speeds = { doc: 'Bits: SDR, DDR, QDR' };
-const extendedSpeeds = { doc: 'Bits: FDR, EDR, HDR, NDR' };
-const extendedSpeeds2 = { doc: 'Bit 1: XDR' };
+const WIDTHS = { '1x': 1, '2x': 16, '4x': 2, '8x': 4, '12x': 8 };
+const SPEEDS = { SDR: 1, DDR: 2, QDR: 4 };
+const EXTENDED_SPEEDS = { FDR: 1, EDR: 2, HDR: 4, NDR: 8 };
+const ALL = 'all supported';
+const widths = mask(WIDTHS);
+const speeds = mask(SPEEDS);
+const extendedSpeeds = mask(EXTENDED_SPEEDS);
+const extendedSpeeds2 = mask({ XDR: 2 });
+const mellanoxSpeeds = mask({ FDR10: 1 });
 
 /** A port's address, state and link. The attribute modifier is the port's number. */
 export const PortInfo = struct({
@@ -39,11 +75,11 @@ export const PortInfo = struct({
     gidPrefix: uint(64),
     lid: uint(16),
     masterSmLid: uint(16),
-    capabilityMask: uint(32, { hex: true }),
+    capabilityMask: uint(32, mask(Capability)),
     diagCode: uint(16, { hex: true }),
     mKeyLeasePeriod: uint(16, { doc: 'In seconds' }),
     localPortNum: uint(8, { doc: 'The port by which the SMP came in' }),
-    linkWidthEnabled: uint(8, widths),
+    linkWidthEnabled: uint(8, mask(WIDTHS, { 0: 'no change', 255: ALL })),
     linkWidthSupported: uint(8, widths),
     linkWidthActive: uint(8, widths),
     linkSpeedSupported: uint(4, speeds),
@@ -63,7 +99,7 @@ export const PortInfo = struct({
     reserved274: reserved(3),
     lmc: uint(3, { doc: 'The port has 2 to this power LIDs' }),
     linkSpeedActive: uint(4, speeds),
-    linkSpeedEnabled: uint(4, speeds),
+    linkSpeedEnabled: uint(4, mask(SPEEDS, { 0: 'no change', 15: ALL })),
     neighborMtu: uint(4, mtu),
     masterSmSl: uint(4),
     vlCap: uint(4, lanes),
@@ -86,9 +122,9 @@ export const PortInfo = struct({
     guidCap: uint(8),
     clientReregister: flag(),
     multicastPKeyTrapSuppression: uint(2),
-    subnetTimeout: uint(5),
+    subnetTimeout: uint(5, timeout),
     reserved416: reserved(3),
-    respTimeValue: uint(5),
+    respTimeValue: uint(5, timeout),
     localPhyErrors: uint(4),
     overrunErrors: uint(4),
     maxCreditHint: uint(16),
@@ -97,10 +133,31 @@ export const PortInfo = struct({
     linkSpeedExtSupported2: uint(2, extendedSpeeds2),
     linkSpeedExtEnabled2: uint(3, extendedSpeeds2),
     linkRoundTripLatency: uint(24),
-    capabilityMask2: uint(16, { hex: true }),
+    capabilityMask2: uint(16, mask(Capability2)),
     linkSpeedExtActive: uint(4, extendedSpeeds),
     linkSpeedExtSupported: uint(4, extendedSpeeds),
     reserved504: reserved(3),
-    linkSpeedExtEnabled: uint(5, extendedSpeeds),
+    linkSpeedExtEnabled: uint(
+      5,
+      mask(EXTENDED_SPEEDS, { 0: 'no change', 30: 'disabled', 31: ALL }),
+    ),
+  },
+});
+
+/** The speed that PortInfo cannot express: a port at FDR10 says QDR there. */
+export const MlnxExtPortInfo = struct({
+  name: 'mlnxExtPortInfo',
+  size: 64,
+  doc: "Mellanox's ExtendedPortInfo (ib_mlnx_ext_port_info_t in OpenSM)",
+  fields: {
+    reserved0: reserved(24),
+    stateChangeEnable: uint(8),
+    reserved32: reserved(24),
+    linkSpeedSupported: uint(8, mellanoxSpeeds),
+    reserved64: reserved(24),
+    linkSpeedEnabled: uint(8, mellanoxSpeeds),
+    reserved96: reserved(24),
+    linkSpeedActive: uint(8, mellanoxSpeeds),
+    reserved128: reserved(384),
   },
 });

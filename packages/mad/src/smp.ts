@@ -1,13 +1,31 @@
 import { bytes, flag, reserved, struct, uint } from '@ibkit/codec';
-import { leadingFields, MAD_SIZE, MadStatus, statusFields, trailingFields } from './header.js';
+import {
+  CommonAttribute,
+  leadingFields,
+  MAD_SIZE,
+  MadStatus,
+  statusFields,
+  trailingFields,
+} from './header.js';
 
 /** Values of an SMP's `attributeId`. */
 export const SmpAttribute = {
+  notice: CommonAttribute.notice,
   nodeDescription: 0x10,
   nodeInfo: 0x11,
   switchInfo: 0x12,
+  guidInfo: 0x14,
   portInfo: 0x15,
+  pKeyTable: 0x16,
+  slToVlMappingTable: 0x17,
+  vlArbitrationTable: 0x18,
   linearForwardingTable: 0x19,
+  randomForwardingTable: 0x1a,
+  multicastForwardingTable: 0x1b,
+  smInfo: 0x20,
+  vendorDiag: 0x30,
+  ledInfo: 0x31,
+  mlnxExtPortInfo: 0xff90,
 } as const;
 
 /** The longest directed route. Entry 0 of a path is unused. */

@@ -1,4 +1,4 @@
-import { bytes, flag, reserved, struct, uint } from '@ibkit/codec';
+import { flag, reserved, struct, uint } from '@ibkit/codec';
 
 /** A switch's table sizes and settings. */
 export const SwitchInfo = struct({
@@ -26,18 +26,4 @@ export const SwitchInfo = struct({
     reserved133: reserved(11),
     multicastFdbTop: uint(16, { hex: true }),
   },
-});
-
-/** The LIDs in one block of a linear forwarding table. */
-export const LIDS_PER_BLOCK = 64;
-
-/** The forwarding table entry of a LID whose packets are discarded. */
-export const NO_ROUTE = 0xff;
-
-/** One block of a switch's routes. The attribute modifier is the block's number. */
-export const LinearForwardingTable = struct({
-  name: 'linearForwardingTable',
-  size: 64,
-  doc: 'LinearForwardingTable (IBA 14.2.5.10)',
-  fields: { ports: bytes(LIDS_PER_BLOCK, { doc: 'The port to leave by, for each LID' }) },
 });

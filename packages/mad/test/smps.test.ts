@@ -31,7 +31,7 @@ function carrying(mad, address = { slid: 1, dlid: 2, psn: 3 }) {
 
 test.skipIf(!hasTshark())('tshark agrees on random SMPs of both kinds', async () => {
   const random = fc.noBias(fc.uint8Array({ minLength: 256, maxLength: 256 }));
-  const packets = Object.values(MgmtClass).flatMap((mgmtClass) =>
+  const packets = [MgmtClass.lidRoutedSmp, MgmtClass.directedSmp].flatMap((mgmtClass) =>
     Object.values(SmpAttribute).flatMap((attributeId) =>
       fc.sample(random, 20).map((mad, i) => {
         const smp = Object.assign(DirectedSmp.view(mad), {
