@@ -1,2 +1,6 @@
+export * as arbel from './arbel/index.js';
+export * as hermon from './hermon/index.js';
+export { LAYOUTS } from './layouts.js';
 export * as mlx5 from './mlx5/index.js';
+export type { SplitWqe, WqeProblem, WqeSegment } from './split-wqe.js';
 export { CompletionSyndrome } from './syndromes.js';

@@ -5,6 +5,7 @@ export const QpDoorbellRecord = struct({
   name: 'mlx5.qpDoorbellRecord',
   size: 8,
   bitOrder: 'dword-lsb',
+  doc: "mlx5 QP doorbell record, as in rdma-core's mlx5dv.h",
   fields: {
     receiveCounter: uint(16, { doc: 'Receive WQEs posted, modulo 65536' }),
     reserved16: reserved(16),
@@ -18,11 +19,12 @@ export const CqDoorbellRecord = struct({
   name: 'mlx5.cqDoorbellRecord',
   size: 8,
   bitOrder: 'dword-lsb',
+  doc: "mlx5 CQ doorbell record, as in Linux's mlx5/cq.h",
   fields: {
     consumerCounter: uint(24, { doc: 'CQEs polled, modulo 2 to the 24th' }),
     reserved24: reserved(8),
     armCounter: uint(24),
-    armCommand: uint(1),
+    armCommand: uint(1, { doc: '1 waits for a solicited completion' }),
     reserved57: reserved(3),
     armSequence: uint(2),
     reserved62: reserved(2),

@@ -1,11 +1,5 @@
-export { Cqe, CqeOpcode, ErrorCqe } from './completions.js';
-export { CqDoorbellRecord, QpDoorbellRecord } from './doorbells.js';
-export {
-  ALWAYS_COMPLETE,
-  BLOCK_SIZE,
-  ControlSegment,
-  DataSegment,
-  END_OF_LIST_KEY,
-  RemoteAddressSegment,
-  WqeOpcode,
-} from './work-queues.js';
+export * from './completions.js';
+export * from './doorbells.js';
+export * from './memory-keys.js';
+export * from './segments.js';
+export * from './wqe.js';
