@@ -251,6 +251,10 @@ describe('forged packets', () => {
     { lrh: { dlid: 3 } },
     { bth: { pKey: 0x8001 } },
     { bth: { destQp: 9 } },
+    { bth: { opcode: Opcode.rcWriteOnlyWithImmediate } },
+    { bth: { opcode: Opcode.rcSendOnlyWithInvalidate } },
+    { bth: { opcode: Opcode.rcFetchAdd } },
+    { bth: { opcode: Opcode.ucWriteOnly } },
   ])('one with %j is dropped', (change) =>
     expect(inject(change)).toEqual({ stored: false, answers: [] }),
   );

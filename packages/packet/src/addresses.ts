@@ -68,7 +68,7 @@ export function formatGid(gid: Uint8Array): string {
     }
   }
   if (gapStart === 0 && gapLength === 5 && group(5) === 0xffff) {
-    return `::ffff:${formatIpv4(gid.subarray(12))}`;
+    return `::ffff:${formatIpv4((group(6) << 16) | group(7))}`;
   }
   let text = '';
   for (let i = 0; i < GID_GROUPS; i++) {
@@ -123,16 +123,17 @@ function ipv4Bytes(text: string): number[] | undefined {
   return parts?.every((part) => part <= 0xff) ? parts : undefined;
 }
 
-export function formatIpv4(address: Uint8Array): string {
-  return `${address[0]}.${address[1]}.${address[2]}.${address[3]}`;
+/** An IPv4 address in dotted form. */
+export function formatIpv4(address: number): string {
+  return `${address >>> 24}.${(address >> 16) & 255}.${(address >> 8) & 255}.${address & 255}`;
 }
 
-const HEX_DIGITS = '0123456789abcdef';
-
-export function formatMac(address: Uint8Array): string {
-  let text = '';
-  for (const byte of address) text += `:${HEX_DIGITS[byte >> 4]}${HEX_DIGITS[byte & 15]}`;
-  return text.slice(1);
+/** An Ethernet address with colons between its bytes. */
+export function formatMac(address: bigint): string {
+  return address
+    .toString(16)
+    .padStart(12, '0')
+    .replace(/..(?!$)/g, '$&:');
 }
 
 /** A field of 16 bytes that dumps show as a GID. */

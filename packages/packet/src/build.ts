@@ -1,30 +1,20 @@
 import type { Input } from '@ibkit/codec';
-import { CRC_SIZE, icrc, Trailer, vcrc } from './checksums.js';
+import { CRC_SIZE, Icrc, icrc, Vcrc, vcrc } from './checksums.js';
+import { filledGrh, filledIpv6 } from './defaults.js';
+import { Grh, LinkNextHeader, Lrh, Rwh } from './headers.js';
+import { ICRC_SIZE, VCRC_SIZE } from './link-layer.js';
+import { Ipv6 } from './network-headers.js';
 import {
-  type Aeth,
-  Bth,
-  type Deth,
-  EXTENDED_HEADERS,
-  EXTENDED_LAYOUTS,
-  Grh,
-  LinkNextHeader,
-  Lrh,
-  type Reth,
-} from './headers.js';
-import { DEFAULT_P_KEY, ICRC_SIZE } from './link-layer.js';
-import { describeOpcode } from './opcodes.js';
+  MOST_TRANSPORT_BYTES,
+  padded,
+  type TransportHeaders,
+  writeTransport,
+} from './write-transport.js';
 
-/**
- * A packet's headers. Lengths, padding, next headers and the P_Key are filled in where they are
- * left out, as are the headers that the opcode calls for. Whatever is given is sent, legal or not.
- */
-export interface PacketHeaders {
+/** A native packet's headers. Lengths and next headers are filled in where they are left out. */
+export interface PacketHeaders extends TransportHeaders {
   readonly lrh: Input<typeof Lrh>;
   readonly grh?: Input<typeof Grh> | undefined;
-  readonly bth: Input<typeof Bth>;
-  readonly deth?: Input<typeof Deth> | undefined;
-  readonly reth?: Input<typeof Reth> | undefined;
-  readonly aeth?: Input<typeof Aeth> | undefined;
 }
 
 /** What `buildPacket` takes. A CRC that is left out is computed. */
@@ -34,10 +24,21 @@ export interface PacketInput extends PacketHeaders {
   readonly vcrc?: number | undefined;
 }
 
-const IP_VERSION = 6;
-const NEXT_HEADER_IS_BTH = 0x1b;
+/** What `buildRawPacket` takes: an `rwh` or an `ipv6` header, where other packets have a BTH. */
+export type RawPacketInput = {
+  readonly lrh: Input<typeof Lrh>;
+  readonly payload?: Uint8Array | undefined;
+  readonly vcrc?: number | undefined;
+} & (
+  | { readonly rwh: Input<typeof Rwh>; readonly ipv6?: undefined }
+  | { readonly ipv6: Input<typeof Ipv6>; readonly rwh?: undefined }
+);
 
-const padding = (payloadLength: number): number => -payloadLength & 3;
+function writeLrh(lrh: Input<typeof Lrh>, lnh: number, vcrcAt: number, into: Uint8Array): void {
+  Lrh.encode(lrh, into);
+  if (lrh.lnh === undefined) Lrh.set.lnh(into, 0, lnh);
+  if (lrh.packetLength === undefined) Lrh.set.packetLength(into, 0, vcrcAt / 4);
+}
 
 /**
  * Writes a packet's headers and padding into a buffer of the caller's, and returns the offset at
@@ -48,52 +49,41 @@ export function writeHeaders(
   payloadLength: number,
   into: Uint8Array,
 ): number {
-  const { lrh, grh, bth } = headers;
+  const { lrh, grh } = headers;
   const bthAt = grh ? Lrh.size + Grh.size : Lrh.size;
-  Bth.encode(bth, into, bthAt);
-  if (bth.padCount === undefined) Bth.set.padCount(into, bthAt, padding(payloadLength));
-  if (bth.pKey === undefined) Bth.set.pKey(into, bthAt, DEFAULT_P_KEY);
-
-  let payloadAt = bthAt + Bth.size;
-  const required = describeOpcode(bth.opcode ?? 0)?.headers;
-  for (const name of EXTENDED_HEADERS) {
-    if (!headers[name] && !required?.includes(name)) continue;
-    EXTENDED_LAYOUTS[name].encode(headers[name] ?? {}, into, payloadAt);
-    payloadAt += EXTENDED_LAYOUTS[name].size;
-  }
-
-  const crcAt = payloadAt + payloadLength + padding(payloadLength);
-  for (let i = payloadAt + payloadLength; i < crcAt; i++) into[i] = 0;
-  Lrh.encode(lrh, into);
-  if (lrh.lnh === undefined)
-    Lrh.set.lnh(into, 0, grh ? LinkNextHeader.global : LinkNextHeader.local);
-  if (lrh.packetLength === undefined) Lrh.set.packetLength(into, 0, (crcAt + ICRC_SIZE) / 4);
-  if (grh) {
-    const filled = {
-      ...grh,
-      ipVersion: grh.ipVersion ?? IP_VERSION,
-      nextHeader: grh.nextHeader ?? NEXT_HEADER_IS_BTH,
-      payloadLength: grh.payloadLength ?? crcAt + ICRC_SIZE - bthAt,
-    };
-    Grh.encode(filled, into, Lrh.size);
-  }
+  const payloadAt = writeTransport(headers, payloadLength, into, bthAt);
+  const vcrcAt = payloadAt + padded(payloadLength) + ICRC_SIZE;
+  writeLrh(lrh, grh ? LinkNextHeader.global : LinkNextHeader.local, vcrcAt, into);
+  if (grh) Grh.encode(filledGrh(grh, vcrcAt - bthAt), into, Lrh.size);
   return payloadAt;
 }
-
-const MOST_HEADER_BYTES = [Lrh, Grh, Bth, ...Object.values(EXTENDED_LAYOUTS)].reduce(
-  (sum, { size }) => sum + size,
-  0,
-);
 
 /** Builds a whole packet, from the LRH through the VCRC. */
 export function buildPacket(input: PacketInput): Uint8Array {
   const payloadLength = input.payload?.length ?? 0;
-  const afterHeaders = payloadLength + padding(payloadLength) + CRC_SIZE;
-  const room = new Uint8Array(MOST_HEADER_BYTES + afterHeaders);
+  const afterHeaders = padded(payloadLength) + CRC_SIZE;
+  const room = new Uint8Array(Lrh.size + Grh.size + MOST_TRANSPORT_BYTES + afterHeaders);
   const payloadAt = writeHeaders(input, payloadLength, room);
   const packet = room.slice(0, payloadAt + afterHeaders);
   if (input.payload) packet.set(input.payload, payloadAt);
-  Trailer.set.icrc(packet, packet.length - CRC_SIZE, input.icrc ?? icrc(packet));
-  Trailer.set.vcrc(packet, packet.length - CRC_SIZE, input.vcrc ?? vcrc(packet));
+  Icrc.set.value(packet, packet.length - CRC_SIZE, input.icrc ?? icrc(packet));
+  Vcrc.set.value(packet, packet.length - VCRC_SIZE, input.vcrc ?? vcrc(packet));
+  return packet;
+}
+
+const NO_NEXT_HEADER = 59;
+
+/** Builds a raw or raw IPv6 packet, which has a VCRC but no ICRC. Zeros fill its last word. */
+export function buildRawPacket(input: RawPacketInput): Uint8Array {
+  const { lrh, rwh, ipv6, payload = new Uint8Array() } = input;
+  if (rwh && ipv6) throw new TypeError('a raw packet has an rwh or an ipv6 header, not both');
+  const payloadAt = Lrh.size + (ipv6 ? Ipv6.size : Rwh.size);
+  const vcrcAt = payloadAt + padded(payload.length);
+  const packet = new Uint8Array(vcrcAt + VCRC_SIZE);
+  writeLrh(lrh, ipv6 ? LinkNextHeader.ipv6 : LinkNextHeader.raw, vcrcAt, packet);
+  if (ipv6) Ipv6.encode(filledIpv6(ipv6, payload.length, NO_NEXT_HEADER), packet, Lrh.size);
+  else Rwh.encode(rwh, packet, Lrh.size);
+  packet.set(payload, payloadAt);
+  Vcrc.set.value(packet, vcrcAt, input.vcrc ?? vcrc(packet));
   return packet;
 }

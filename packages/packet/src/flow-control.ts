@@ -18,7 +18,7 @@ export const FlowControl = struct({
   },
 });
 
-function lpcrc(packet: Uint8Array): number {
+export function lpcrc(packet: Uint8Array): number {
   return crc16(packet, FlowControl.offsetOf('lpcrc'));
 }
 

@@ -1,5 +1,8 @@
-import { bytes, flag, reserved, struct, uint } from '@ibkit/codec';
+import { flag, reserved, struct, uint } from '@ibkit/codec';
+import { gid, lidKind } from './addresses.js';
+import { etherType } from './network-headers.js';
 import { Opcode } from './opcode-numbers.js';
+import { describeSyndrome } from './syndromes.js';
 
 /** The values of `lrh.lnh`: what follows the LRH. */
 export const LinkNextHeader = { raw: 0, ipv6: 1, local: 2, global: 3 } as const;
@@ -15,12 +18,23 @@ export const Lrh = struct({
     sl: uint(4, { doc: 'Service level' }),
     reserved12: reserved(2),
     lnh: uint(2, { names: LinkNextHeader, doc: 'Link next header' }),
-    dlid: uint(16, { doc: 'Destination LID' }),
+    dlid: uint(16, { format: lidKind, doc: 'Destination LID' }),
     reserved32: reserved(5),
     packetLength: uint(11, { doc: 'In 4-byte words, from the LRH through the ICRC' }),
-    slid: uint(16, { doc: 'Source LID' }),
+    slid: uint(16, { format: lidKind, doc: 'Source LID' }),
   },
 });
+
+/** Raw header, which follows the LRH of a packet that has no transport headers. */
+export const Rwh = struct({
+  name: 'rwh',
+  size: 4,
+  doc: 'Raw header (IBA 5.3)',
+  fields: { reserved0: reserved(16), etherType },
+});
+
+/** The value of `grh.nextHeader` before a BTH. */
+export const NEXT_HEADER_IS_BTH = 0x1b;
 
 /** Global route header. */
 export const Grh = struct({
@@ -34,8 +48,8 @@ export const Grh = struct({
     payloadLength: uint(16, { doc: 'In bytes, from after the GRH through the ICRC' }),
     nextHeader: uint(8, { hex: true }),
     hopLimit: uint(8),
-    sgid: bytes(16, { doc: 'Source GID' }),
-    dgid: bytes(16, { doc: 'Destination GID' }),
+    sgid: gid({ doc: 'Source GID' }),
+    dgid: gid({ doc: 'Destination GID' }),
   },
 });
 
@@ -61,6 +75,17 @@ export const Bth = struct({
   },
 });
 
+/** Reliable datagram extended transport header. */
+export const Rdeth = struct({
+  name: 'rdeth',
+  size: 4,
+  doc: 'Reliable datagram extended transport header (IBA 9.3.1)',
+  fields: {
+    reserved0: reserved(8),
+    eeContext: uint(24, { hex: true, doc: 'End-to-end context' }),
+  },
+});
+
 /** Datagram extended transport header. */
 export const Deth = struct({
   name: 'deth',
@@ -70,6 +95,29 @@ export const Deth = struct({
     qKey: uint(32, { hex: true, doc: 'Queue key' }),
     reserved32: reserved(8),
     srcQp: uint(24, { hex: true, doc: 'Source queue pair' }),
+  },
+});
+
+/** XRC extended transport header. */
+export const Xrceth = struct({
+  name: 'xrceth',
+  size: 4,
+  doc: 'XRC extended transport header (IBA annex A14)',
+  fields: {
+    reserved0: reserved(8),
+    xrcSrq: uint(24, { hex: true, doc: 'Shared receive queue at the responder' }),
+  },
+});
+
+/** Flush extended transport header. */
+export const Feth = struct({
+  name: 'feth',
+  size: 4,
+  doc: 'Flush extended transport header (IBA 1.5, annex A19)',
+  fields: {
+    reserved0: reserved(26),
+    selectivity: uint(2, { names: { range: 0, wholeRegion: 1 } }),
+    placementType: uint(4, { names: { globalVisibility: 1, persistence: 2, both: 3 } }),
   },
 });
 
@@ -85,17 +133,87 @@ export const Reth = struct({
   },
 });
 
+/** Atomic extended transport header. */
+export const AtomicEth = struct({
+  name: 'atomicEth',
+  size: 28,
+  doc: 'Atomic extended transport header (IBA 9.3.4)',
+  fields: {
+    virtualAddress: uint(64),
+    rKey: uint(32, { hex: true, doc: 'Remote key' }),
+    swapOrAdd: uint(64, { doc: 'What to store, or to add' }),
+    compare: uint(64),
+  },
+});
+
 /** ACK extended transport header. */
 export const Aeth = struct({
   name: 'aeth',
   size: 4,
   doc: 'ACK extended transport header (IBA 9.3.5)',
   fields: {
-    syndrome: uint(8, { hex: true, doc: 'ACK, RNR NAK or NAK, with its credits, timer or code' }),
+    syndrome: uint(8, { hex: true, format: (syndrome: number) => describeSyndrome(syndrome).text }),
     msn: uint(24, { doc: 'Messages that the responder has completed' }),
   },
 });
 
+/** Atomic ACK extended transport header. */
+export const AtomicAckEth = struct({
+  name: 'atomicAckEth',
+  size: 8,
+  doc: 'Atomic ACK extended transport header (IBA 9.3.5.3)',
+  fields: { originalData: uint(64, { doc: 'What the memory held before' }) },
+});
+
+/** Immediate data. */
+export const ImmDt = struct({
+  name: 'immDt',
+  size: 4,
+  doc: 'Immediate data extended transport header (IBA 9.3.6)',
+  fields: { data: uint(32, { hex: true, doc: "Goes into the receiver's completion" }) },
+});
+
+/** Invalidate extended transport header. */
+export const Ieth = struct({
+  name: 'ieth',
+  size: 4,
+  doc: 'Invalidate extended transport header (IBA 9.3.7)',
+  fields: { rKey: uint(32, { hex: true, doc: 'Remote key to invalidate' }) },
+});
+
+/** The reserved bytes that follow the BTH of a RoCE v2 congestion notification packet. */
+export const Cnp = struct({
+  name: 'cnp',
+  size: 16,
+  doc: 'Body of a RoCE v2 congestion notification packet (IBA annex A17.9.3)',
+  fields: { reserved0: reserved(128) },
+});
+
 /** The headers that can follow the BTH, in their order on the wire. */
-export const EXTENDED_HEADERS = ['deth', 'reth', 'aeth'] as const;
-export const EXTENDED_LAYOUTS = { deth: Deth, reth: Reth, aeth: Aeth } as const;
+export const EXTENDED_LAYOUTS = {
+  rdeth: Rdeth,
+  deth: Deth,
+  xrceth: Xrceth,
+  feth: Feth,
+  reth: Reth,
+  atomicEth: AtomicEth,
+  aeth: Aeth,
+  atomicAckEth: AtomicAckEth,
+  immDt: ImmDt,
+  ieth: Ieth,
+  cnp: Cnp,
+} as const;
+
+/** The name of a header that can follow the BTH. */
+export type ExtendedHeader =
+  | 'rdeth'
+  | 'deth'
+  | 'xrceth'
+  | 'feth'
+  | 'reth'
+  | 'atomicEth'
+  | 'aeth'
+  | 'atomicAckEth'
+  | 'immDt'
+  | 'ieth'
+  | 'cnp';

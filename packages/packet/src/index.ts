@@ -2,7 +2,9 @@ export {
   AddressError,
   formatGid,
   formatGuid,
+  formatIpv4,
   formatLid,
+  formatMac,
   gid,
   MAX_UNICAST_LID,
   PERMISSIVE_LID,
@@ -10,20 +12,61 @@ export {
   parseGuid,
   parseLid,
 } from './addresses.js';
-export type { PacketHeaders, PacketInput } from './build.js';
-export { buildPacket, writeHeaders } from './build.js';
-export { CRC_SIZE, hasValidIcrc, hasValidVcrc, icrc, vcrc, writeCrcs } from './checksums.js';
-export { buildFlowControl, CREDIT_BLOCK_SIZE, FlowControl, hasValidLpcrc } from './flow-control.js';
-export { Aeth, Bth, Deth, Grh, LinkNextHeader, Lrh, Reth } from './headers.js';
-export type { Layer } from './layer.js';
+export type { PacketHeaders, PacketInput, RawPacketInput } from './build.js';
+export { buildPacket, buildRawPacket, writeHeaders } from './build.js';
+export type { RoceInput } from './build-roce.js';
+export { buildRoce } from './build-roce.js';
 export {
-  DEFAULT_P_KEY,
-  declaredLength,
-  MANAGEMENT_VL,
-} from './link-layer.js';
+  CRC_SIZE,
+  hasValidIcrc,
+  hasValidVcrc,
+  Icrc,
+  icrc,
+  Vcrc,
+  vcrc,
+  writeCrcs,
+} from './checksums.js';
+export { buildFlowControl, CREDIT_BLOCK_SIZE, FlowControl, hasValidLpcrc } from './flow-control.js';
+export type { ExtendedHeader } from './headers.js';
+export {
+  Aeth,
+  AtomicAckEth,
+  AtomicEth,
+  Bth,
+  Cnp,
+  Deth,
+  Feth,
+  Grh,
+  Ieth,
+  ImmDt,
+  LinkNextHeader,
+  Lrh,
+  Rdeth,
+  Reth,
+  Rwh,
+  Xrceth,
+} from './headers.js';
+export type { Layer } from './layer.js';
+export { LAYOUTS } from './layouts.js';
+export { DEFAULT_P_KEY, declaredLength, MANAGEMENT_VL } from './link-layer.js';
+export {
+  Ethernet,
+  EtherType,
+  Ipv4,
+  Ipv6,
+  LinuxCooked,
+  LinuxCooked2,
+  ROCE_UDP_PORT,
+  Udp,
+  Vlan,
+} from './network-headers.js';
 export { Opcode } from './opcode-numbers.js';
 export type { OpcodeInfo } from './opcodes.js';
 export { describeOpcode } from './opcodes.js';
-export type { CheckedCrc, Packet, PacketProblem } from './parse.js';
-export { parsePacket } from './parse.js';
-export { rnrDelayNs, rnrNak, Syndrome } from './syndromes.js';
+export type { CheckedCrc, Packet, PacketProblem } from './packet.js';
+export { parseLinkPacket, parsePacket } from './parse.js';
+export type { RoceFraming } from './parse-roce.js';
+export { parseRoce } from './parse-roce.js';
+export type { SyndromeInfo } from './syndromes.js';
+export { describeSyndrome, rnrDelayNs, rnrNak, Syndrome } from './syndromes.js';
+export type { TransportHeaders } from './write-transport.js';

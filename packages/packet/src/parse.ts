@@ -1,91 +1,62 @@
-import type { Value } from '@ibkit/codec';
-import { CRC_SIZE, hasValidIcrc, hasValidVcrc, Trailer } from './checksums.js';
-import {
-  type Aeth,
-  Bth,
-  type Deth,
-  EXTENDED_LAYOUTS,
-  Grh,
-  LinkNextHeader,
-  Lrh,
-  type Reth,
-} from './headers.js';
-import { declaredLength } from './link-layer.js';
-import { describeOpcode } from './opcodes.js';
+import { CRC_SIZE, Icrc, icrc, Vcrc, vcrc } from './checksums.js';
+import { FlowControl, lpcrc } from './flow-control.js';
+import { Grh, LinkNextHeader, Lrh, Rwh } from './headers.js';
+import { declaredLength, VCRC_SIZE } from './link-layer.js';
+import { Ipv6 } from './network-headers.js';
+import type { Packet } from './packet.js';
+import { type LengthField, PacketReader } from './packet-reader.js';
 
-/** A CRC as a packet carries it. */
-export interface CheckedCrc {
-  value: number;
-  valid: boolean;
-}
-
-/** Why a packet could not be read to its end. */
-export interface PacketProblem {
-  /** The byte at which reading stopped. */
-  offset: number;
-  message: string;
-  /** The bytes end early, as opposed to saying something impossible or unknown. */
-  truncated: boolean;
-}
-
-/** As much of a packet as could be read. */
-export interface Packet {
-  lrh?: Value<typeof Lrh>;
-  grh?: Value<typeof Grh>;
-  bth?: Value<typeof Bth>;
-  deth?: Value<typeof Deth>;
-  reth?: Value<typeof Reth>;
-  aeth?: Value<typeof Aeth>;
-  /** Without padding. It shares the memory of the bytes parsed. */
-  payload?: Uint8Array;
-  icrc?: CheckedCrc;
-  vcrc?: CheckedCrc;
-  problem?: PacketProblem;
-}
-
-const LAYOUTS = { lrh: Lrh, grh: Grh, bth: Bth, ...EXTENDED_LAYOUTS };
+const LRH_LENGTH: LengthField = { claim: 'the LRH says', offset: Lrh.offsetOf('packetLength') };
 
 /** Reads a packet that starts with its LRH. Bad bytes give a `problem`, never an exception. */
 export function parsePacket(bytes: Uint8Array): Packet {
-  const packet: Packet = {};
-  let at = 0;
-  const stop = (offset: number, message: string, truncated = false): Packet => {
-    packet.problem = { offset, message, truncated };
-    return packet;
-  };
-  const read = (name: keyof typeof LAYOUTS): boolean => {
-    const { size, decode } = LAYOUTS[name];
-    if (at + size > bytes.length) {
-      stop(at, `the ${name.toUpperCase()} has ${bytes.length - at} of its ${size} bytes`, true);
-      return false;
-    }
-    (packet as Record<string, unknown>)[name] = decode(bytes, at);
-    at += size;
-    return true;
-  };
-
-  if (!read('lrh')) return packet;
-  const { lnh } = packet.lrh!;
-  if (lnh < LinkNextHeader.local) return stop(at, `LNH ${lnh} marks a raw packet, with no BTH`);
-  if ((lnh === LinkNextHeader.global && !read('grh')) || !read('bth')) return packet;
-  const { opcode, padCount } = packet.bth!;
-  const info = describeOpcode(opcode);
-  if (info && !info.headers.every(read)) return packet;
-
+  const reader = new PacketReader(bytes);
+  const { packet } = reader;
+  if (!reader.header(Lrh)) return packet;
   const length = declaredLength(bytes);
-  if (length > bytes.length) {
-    return stop(bytes.length, `the LRH says ${length} bytes, but ${bytes.length} are there`, true);
+  const read = packet.lrh!.lnh < LinkNextHeader.local ? readRaw : readTransport;
+  if (!read(reader, length)) return packet;
+  const value = Vcrc.get.value(bytes, length - VCRC_SIZE);
+  packet.vcrc = { value, valid: value === vcrc(bytes, length) };
+  if (length < bytes.length) reader.fail(length, `${bytes.length - length} bytes follow the VCRC`);
+  return packet;
+}
+
+function readTransport(reader: PacketReader, length: number): boolean {
+  const { bytes, packet } = reader;
+  if (packet.lrh!.lnh === LinkNextHeader.global && !reader.header(Grh)) return false;
+  if (!reader.transportHeaders()) return false;
+  if (!reader.payload(length, packet.bth!.padCount + CRC_SIZE, LRH_LENGTH)) return false;
+  const value = Icrc.get.value(bytes, length - CRC_SIZE);
+  packet.icrc = { value, valid: value === icrc(bytes, length) };
+  if (packet.grh) reader.checkGrh(Lrh.size, length - VCRC_SIZE);
+  reader.checkOpcode();
+  return true;
+}
+
+function readRaw(reader: PacketReader, length: number): boolean {
+  const { packet } = reader;
+  if (!reader.header(packet.lrh!.lnh === LinkNextHeader.raw ? Rwh : Ipv6)) return false;
+  // With no pad count, only an IPv6 header can tell the payload from the padding.
+  const room = length - VCRC_SIZE - reader.at;
+  const claimed = packet.ipv6?.payloadLength ?? room;
+  if (!reader.payload(length, Math.max(0, room - claimed) + VCRC_SIZE, LRH_LENGTH)) return false;
+  if (claimed > room) {
+    const reason = `the IPv6 header says that ${claimed} bytes follow it, but the LRH leaves ${room}`;
+    reader.fail(Lrh.size + Ipv6.offsetOf('payloadLength'), reason);
   }
-  const payloadEnd = length - CRC_SIZE - padCount;
-  if (payloadEnd < at) {
-    const reason = `the LRH says ${length} bytes, too few for the headers, padding and CRCs`;
-    return stop(Lrh.offsetOf('packetLength'), reason);
-  }
-  const trailer = Trailer.decode(bytes, length - CRC_SIZE);
-  packet.payload = bytes.subarray(at, payloadEnd);
-  packet.icrc = { value: trailer.icrc, valid: hasValidIcrc(bytes, length) };
-  packet.vcrc = { value: trailer.vcrc, valid: hasValidVcrc(bytes, length) };
-  if (!info) return stop(at, `opcode ${opcode} is unknown; any further headers are in the payload`);
-  if (length < bytes.length) return stop(length, `${bytes.length - length} bytes follow the VCRC`);
+  return true;
+}
+
+/** Reads a flow control link packet. Bad bytes give a `problem`, never an exception. */
+export function parseLinkPacket(bytes: Uint8Array): Packet {
+  const reader = new PacketReader(bytes);
+  const { packet } = reader;
+  if (!reader.header(FlowControl)) return packet;
+  const { operand, lpcrc: value } = packet.flowControl!;
+  packet.lpcrc = { value, valid: value === lpcrc(bytes) };
+  if (typeof operand === 'number') reader.fail(0, `operand ${operand} is reserved`);
+  const extra = bytes.length - FlowControl.size;
+  if (extra > 0) reader.fail(FlowControl.size, `${extra} bytes follow the LPCRC`);
   return packet;
 }

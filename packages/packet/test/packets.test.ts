@@ -61,20 +61,22 @@ test.skipIf(!hasTshark())('tshark reads what the builder writes, for every opcod
     }),
     aeth: fc.record({ syndrome: bits(5), msn: bits(24) }),
   });
-  const packets = Object.values(Opcode).flatMap((opcode) =>
-    fc.sample(headers, 12).map(({ lrh, grh, bth, ...extended }, i) => {
-      const { operation, headers } = describeOpcode(opcode);
-      const length = operation === 'acknowledge' || operation === 'readRequest' ? 0 : 20 + i;
-      const own = Object.fromEntries(headers.map((name) => [name, extended[name]]));
-      return buildPacket({
-        lrh,
-        grh,
-        bth: { ...bth, opcode },
-        ...own,
-        payload: new Uint8Array(length).fill(0xaa),
-      });
-    }),
-  );
+  const packets = Object.values(Opcode)
+    .filter((n) => n <= Opcode.rcAcknowledge)
+    .flatMap((opcode) =>
+      fc.sample(headers, 12).map(({ lrh, grh, bth, ...extended }, i) => {
+        const { operation, headers } = describeOpcode(opcode);
+        const length = operation === 'acknowledge' || operation === 'readRequest' ? 0 : 20 + i;
+        const own = Object.fromEntries(headers.map((name) => [name, extended[name]]));
+        return buildPacket({
+          lrh,
+          grh,
+          bth: { ...bth, opcode },
+          ...own,
+          payload: new Uint8Array(length).fill(0xaa),
+        });
+      }),
+    );
   expect((await compareWithTshark(writeCapture(packets))).disagreements).toEqual([]);
 });
 

@@ -1,5 +1,13 @@
 import type { Device, FabricNode, Frame, Port } from '@ibkit/fabric';
-import { Bth, CRC_SIZE, DEFAULT_P_KEY, describeOpcode, LinkNextHeader, Lrh } from '@ibkit/packet';
+import {
+  Bth,
+  CRC_SIZE,
+  DEFAULT_P_KEY,
+  describeOpcode,
+  LinkNextHeader,
+  Lrh,
+  Opcode,
+} from '@ibkit/packet';
 import type { HostMemory } from '../memory/host-memory.js';
 import { KeyTable } from '../memory/keys.js';
 import { EXTENDED_HEADER_AT, type Incoming } from '../rc/packets.js';
@@ -13,6 +21,12 @@ const FIRST_QPN = 0x40;
 /** The next is the multicast QP. */
 const LAST_QPN = 0xfffffe;
 const PARTITION_BITS = 0x7fff;
+
+/** By opcode: plain RC sends, writes and reads, without immediate data, invalidation or atomics. */
+const IMPLEMENTED = Array.from({ length: Opcode.rcAcknowledge + 1 }, (_, opcode) => {
+  const info = describeOpcode(opcode)!;
+  return info.headers.includes('immDt') ? undefined : info;
+});
 
 /** The adapter's hardware: it hands arriving packets to queue pairs, and owns what they share. */
 export class Engine implements Device {
@@ -86,8 +100,8 @@ function parse(port: Port, frame: Frame): Incoming | undefined {
   if (Lrh.get.lnh(bytes) !== LinkNextHeader.local || !port.hasLid(Lrh.get.dlid(bytes)))
     return undefined;
   const { opcode, padCount, transportVersion, pKey, ackRequest, psn } = Bth.decode(bytes, Lrh.size);
-  const info = describeOpcode(opcode);
-  if (info?.transport !== 'rc' || transportVersion !== 0) return undefined;
+  const info = IMPLEMENTED[opcode];
+  if (!info || transportVersion !== 0) return undefined;
   if ((pKey ^ DEFAULT_P_KEY) & PARTITION_BITS) return undefined;
   const payloadAt = EXTENDED_HEADER_AT + info.headersSize;
   const payloadLength = frame.length - CRC_SIZE - padCount - payloadAt;

@@ -1,0 +1,34 @@
+import type { Input } from '@ibkit/codec';
+import { type Grh, NEXT_HEADER_IS_BTH } from './headers.js';
+import type { Ipv6 } from './network-headers.js';
+
+export const DEFAULT_HOP_LIMIT = 64;
+
+/** The given fields, and the defaults of those that are absent or `undefined`. */
+export function withDefaults<T extends object>(given: T | undefined, defaults: NoInfer<T>): T {
+  const filled = { ...given } as T;
+  for (const name in defaults) filled[name] ??= defaults[name];
+  return filled;
+}
+
+export function filledGrh(given: Input<typeof Grh>, payloadLength: number): Input<typeof Grh> {
+  return {
+    ...given,
+    ipVersion: given.ipVersion ?? 6,
+    nextHeader: given.nextHeader ?? NEXT_HEADER_IS_BTH,
+    payloadLength: given.payloadLength ?? payloadLength,
+  };
+}
+
+export function filledIpv6(
+  given: Input<typeof Ipv6>,
+  payloadLength: number,
+  nextHeader: number,
+): Input<typeof Ipv6> {
+  return withDefaults(given, {
+    version: 6,
+    payloadLength,
+    nextHeader,
+    hopLimit: DEFAULT_HOP_LIMIT,
+  });
+}
