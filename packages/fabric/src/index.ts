@@ -10,6 +10,8 @@ export { FabricNode } from './node.js';
 export type { PhysicalState, PortCounters, PortState } from './port.js';
 export { Port } from './port.js';
 export { Random } from './random.js';
+export { MadEndpoint } from './services/rmpp-endpoint.js';
+export type { MadEndpointOptions, MadOutcome, MadSendOptions } from './services/rmpp-types.js';
 export { Clock } from './time/clock.js';
 export type { Timer } from './time/timers.js';
 export { fatTree } from './topology/fat-tree.js';

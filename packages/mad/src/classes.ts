@@ -153,3 +153,9 @@ export function classOf(mgmtClass: number): ManagementClass {
   const dataOffset = AFTER_RMPP + VendorHeader.size;
   return { name, hasRmpp: true, header, dataOffset, attributes: COMMON };
 }
+
+/** Where the data starts in each segment of a class's long messages; `undefined` if it has none. */
+export function rmppDataOffset(mgmtClass: number): number | undefined {
+  const { hasRmpp, dataOffset } = classOf(mgmtClass);
+  return hasRmpp ? dataOffset : undefined;
+}

@@ -1,4 +1,5 @@
 export { ClassPortInfo } from './class-port-info.js';
+export { rmppDataOffset } from './classes.js';
 export {
   CmAlternatePathResponse,
   CmDisconnectReply,
@@ -46,7 +47,7 @@ export { parseMad } from './parse.js';
 export { PerformanceAttribute, PortCounters, PortCountersExtended } from './performance.js';
 export { Capability, Capability2, MlnxExtPortInfo, mtuBytes, PortInfo } from './port-info.js';
 export { GuidInfo, PKeyTable, SlToVlMappingTable, VlArbitrationTable } from './port-tables.js';
-export { RmppAck, RmppFlag, RmppHeader, RmppType, VendorHeader } from './rmpp.js';
+export { RmppAck, RmppFlag, RmppHeader, RmppStatus, RmppType, VendorHeader } from './rmpp.js';
 export { SA_DATA_OFFSET, SaAttribute, SaHeader, SaStatus } from './sa.js';
 export {
   InformInfoRecord,
@@ -71,3 +72,4 @@ export { MAD_OFFSET, SMP_PACKET_SIZE, writeSmpHeaders } from './smp-packet.js';
 export { SwitchInfo } from './switch-info.js';
 export type { TrapDescription } from './traps.js';
 export { describeTrap } from './traps.js';
+export { rateGigabits } from './words.js';

@@ -7,7 +7,8 @@ export const RmppType = { none: 0, data: 1, ack: 2, stop: 3, abort: 4 } as const
 /** Bits of an RMPP header's `flags`. */
 export const RmppFlag = { active: 1, first: 2, last: 4 } as const;
 
-const STATUSES = {
+/** Values of an RMPP header's `status`. The first error is a STOP's, and the rest an ABORT's. */
+export const RmppStatus = {
   normal: 0,
   resourcesExhausted: 1,
   totalTimeTooLong: 118,
@@ -20,14 +21,14 @@ const STATUSES = {
   unsupportedVersion: 125,
   tooManyRetries: 126,
   unspecified: 127,
-};
+} as const;
 
 const commonFields = {
   rmppVersion: uint(8),
   rmppType: uint(8, { names: RmppType }),
   respTime: uint(5, { names: { 'not given': 31 } }),
   flags: uint(3, mask(RmppFlag)),
-  status: uint(8, { names: STATUSES }),
+  status: uint(8, { names: RmppStatus }),
   segmentNumber: uint(32, { doc: 'From 1' }),
 };
 

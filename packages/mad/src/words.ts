@@ -33,6 +33,11 @@ const GIGABITS = [
   2.5, 10, 30, 5, 20, 40, 60, 80, 120, 14, 56, 112, 168, 25, 100, 200, 300, 28, 50, 400, 600, 800, 1200,
 ];
 
+/** The Gb/s that the `rate` of a path or a multicast group stands for, if it is a known code. */
+export function rateGigabits(code: number): number | undefined {
+  return GIGABITS[code - 2];
+}
+
 export const rate: IntegerOptions = {
   names: Object.fromEntries(GIGABITS.map((gigabits, i) => [`${gigabits} Gb/s`, i + 2])),
 };
