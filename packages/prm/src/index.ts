@@ -1,5 +1,8 @@
 export * as arbel from './arbel/index.js';
 export * as hermon from './hermon/index.js';
+export { HeaderError } from './importer/diagnostics.js';
+export { type HeaderFile, headerToTypeScript, importHeader } from './importer/index.js';
+export { MAX_HEADER_SIZE } from './importer/limits.js';
 export { LAYOUTS } from './layouts.js';
 export * as mlx5 from './mlx5/index.js';
 export type { SplitWqe, WqeProblem, WqeSegment } from './split-wqe.js';

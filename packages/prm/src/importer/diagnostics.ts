@@ -1,0 +1,46 @@
+import { printable } from '@ibkit/codec';
+
+/** A header that cannot be read at all. Its message is `source:line: cause`. */
+export class HeaderError extends Error {
+  override readonly name = 'HeaderError';
+
+  constructor(
+    /** What the caller named the header. */
+    readonly source: string,
+    /** Counted from 1. */
+    readonly line: number,
+    cause: string,
+  ) {
+    super(locate(source, { line, cause }));
+  }
+}
+
+/** Something wrong, and where. */
+export interface Problem {
+  readonly line: number;
+  readonly cause: string;
+}
+
+function locate(source: string, { line, cause }: Problem): string {
+  return printable(`${source}:${line}: ${cause}`);
+}
+
+/** Collects the warnings about one header, and raises its errors. */
+export class Diagnostics {
+  readonly problems: Problem[] = [];
+
+  constructor(private readonly source: string) {}
+
+  warn(line: number, cause: string): void {
+    this.problems.push({ line, cause });
+  }
+
+  fail(line: number, cause: string): never {
+    throw new HeaderError(this.source, line, cause);
+  }
+
+  warnings(): string[] {
+    const sorted = this.problems.toSorted((a, b) => a.line - b.line);
+    return sorted.map((problem) => locate(this.source, problem));
+  }
+}

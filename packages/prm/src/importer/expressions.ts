@@ -1,0 +1,94 @@
+import { MAX_DEPTH } from './limits.js';
+import { isName, type Token } from './tokens.js';
+
+type Operation = (a: bigint, b: bigint) => bigint | boolean | undefined;
+
+const isShift = (count: bigint): boolean => count >= 0n && count < 64n;
+
+/** From the loosest binding to the tightest. */
+const LEVELS: Record<string, Operation>[] = [
+  { '||': (a, b) => a !== 0n || b !== 0n },
+  { '&&': (a, b) => a !== 0n && b !== 0n },
+  { '|': (a, b) => a | b },
+  { '^': (a, b) => a ^ b },
+  { '&': (a, b) => a & b },
+  { '==': (a, b) => a === b, '!=': (a, b) => a !== b },
+  { '<': (a, b) => a < b, '>': (a, b) => a > b, '<=': (a, b) => a <= b, '>=': (a, b) => a >= b },
+  {
+    '<<': (a, b) => (isShift(b) ? a << b : undefined),
+    '>>': (a, b) => (isShift(b) ? a >> b : undefined),
+  },
+  { '+': (a, b) => a + b, '-': (a, b) => a - b },
+  {
+    '*': (a, b) => a * b,
+    '/': (a, b) => (b === 0n ? undefined : a / b),
+    '%': (a, b) => (b === 0n ? undefined : a % b),
+  },
+];
+
+const BINARY = new Map(
+  LEVELS.flatMap((operations, level) =>
+    Object.entries(operations).map(([sign, apply]) => [sign, { level, apply }] as const),
+  ),
+);
+
+const UNARY = new Map<string, (a: bigint) => bigint>([
+  ['+', (a) => a],
+  ['-', (a) => -a],
+  ['~', (a) => ~a],
+  ['!', (a) => BigInt(a === 0n)],
+]);
+
+function literal(text: string): bigint | undefined {
+  const digits = /^(0x[\da-f]{1,32}|0b[01]{1,64}|0[0-7]{0,32}|[1-9]\d{0,19})[ul]{0,3}$/i.exec(text);
+  return digits ? BigInt(digits[1]!.replace(/^0(?=\d)/, '0o')) : undefined;
+}
+
+/** The value of an integer constant expression, or `undefined` if it has none that we can find. */
+export function evaluate(
+  tokens: readonly Token[],
+  constant: (name: string) => bigint | undefined,
+): bigint | undefined {
+  let at = 0;
+
+  function operand(depth: number): bigint | undefined {
+    const text = tokens[at++]?.text;
+    if (text === undefined || depth > MAX_DEPTH) return undefined;
+    if (isName(text)) return constant(text);
+    if (text === '(') {
+      const value = conditional(depth + 1);
+      return tokens[at++]?.text === ')' ? value : undefined;
+    }
+    const apply = UNARY.get(text);
+    if (!apply) return literal(text);
+    const value = operand(depth + 1);
+    return value === undefined ? undefined : apply(value);
+  }
+
+  function binary(loosest: number, depth: number): bigint | undefined {
+    let left = operand(depth);
+    while (left !== undefined) {
+      const operator = BINARY.get(tokens[at]?.text ?? '');
+      if (!operator || operator.level < loosest) break;
+      at++;
+      const right = binary(operator.level + 1, depth);
+      const result = right === undefined ? undefined : operator.apply(left, right);
+      left = result === undefined ? undefined : BigInt(result);
+      if (left !== undefined && BigInt.asIntN(65, left) !== left) return undefined;
+    }
+    return left;
+  }
+
+  function conditional(depth: number): bigint | undefined {
+    const condition = binary(0, depth);
+    if (condition === undefined || tokens[at]?.text !== '?') return condition;
+    at++;
+    const ifTrue = conditional(depth + 1);
+    if (ifTrue === undefined || tokens[at++]?.text !== ':') return undefined;
+    const ifFalse = conditional(depth + 1);
+    return condition === 0n || ifFalse === undefined ? ifFalse : ifTrue;
+  }
+
+  const value = conditional(0);
+  return at === tokens.length ? value : undefined;
+}

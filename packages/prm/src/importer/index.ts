@@ -1,0 +1,50 @@
+import type { Layout } from '@ibkit/codec';
+import { Diagnostics } from './diagnostics.js';
+import { MAX_HEADER_SIZE } from './limits.js';
+import { measure } from './measure.js';
+import { parse } from './parse.js';
+import { preprocess } from './preprocess.js';
+import type { Table } from './tables.js';
+import { tabulate } from './tabulate.js';
+import { toLayouts } from './to-layouts.js';
+import { toTypeScript } from './to-typescript.js';
+
+/** A C header of `pseudo_bit_t` or `mlx5_ifc` structs. */
+export interface HeaderFile {
+  /** Names it in errors and warnings. */
+  readonly source: string;
+  readonly text: string;
+}
+
+function read({ source, text }: HeaderFile): { tables: Table[]; warnings: string[] } {
+  const diagnostics = new Diagnostics(source);
+  if (text.length > MAX_HEADER_SIZE) {
+    diagnostics.fail(1, `a header may have ${MAX_HEADER_SIZE / 2 ** 20} MiB at most`);
+  }
+  if (text.slice(0, 8).includes('\0')) {
+    diagnostics.fail(1, 'this is binary or UTF-16; save the header as UTF-8');
+  }
+  const declarations = parse(preprocess(text, diagnostics), diagnostics);
+  const tables = tabulate(measure(declarations, diagnostics), diagnostics);
+  if (tables.length === 0) {
+    const last = diagnostics.problems.at(-1);
+    const cause = 'found no pseudo_bit_t or mlx5_ifc struct to import';
+    diagnostics.fail(last?.line ?? 1, last ? `${cause}; ${last.cause}` : cause);
+  }
+  return { tables, warnings: diagnostics.warnings() };
+}
+
+/**
+ * Makes a layout of each struct, under the header's own names. Each warning, as `source:line: cause`,
+ * tells of something skipped or renamed. Throws a `HeaderError` if nothing can be read.
+ */
+export function importHeader(file: HeaderFile): { layouts: Layout[]; warnings: string[] } {
+  const { tables, warnings } = read(file);
+  return { layouts: toLayouts(tables), warnings };
+}
+
+/** Writes a TypeScript module that exports the layouts that `importHeader` would make. */
+export function headerToTypeScript(file: HeaderFile): { code: string; warnings: string[] } {
+  const { tables, warnings } = read(file);
+  return { code: toTypeScript(tables), warnings };
+}

@@ -1,0 +1,132 @@
+import type { BitOrder } from '@ibkit/codec';
+import { BIT_TYPES } from './bit-types.js';
+import type { Diagnostics, Problem } from './diagnostics.js';
+import { MAX_BITS, MAX_DEPTH, MAX_NAME_LENGTH, MAX_VALUES } from './limits.js';
+import type { Declarations, Declarator, Definition } from './parse.js';
+import { lookUp, recognise } from './recognise.js';
+
+interface Extent {
+  /** What C's `sizeof` gives. */
+  readonly bits: number;
+  /** How many values it decodes to, itself included. */
+  readonly values: number;
+  readonly depth: number;
+  /** Unknown only where there is no member. */
+  readonly bitOrder: BitOrder | undefined;
+}
+
+/** A struct or union whose members all have a known size. */
+export interface Compound extends Extent {
+  readonly kind: 'compound';
+  readonly definition: Definition;
+  readonly members: readonly Member[];
+}
+
+/** A member's type, with its size. */
+export type Type =
+  | Compound
+  | (Extent & { readonly kind: 'bits' })
+  | (Extent & { readonly kind: 'array'; readonly element: Type; readonly count: number });
+
+/** A member of a compound. An anonymous struct or union has no name. */
+export interface Member {
+  readonly name: string | undefined;
+  readonly line: number;
+  readonly doc?: string | undefined;
+  readonly type: Type;
+}
+
+/** Sizes every layout. One that has no certain size is left out, with a warning. */
+export function measure(declarations: Declarations, diagnostics: Diagnostics): Compound[] {
+  const results = new Map<Definition, Compound | Problem>();
+
+  function compound(definition: Definition, depth: number): Compound | Problem {
+    const { line } = definition;
+    let result = results.get(definition);
+    if (!result) {
+      if (depth > MAX_DEPTH) diagnostics.fail(line, `structs nest over ${MAX_DEPTH} deep`);
+      results.set(definition, { line, cause: 'it contains itself' });
+      result = definition.problem ?? longName(definition) ?? sum(definition, depth);
+      results.set(definition, result);
+    }
+    return result;
+  }
+
+  function sum(definition: Definition, depth: number): Compound | Problem {
+    const { isUnion } = definition;
+    const members: Member[] = [];
+    const missing: Problem[] = [];
+    const total = { bits: 0, values: 1, depth: 1, bitOrder: undefined as BitOrder | undefined };
+    for (const declarator of definition.members) {
+      const { name, line, doc } = declarator;
+      const type = longName(declarator) ?? typeOf(declarator, depth);
+      if ('cause' in type) {
+        if (!isUnion || !('isMissing' in type)) return { line: type.line, cause: type.cause };
+        missing.push({ line, cause: `${name} is left out of its union: ${type.cause}` });
+        continue;
+      }
+      total.bitOrder ??= type.bitOrder;
+      if (type.bitOrder && type.bitOrder !== total.bitOrder) {
+        return { line, cause: 'it mixes pseudo_bit_t with u8' };
+      }
+      total.bits = isUnion ? Math.max(total.bits, type.bits) : total.bits + type.bits;
+      total.values += type.values;
+      total.depth = Math.max(total.depth, type.depth + 1);
+      const fault = excess(total, line);
+      if (fault) return fault;
+      members.push({ name, line, doc, type });
+    }
+    if (missing[0] && members.length === 0) return missing[0];
+    for (const { line, cause } of missing) diagnostics.warn(line, cause);
+    return { kind: 'compound', definition, members, ...total };
+  }
+
+  function typeOf(
+    { type: written, dimensions, line }: Declarator,
+    depth: number,
+  ): Type | (Problem & { isMissing?: true }) {
+    const base = lookUp(written, declarations);
+    const counts = [...dimensions];
+    let type: Type | Problem;
+    if (typeof base !== 'string') type = compound(base, depth + 1);
+    else if (BIT_TYPES.has(base)) {
+      const bits = counts.pop() ?? 1;
+      type = { kind: 'bits', bits, values: 1, depth: 0, bitOrder: BIT_TYPES.get(base) };
+    } else if (/^(struct|union) /.test(base) && base.length <= MAX_NAME_LENGTH) {
+      return { line, cause: `${base} is not defined in this header`, isMissing: true };
+    } else return { line, cause: `"${base.slice(0, 60)}" is neither pseudo_bit_t nor u8` };
+    return counts.reduceRight<Type | Problem>(
+      (element, count) => arrayOf(element, count, line),
+      type,
+    );
+  }
+
+  return recognise(declarations).flatMap((definition) => {
+    const result = compound(definition, 0);
+    if (!('cause' in result)) return [result];
+    const name = definition.name!.slice(0, MAX_NAME_LENGTH);
+    diagnostics.warn(result.line, `${name} is skipped: ${result.cause}`);
+    return [];
+  });
+}
+
+function arrayOf(element: Type | Problem, count: number, line: number): Type | Problem {
+  if ('cause' in element) return element;
+  const { bits, values, depth, bitOrder } = element;
+  const extent = { bits: bits * count, values: 1 + values * count, depth: depth + 1, bitOrder };
+  return (
+    excess(element, line) ?? excess(extent, line) ?? { kind: 'array', element, count, ...extent }
+  );
+}
+
+function longName({ name = '', line }: Definition | Declarator): Problem | undefined {
+  if (name.length <= MAX_NAME_LENGTH) return undefined;
+  return { line, cause: `a name has over ${MAX_NAME_LENGTH} characters` };
+}
+
+function excess({ bits, values, depth }: Extent, line: number): Problem | undefined {
+  if (bits > MAX_BITS) return { line, cause: `it has over ${MAX_BITS / 2 ** 23} MiB` };
+  if (values > MAX_VALUES) return { line, cause: `it holds over ${MAX_VALUES} values` };
+  if (depth > MAX_DEPTH) return { line, cause: `it nests over ${MAX_DEPTH} deep` };
+  return undefined;
+}

@@ -1,0 +1,33 @@
+import type { BitOrder } from '@ibkit/codec';
+
+/** A field, as the call to the codec that makes it. */
+export type Shape =
+  | { readonly kind: 'uint' | 'reserved'; readonly bits: number }
+  | { readonly kind: 'bytes'; readonly length: number }
+  | { readonly kind: 'array'; readonly element: Shape; readonly count: number }
+  | { readonly kind: 'struct'; readonly table: Table };
+
+/** One field of a table. Its name is an identifier, and unique there. */
+export interface Entry {
+  readonly name: string;
+  readonly shape: Shape;
+  readonly doc: string | undefined;
+}
+
+/** A layout as plain data, from which both the run-time layout and its TypeScript are made. */
+export interface Table {
+  /** Identifiers, joined by dots. */
+  readonly name: string;
+  readonly size: number;
+  readonly bitOrder: BitOrder;
+  readonly doc: string | undefined;
+  readonly entries: readonly Entry[];
+}
+
+/** A run of bits with no parts. Only one that is `aligned` can be bytes. */
+export function rawShape(bits: number, aligned: boolean): Shape {
+  if (bits > 0 && bits <= 64) return { kind: 'uint', bits };
+  if (aligned) return { kind: 'bytes', length: bits / 8 };
+  const width = [8, 4, 2, 1].find((candidate) => bits % candidate === 0)!;
+  return { kind: 'array', element: { kind: 'uint', bits: width }, count: bits / width };
+}

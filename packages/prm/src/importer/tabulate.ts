@@ -1,0 +1,190 @@
+import type { Diagnostics } from './diagnostics.js';
+import { MAX_FIELDS, MAX_NAME_LENGTH } from './limits.js';
+import type { Compound, Member, Type } from './measure.js';
+import { isGap, Names } from './names.js';
+import { type Entry, rawShape, type Shape, type Table } from './tables.js';
+
+/** A table that is being filled. */
+interface Draft {
+  readonly name: string;
+  readonly line: number;
+  /** Bytes and nested layouts must start and end on a multiple of this many bits. */
+  readonly unit: number;
+  readonly names: Names;
+  readonly entries: Entry[];
+  offset: number;
+}
+
+/** Turns C's types into what the codec can declare. Each table comes after those that it nests. */
+export function tabulate(compounds: readonly Compound[], diagnostics: Diagnostics): Table[] {
+  const tables: Table[] = [];
+  const made = new Map<Compound, Table>();
+  const opened = new Set<Compound>();
+  const tableNames = new Names();
+  let steps = 0;
+
+  function claim(names: Names, wanted: string, line: number): string {
+    if (wanted.length > MAX_NAME_LENGTH) {
+      diagnostics.fail(line, `a nested name has over ${MAX_NAME_LENGTH} characters`);
+    }
+    const name = names.claim(wanted);
+    if (name !== wanted && !isGap(wanted)) {
+      diagnostics.warn(line, `the name ${wanted} is taken, so this one is ${name}`);
+    }
+    return name;
+  }
+
+  function makeTable(wanted: string, { line, type, name: field, doc }: Member): Table {
+    const { bits, bitOrder = 'msb' } = type;
+    const name = claim(tableNames, wanted, line);
+    const unit = bitOrder === 'msb' ? 8 : 32;
+    const names = new Names((candidate) => candidate in Object.prototype);
+    const draft: Draft = { name, line, unit, names, entries: [], offset: 0 };
+    if (field !== undefined || type.kind !== 'compound')
+      add(draft, { name: field, line, type }, '');
+    else if (isOverlay(type)) addOverlay(draft, 'raw', type, name, undefined);
+    else addMembers(draft, type, '');
+    const size = (Math.ceil(bits / unit) * unit) / 8;
+    padTo(draft, size * 8);
+    const table = { name, size, bitOrder, doc, entries: draft.entries };
+    tables.push(table);
+    return table;
+  }
+
+  function tableOf(type: Compound, path: string): Table {
+    const { name = path, line, doc } = type.definition;
+    const table = made.get(type) ?? makeTable(name, { name: undefined, line, doc, type });
+    made.set(type, table);
+    return table;
+  }
+
+  function push(
+    draft: Draft,
+    { name, line, doc }: Omit<Member, 'type'>,
+    shape: Shape,
+    bits: number,
+  ): void {
+    draft.entries.push({ name: claim(draft.names, name!, line), shape, doc });
+    draft.offset += bits;
+  }
+
+  function padTo(draft: Draft, end: number): void {
+    const bits = end - draft.offset;
+    const name = `reserved_at_${draft.offset.toString(16)}`;
+    if (bits > 0) push(draft, { name, line: draft.line }, { kind: 'reserved', bits }, bits);
+  }
+
+  function addMembers(draft: Draft, type: Compound, prefix: string): void {
+    const end = draft.offset + type.bits;
+    const members = type.definition.isUnion ? choicesOf(type) : type.members;
+    for (const member of members) add(draft, member, prefix);
+    padTo(draft, end);
+  }
+
+  function add(draft: Draft, member: Member, prefix: string): void {
+    const { type, line, doc } = member;
+    if (++steps > MAX_FIELDS) diagnostics.fail(line, `the header has over ${MAX_FIELDS} fields`);
+    const name = prefix + (member.name ?? '');
+    const aligned = fits(draft, type);
+    if (isGap(member.name)) {
+      const gap = { kind: 'reserved', bits: type.bits } as const;
+      if (type.bits > 0) push(draft, { name, line }, gap, type.bits);
+    } else if (type.kind === 'compound' && isOverlay(type)) {
+      const path = member.name === undefined ? draft.name : `${draft.name}.${name}`;
+      addOverlay(draft, prefix + nameOf(member), type, path, doc);
+    } else if (type.kind === 'compound' && member.name === undefined) {
+      addMembers(draft, type, prefix);
+    } else if (type.kind === 'compound' && !aligned) {
+      addMembers(draft, type, `${name}_`);
+    } else {
+      const shape = shapeOf(draft, type, aligned, { name, line });
+      const note = type.bits === 0 ? 'Of no fixed length: its data starts here' : undefined;
+      push(draft, { name, line, doc: doc ?? note }, shape, type.bits);
+    }
+  }
+
+  function addOverlay(
+    draft: Draft,
+    name: string,
+    type: Compound,
+    path: string,
+    doc?: string,
+  ): void {
+    openOverlay(type, path);
+    const names = choicesOf(type)
+      .slice(0, LISTED_CHOICES + 1)
+      .map(nameOf);
+    const listed = names.map((choice, i) => (i < LISTED_CHOICES ? choice : '...')).join(', ');
+    const entry = { name, line: type.definition.line, doc: doc ?? `One of ${listed}` };
+    push(draft, entry, overlayShape(type, fits(draft, type)), type.bits);
+  }
+
+  /** Gives each member of a union a layout, unless its type is one already. */
+  function openOverlay(union: Compound, path: string): void {
+    if (opened.has(union)) return;
+    opened.add(union);
+    for (const member of choicesOf(union)) {
+      const name = `${union.definition.name ?? path}.${nameOf(member)}`;
+      if (member.type.kind === 'compound') tableOf(member.type, name);
+      else makeTable(name, member);
+    }
+  }
+
+  function shapeOf(draft: Draft, type: Type, aligned: boolean, at: Omit<Member, 'type'>): Shape {
+    if (type.kind === 'bits') return rawShape(type.bits, aligned);
+    if (type.kind === 'array') {
+      const { element, count } = type;
+      if (element.bits === 0) return rawShape(0, aligned);
+      return { kind: 'array', element: shapeOf(draft, element, fits(draft, element), at), count };
+    }
+    const path = `${draft.name}.${at.name}`;
+    if (isOverlay(type)) {
+      openOverlay(type, path);
+      return overlayShape(type, aligned);
+    }
+    if (aligned) return { kind: 'struct', table: tableOf(type, path) };
+    const unit = draft.unit === 8 ? 'bytes' : 'dwords';
+    diagnostics.warn(
+      at.line,
+      `the structs of ${at.name} do not fill whole ${unit}, so they stay raw`,
+    );
+    return rawShape(type.bits, false);
+  }
+
+  for (const compound of compounds) tableOf(compound, '');
+  return tables;
+}
+
+const LISTED_CHOICES = 4;
+
+function fits({ offset, unit }: Draft, { bits }: Type): boolean {
+  return offset % unit === 0 && bits % unit === 0;
+}
+
+const choices = new WeakMap<Compound, Member[]>();
+
+/** A union's members, but for the gap that sets its size. */
+function choicesOf(union: Compound): Member[] {
+  if (!choices.has(union))
+    choices.set(
+      union,
+      union.members.filter(({ name }) => !isGap(name)),
+    );
+  return choices.get(union)!;
+}
+
+/** Whether it is a union that can be read in several ways. Nothing in a header says which. */
+function isOverlay(type: Compound): boolean {
+  return type.definition.isUnion && choicesOf(type).length > 1;
+}
+
+function overlayShape({ bits }: Compound, aligned: boolean): Shape {
+  return aligned ? { kind: 'bytes', length: bits / 8 } : rawShape(bits, false);
+}
+
+/** An anonymous struct or union goes by the name of its first member. */
+function nameOf({ name, type }: Member): string {
+  if (name !== undefined || type.kind !== 'compound') return name!;
+  const first = choicesOf(type)[0];
+  return first ? nameOf(first) : 'reserved';
+}
