@@ -24,8 +24,13 @@ export class WqeReader {
 
   constructor(readonly bytes: Uint8Array) {}
 
+  /** The bytes of the WQE that are not yet read. */
+  get left(): number {
+    return (this.#statedSize ?? this.bytes.length) - this.at;
+  }
+
   get hasMore(): boolean {
-    return !this.#problem && this.at < (this.#statedSize ?? this.bytes.length);
+    return !this.#problem && this.left > 0;
   }
 
   /** Takes the size that the control segment states. */
@@ -68,7 +73,7 @@ export class WqeReader {
     const end = Math.min(offset + length, this.#statedSize ?? Infinity, this.bytes.length);
     if (end > offset) this.#inlineData.push({ offset, length: end - offset });
     this.at = offset;
-    if (this.skip('the inline data', length)) this.at = Math.ceil(this.at / UNIT) * UNIT;
+    this.at = this.skip('the inline data', length) ? Math.ceil(end / UNIT) * UNIT : end;
   }
 
   /** Takes the rest of a send WQE as pointers and inline data, in any mix. */

@@ -50,7 +50,8 @@ export const Cqe = struct({
     inlineScatter: flag({ label: 'is' }),
     isSend: flag({ label: 's_r' }),
     owner: uint(1, { doc: 'Flips with each lap of the ring' }),
-    reserved232: reserved(24),
+    timestampLow: uint(16, { doc: 'If enabled. Its high bits replace sl, vlanId and slid' }),
+    reserved248: reserved(8),
   },
 });
 

@@ -31,7 +31,12 @@ export const ControlSegment = struct({
     owner: uint(1, { doc: 'Flips with each lap of the ring' }),
     ds: uint(6, { doc: 'The size of the WQE in 16-byte units' }),
     fence: flag({ label: 'f' }),
-    reserved39: reserved(25),
+    reserved39: reserved(1),
+    blueFlameQpn: uint(24, {
+      hex: true,
+      label: 'bf_qpn',
+      doc: 'Or a VLAN tag to insert',
+    }),
     forceLoopback: flag({ label: 'fl' }),
     solicited: flag({ label: 's' }),
     ce: uint(2, { label: 'c', doc: '3 asks for a completion' }),

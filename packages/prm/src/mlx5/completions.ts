@@ -118,6 +118,20 @@ export const SignatureErrorCqe = struct({
   },
 });
 
+/** The start of a `Cqe` that reports on a tag matching list. */
+export const TagMatchingCqe = struct({
+  name: 'mlx5.tagMatchingCqe',
+  label: 'mlx5_tm_cqe',
+  size: 20,
+  doc: "mlx5 tag matching CQE, as in rdma-core's mlx5dv.h",
+  fields: {
+    success: flag(),
+    reserved1: reserved(31),
+    hardwareCount: uint(16, { label: 'hw_phase_cnt' }),
+    reserved48: reserved(112),
+  },
+});
+
 /** One completion of a compressed CQE. */
 export const MiniCqe = struct({
   name: 'mlx5.miniCqe',

@@ -147,18 +147,3 @@ export const RepeatEntry = struct({
     address: uint(64, { hex: true, label: 'va' }),
   },
 });
-
-/** Sets the running signature of a memory key that checks its data. */
-export const SetPsvSegment = struct({
-  name: 'mlx5.setPsvSegment',
-  label: 'mlx5_seg_set_psv',
-  size: 16,
-  doc: "mlx5 set PSV segment, as in Linux's mlx5/qp.h",
-  fields: {
-    psvIndex: uint(32, { hex: true, label: 'psv_num' }),
-    syndrome: uint(16, { hex: true }),
-    status: uint(16, { hex: true }),
-    signature: uint(32, { hex: true, label: 'transient_sig' }),
-    referenceTag: uint(32, { hex: true, label: 'ref_tag' }),
-  },
-});

@@ -290,3 +290,16 @@ export const ReceiveSignatureSegment = struct({
     reserved40: reserved(88),
   },
 });
+
+/** Precedes new arguments for a rule that rewrites headers. */
+export const FlowUpdateSegment = struct({
+  name: 'mlx5.flowUpdateSegment',
+  label: 'mlx5_wqe_flow_update_ctrl_seg',
+  size: 48,
+  doc: "mlx5 flow update segment, as in rdma-core's mlx5/wqe.h",
+  fields: {
+    flowIndex: uint(32, { hex: true, label: 'flow_idx_update' }),
+    destination: uint(32, { hex: true, label: 'dest_handle' }),
+    reserved64: reserved(320),
+  },
+});

@@ -8,15 +8,16 @@ import {
   MttEntry,
   RepeatBlock,
   RepeatEntry,
-  SetPsvSegment,
   UmrControlSegment,
 } from './memory-keys.js';
 import {
   AtomicSegment,
+  BLOCK_SIZE,
   ControlSegment,
   DatagramSegment,
   DataSegment,
   EthernetSegment,
+  FlowUpdateSegment,
   InlineHeader,
   MaskedAtomicSegment,
   MmoSegment,
@@ -28,6 +29,13 @@ import {
   WqeOpcode,
   XrcSegment,
 } from './segments.js';
+import {
+  CheckPsvSegment,
+  CryptoBsf,
+  GetPsvSegment,
+  SetPsvSegment,
+  SignatureBsf,
+} from './signatures.js';
 
 /** The kind of queue pair that a send WQE was posted to. `ipoib` is UD with Ethernet's offloads. */
 export type Transport = 'rc' | 'uc' | 'ud' | 'xrc' | 'dc' | 'ethernet' | 'ipoib';
@@ -40,10 +48,26 @@ const NETWORK_OPERATIONS: Operations = {
 /** These send nothing, so they have no segments of the transport. */
 const LOCAL_OPERATIONS: Operations = {
   [WqeOpcode.setPsv]: { setPsv: SetPsvSegment },
+  [WqeOpcode.getPsv]: { getPsv: GetPsvSegment },
+  [WqeOpcode.checkPsv]: { checkPsv: CheckPsvSegment },
   [WqeOpcode.dump]: {},
   [WqeOpcode.tagMatching]: { tagMatching: TagMatchingSegment },
   [WqeOpcode.mmo]: { mmo: MmoSegment },
 };
+
+/**
+ * Where `opcodeModifier` changes the segments (for TLS offload, or an operand that is not 8 bytes),
+ * the values whose segments are known.
+ */
+const KNOWN_MODIFIERS: Readonly<Record<number, readonly number[]>> = {
+  [WqeOpcode.maskedCompareSwap]: [0, 9],
+  [WqeOpcode.maskedFetchAdd]: [0, 9],
+  [WqeOpcode.setPsv]: [0],
+  [WqeOpcode.getPsv]: [0],
+  [WqeOpcode.umr]: [0],
+};
+
+const CRYPTO_BSF_TYPE = 1;
 
 /** The `operation` of a repeat block, which lies where a KLM entry has its key. */
 const REPEAT_OPERATION = 0x400;
@@ -55,13 +79,20 @@ const REPEAT_OPERATION = 0x400;
 export function splitSendWqe(bytes: Uint8Array, transport?: Transport): SplitWqe {
   const reader = new WqeReader(bytes);
   if (reader.take('control', ControlSegment) === undefined) return reader.finish();
-  const { opcode, ds } = ControlSegment.decode(bytes);
+  const { opcode, opcodeModifier, ds } = ControlSegment.decode(bytes);
   reader.setSize(ds);
   // What follows the control segment of a NOP is padding.
   if (opcode === WqeOpcode.nop) return reader.finish();
 
-  if (opcode === WqeOpcode.umr) {
-    takeUmr(reader, ds);
+  if (KNOWN_MODIFIERS[opcode]?.includes(opcodeModifier) === false) {
+    reader.fail(
+      `the segments of opcode 0x${opcode.toString(16)} with modifier ${opcodeModifier} are not known`,
+    );
+  } else if (opcode === WqeOpcode.umr) {
+    takeUmr(reader);
+  } else if (opcode === WqeOpcode.flowTableAccess) {
+    reader.take('flowUpdate', FlowUpdateSegment);
+    reader.takeInline(reader.left);
   } else if (opcode in NETWORK_OPERATIONS) {
     takeTransport(reader, transport ?? likelyTransport(reader, opcode, ds));
     reader.takeOperation(NETWORK_OPERATIONS, opcode);
@@ -127,19 +158,24 @@ function takeEthernet(reader: WqeReader): void {
   reader.takeInline(inlineHeaderSize, at + EthernetSegment.offsetOf('inlineHeaderStart'));
 }
 
-function takeUmr(reader: WqeReader, ds: number): void {
+function takeUmr(reader: WqeReader): void {
   const { bytes } = reader;
   const control = reader.take('umrControl', UmrControlSegment);
   const context = reader.take('memoryKey', MemoryKeyContext);
   if (control === undefined || context === undefined) return;
   if (!UmrControlSegment.get.inline(bytes, control)) return;
 
-  const end = reader.at + UNIT * UmrControlSegment.get.translationsSize(bytes, control);
+  // Translations are padded to whole blocks.
+  const size = UNIT * UmrControlSegment.get.translationsSize(bytes, control);
+  const end = reader.at + Math.ceil(size / BLOCK_SIZE) * BLOCK_SIZE;
   const isPaged = MemoryKeyContext.get.accessMode(bytes, context) === AccessMode.mtt;
   const repeats = !isPaged && reader.peek(RepeatBlock.get.operation) === REPEAT_OPERATION;
-  if (repeats && reader.hasMore) reader.take('repeatBlock', RepeatBlock);
+  if (repeats && reader.hasMore && size > 0) reader.take('repeatBlock', RepeatBlock);
   const Entry = isPaged ? MttEntry : repeats ? RepeatEntry : KlmEntry;
   while (reader.hasMore && reader.at < end) reader.take('translation', Entry);
-  // Signature and encryption settings may follow.
-  if (reader.hasMore) reader.takeInline(ds * UNIT - reader.at);
+  while (reader.hasMore && reader.left >= SignatureBsf.size) {
+    const isCrypto = reader.peek(SignatureBsf.get.bsfType) === CRYPTO_BSF_TYPE;
+    reader.take('bsf', isCrypto ? CryptoBsf : SignatureBsf);
+  }
+  reader.takeInline(reader.left);
 }
