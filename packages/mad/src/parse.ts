@@ -136,19 +136,24 @@ function addRecords(mad: ParsedMad, bytes: Uint8Array, layout: Layout): void {
   const saAt = SA_DATA_OFFSET - SaHeader.size;
   const stride = 8 * SaHeader.get.attributeOffset(bytes, saAt);
   const isLast = RmppHeader.get.flags(bytes, RMPP_AT) & RmppFlag.last;
-  const payloadEnd = isLast ? saAt + RmppHeader.get.payloadLength(bytes, RMPP_AT) : MAD_SIZE;
-  const end = Math.min(payloadEnd, MAD_SIZE, bytes.length);
+  const room = MAD_SIZE - saAt;
+  const length = isLast ? RmppHeader.get.payloadLength(bytes, RMPP_AT) : room;
+  if (length < SaHeader.size || length > room) {
+    const message = `the last segment claims ${length} bytes, where ${SaHeader.size} to ${room} are possible`;
+    contradiction(mad, RMPP_AT + RmppHeader.offsetOf('payloadLength'), message);
+  }
+  const end = Math.min(saAt + length, MAD_SIZE, bytes.length);
   if (end <= SA_DATA_OFFSET) return;
   if (stride < layout.size) {
     const message = `records are ${stride} bytes apart, but a ${mad.attributeName} has ${layout.size}`;
-    mad.problem ??= {
-      offset: saAt + SaHeader.offsetOf('attributeOffset'),
-      message,
-      truncated: false,
-    };
+    contradiction(mad, saAt + SaHeader.offsetOf('attributeOffset'), message);
     return;
   }
   for (let at = SA_DATA_OFFSET; at + layout.size <= end; at += stride) {
     addAttribute(mad, bytes, layout, at);
   }
+}
+
+function contradiction(mad: ParsedMad, offset: number, message: string): void {
+  mad.problem ??= { offset, message, truncated: false };
 }

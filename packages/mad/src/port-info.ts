@@ -62,7 +62,7 @@ const ALL = 'all supported';
 const widths = mask(WIDTHS);
 const speeds = mask(SPEEDS);
 const extendedSpeeds = mask(EXTENDED_SPEEDS);
-const extendedSpeeds2 = mask({ XDR: 2 });
+const extendedSpeeds2 = mask({ XDR: 1 });
 const mellanoxSpeeds = mask({ FDR10: 1 });
 
 /** A port's address, state and link. The attribute modifier is the port's number. */
