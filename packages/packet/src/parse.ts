@@ -5,6 +5,7 @@ import { declaredLength, VCRC_SIZE } from './link-layer.js';
 import { Ipv6 } from './network-headers.js';
 import type { Packet } from './packet.js';
 import { type LengthField, PacketReader } from './packet-reader.js';
+import { padded } from './write-transport.js';
 
 const LRH_LENGTH: LengthField = { claim: 'the LRH says', offset: Lrh.offsetOf('packetLength') };
 
@@ -41,7 +42,7 @@ function readRaw(reader: PacketReader, length: number): boolean {
   const room = length - VCRC_SIZE - reader.at;
   const claimed = packet.ipv6?.payloadLength ?? room;
   if (!reader.payload(length, Math.max(0, room - claimed) + VCRC_SIZE, LRH_LENGTH)) return false;
-  if (claimed > room) {
+  if (padded(claimed) !== room) {
     const reason = `the IPv6 header says that ${claimed} bytes follow it, but the LRH leaves ${room}`;
     reader.fail(Lrh.size + Ipv6.offsetOf('payloadLength'), reason);
   }
