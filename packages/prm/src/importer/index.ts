@@ -29,7 +29,8 @@ function read({ source, text }: HeaderFile): { tables: Table[]; warnings: string
   if (tables.length === 0) {
     const last = diagnostics.problems.at(-1);
     const cause = 'found no pseudo_bit_t or mlx5_ifc struct to import';
-    diagnostics.fail(last?.line ?? 1, last ? `${cause}; ${last.cause}` : cause);
+    const hint = 'a struct of u8 needs a name that ends in _bits, or widths in hexadecimal';
+    diagnostics.fail(last?.line ?? 1, `${cause}; ${last?.cause ?? hint}`);
   }
   return { tables, warnings: diagnostics.warnings() };
 }

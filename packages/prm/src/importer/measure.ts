@@ -1,15 +1,13 @@
 import type { BitOrder } from '@ibkit/codec';
 import { BIT_TYPES } from './bit-types.js';
 import type { Diagnostics, Problem } from './diagnostics.js';
-import { MAX_BITS, MAX_DEPTH, MAX_NAME_LENGTH, MAX_VALUES } from './limits.js';
+import { MAX_BITS, MAX_DEPTH } from './limits.js';
 import type { Declarations, Declarator, Definition } from './parse.js';
 import { lookUp, recognise } from './recognise.js';
 
 interface Extent {
   /** What C's `sizeof` gives. */
   readonly bits: number;
-  /** How many values it decodes to, itself included. */
-  readonly values: number;
   readonly depth: number;
   /** Unknown only where there is no member. */
   readonly bitOrder: BitOrder | undefined;
@@ -46,7 +44,7 @@ export function measure(declarations: Declarations, diagnostics: Diagnostics): C
     if (!result) {
       if (depth > MAX_DEPTH) diagnostics.fail(line, `structs nest over ${MAX_DEPTH} deep`);
       results.set(definition, { line, cause: 'it contains itself' });
-      result = definition.problem ?? longName(definition) ?? sum(definition, depth);
+      result = definition.problem ?? sum(definition, depth);
       results.set(definition, result);
     }
     return result;
@@ -56,10 +54,10 @@ export function measure(declarations: Declarations, diagnostics: Diagnostics): C
     const { isUnion } = definition;
     const members: Member[] = [];
     const missing: Problem[] = [];
-    const total = { bits: 0, values: 1, depth: 1, bitOrder: undefined as BitOrder | undefined };
+    const total = { bits: 0, depth: 1, bitOrder: undefined as BitOrder | undefined };
     for (const declarator of definition.members) {
       const { name, line, doc } = declarator;
-      const type = longName(declarator) ?? typeOf(declarator, depth);
+      const type = typeOf(declarator, depth);
       if ('cause' in type) {
         if (!isUnion || !('isMissing' in type)) return { line: type.line, cause: type.cause };
         missing.push({ line, cause: `${name} is left out of its union: ${type.cause}` });
@@ -70,7 +68,6 @@ export function measure(declarations: Declarations, diagnostics: Diagnostics): C
         return { line, cause: 'it mixes pseudo_bit_t with u8' };
       }
       total.bits = isUnion ? Math.max(total.bits, type.bits) : total.bits + type.bits;
-      total.values += type.values;
       total.depth = Math.max(total.depth, type.depth + 1);
       const fault = excess(total, line);
       if (fault) return fault;
@@ -91,10 +88,10 @@ export function measure(declarations: Declarations, diagnostics: Diagnostics): C
     if (typeof base !== 'string') type = compound(base, depth + 1);
     else if (BIT_TYPES.has(base)) {
       const bits = counts.pop() ?? 1;
-      type = { kind: 'bits', bits, values: 1, depth: 0, bitOrder: BIT_TYPES.get(base) };
-    } else if (/^(struct|union) /.test(base) && base.length <= MAX_NAME_LENGTH) {
+      type = { kind: 'bits', bits, depth: 0, bitOrder: BIT_TYPES.get(base) };
+    } else if (/^(struct|union) /.test(base)) {
       return { line, cause: `${base} is not defined in this header`, isMissing: true };
-    } else return { line, cause: `"${base.slice(0, 60)}" is neither pseudo_bit_t nor u8` };
+    } else return { line, cause: `"${base}" is neither pseudo_bit_t nor u8` };
     return counts.reduceRight<Type | Problem>(
       (element, count) => arrayOf(element, count, line),
       type,
@@ -104,29 +101,22 @@ export function measure(declarations: Declarations, diagnostics: Diagnostics): C
   return recognise(declarations).flatMap((definition) => {
     const result = compound(definition, 0);
     if (!('cause' in result)) return [result];
-    const name = definition.name!.slice(0, MAX_NAME_LENGTH);
-    diagnostics.warn(result.line, `${name} is skipped: ${result.cause}`);
+    diagnostics.warn(result.line, `${definition.name} is skipped: ${result.cause}`);
     return [];
   });
 }
 
 function arrayOf(element: Type | Problem, count: number, line: number): Type | Problem {
   if ('cause' in element) return element;
-  const { bits, values, depth, bitOrder } = element;
-  const extent = { bits: bits * count, values: 1 + values * count, depth: depth + 1, bitOrder };
+  const { bits, depth, bitOrder } = element;
+  const extent = { bits: bits * count, depth: depth + 1, bitOrder };
   return (
     excess(element, line) ?? excess(extent, line) ?? { kind: 'array', element, count, ...extent }
   );
 }
 
-function longName({ name = '', line }: Definition | Declarator): Problem | undefined {
-  if (name.length <= MAX_NAME_LENGTH) return undefined;
-  return { line, cause: `a name has over ${MAX_NAME_LENGTH} characters` };
-}
-
-function excess({ bits, values, depth }: Extent, line: number): Problem | undefined {
+function excess({ bits, depth }: Extent, line: number): Problem | undefined {
   if (bits > MAX_BITS) return { line, cause: `it has over ${MAX_BITS / 2 ** 23} MiB` };
-  if (values > MAX_VALUES) return { line, cause: `it holds over ${MAX_VALUES} values` };
   if (depth > MAX_DEPTH) return { line, cause: `it nests over ${MAX_DEPTH} deep` };
   return undefined;
 }

@@ -59,6 +59,7 @@ function withoutAttributes(tokens: readonly Token[]): Token[] {
 }
 
 const ALIGNED = '(aligned)';
+const KEYWORDS = new Set<string | undefined>(['struct', 'union', 'enum', 'typedef']);
 
 class Parser {
   private at = 0;
@@ -115,7 +116,7 @@ class Parser {
     const keyword = this.name();
     if (keyword !== 'struct' && keyword !== 'union' && keyword !== 'enum') return keyword;
     const aligned = this.accept(ALIGNED);
-    const name = this.name();
+    const name = KEYWORDS.has(this.peek()) ? undefined : this.name();
     const reference = `${keyword} ${name}`;
     if (!this.accept('{')) return reference;
     if (keyword === 'enum') {

@@ -12,6 +12,10 @@ export function lookUp(type: Definition | string, { types }: Declarations): Defi
   return found;
 }
 
+function isBits(type: Definition | string): boolean {
+  return typeof type === 'string' && BIT_TYPES.has(type);
+}
+
 /**
  * The named definitions that are meant as layouts. `u8 address[6]` may well be six bytes, so a
  * struct of `u8` needs a further sign: its name, widths in hexadecimal, or a layout among its members.
@@ -39,7 +43,8 @@ export function recognise(declarations: Declarations): Definition[] {
       /^mlx5_ifc_|_bits$/.test(name) ||
       members.some((member) => typeOf(member) === 'pseudo_bit_t') ||
       (members.every(couldBelong) &&
-        (members.some(nests) || (members.length > 0 && members.every(({ inHex }) => inHex))));
+        (members.some(nests) ||
+          (members.length > 0 && members.every((member) => isBits(typeOf(member))))));
     verdicts.set(definition, verdict);
     return verdict;
   }

@@ -22,6 +22,13 @@ export interface Table {
   readonly bitOrder: BitOrder;
   readonly doc: string | undefined;
   readonly entries: readonly Entry[];
+  /** How many values it decodes to, nested ones included. */
+  readonly values: number;
+}
+
+export function countValues(shape: Shape): number {
+  if (shape.kind === 'array') return 1 + shape.count * countValues(shape.element);
+  return shape.kind === 'struct' ? 1 + shape.table.values : 1;
 }
 
 /** A run of bits with no parts. Only one that is `aligned` can be bytes. */

@@ -1,8 +1,9 @@
 import type { Diagnostics } from './diagnostics.js';
-import { MAX_FIELDS, MAX_NAME_LENGTH } from './limits.js';
+import { MAX_FIELDS, MAX_NAME_LENGTH, MAX_VALUES } from './limits.js';
 import type { Compound, Member, Type } from './measure.js';
 import { isGap, Names } from './names.js';
-import { type Entry, rawShape, type Shape, type Table } from './tables.js';
+import { countValues, type Entry, rawShape, type Shape, type Table } from './tables.js';
+import { choicesOf, describeChoices, isOverlay, nameOf, overlayShape } from './unions.js';
 
 /** A table that is being filled. */
 interface Draft {
@@ -22,6 +23,7 @@ export function tabulate(compounds: readonly Compound[], diagnostics: Diagnostic
   const opened = new Set<Compound>();
   const tableNames = new Names();
   let steps = 0;
+  let allValues = 0;
 
   function claim(names: Names, wanted: string, line: number): string {
     if (wanted.length > MAX_NAME_LENGTH) {
@@ -46,7 +48,13 @@ export function tabulate(compounds: readonly Compound[], diagnostics: Diagnostic
     else addMembers(draft, type, '');
     const size = (Math.ceil(bits / unit) * unit) / 8;
     padTo(draft, size * 8);
-    const table = { name, size, bitOrder, doc, entries: draft.entries };
+    const { entries } = draft;
+    const values = entries.reduce((sum, { shape }) => sum + countValues(shape), 0);
+    allValues += values;
+    if (allValues > MAX_VALUES) {
+      diagnostics.fail(line, `with ${name}, the layouts hold over ${MAX_VALUES} values`);
+    }
+    const table = { name, size, bitOrder, doc, entries, values };
     tables.push(table);
     return table;
   }
@@ -111,11 +119,7 @@ export function tabulate(compounds: readonly Compound[], diagnostics: Diagnostic
     doc?: string,
   ): void {
     openOverlay(type, path);
-    const names = choicesOf(type)
-      .slice(0, LISTED_CHOICES + 1)
-      .map(nameOf);
-    const listed = names.map((choice, i) => (i < LISTED_CHOICES ? choice : '...')).join(', ');
-    const entry = { name, line: type.definition.line, doc: doc ?? `One of ${listed}` };
+    const entry = { name, line: type.definition.line, doc: doc ?? describeChoices(type) };
     push(draft, entry, overlayShape(type, fits(draft, type)), type.bits);
   }
 
@@ -155,36 +159,6 @@ export function tabulate(compounds: readonly Compound[], diagnostics: Diagnostic
   return tables;
 }
 
-const LISTED_CHOICES = 4;
-
 function fits({ offset, unit }: Draft, { bits }: Type): boolean {
   return offset % unit === 0 && bits % unit === 0;
-}
-
-const choices = new WeakMap<Compound, Member[]>();
-
-/** A union's members, but for the gap that sets its size. */
-function choicesOf(union: Compound): Member[] {
-  if (!choices.has(union))
-    choices.set(
-      union,
-      union.members.filter(({ name }) => !isGap(name)),
-    );
-  return choices.get(union)!;
-}
-
-/** Whether it is a union that can be read in several ways. Nothing in a header says which. */
-function isOverlay(type: Compound): boolean {
-  return type.definition.isUnion && choicesOf(type).length > 1;
-}
-
-function overlayShape({ bits }: Compound, aligned: boolean): Shape {
-  return aligned ? { kind: 'bytes', length: bits / 8 } : rawShape(bits, false);
-}
-
-/** An anonymous struct or union goes by the name of its first member. */
-function nameOf({ name, type }: Member): string {
-  if (name !== undefined || type.kind !== 'compound') return name!;
-  const first = choicesOf(type)[0];
-  return first ? nameOf(first) : 'reserved';
 }

@@ -1,5 +1,6 @@
 import { printable } from '@ibkit/codec';
 import type { Diagnostics } from './diagnostics.js';
+import { MAX_NAME_LENGTH } from './limits.js';
 
 /** A word, number, string or operator of C. */
 export interface Token {
@@ -56,9 +57,12 @@ export function* tokenLines(raw: string, diagnostics: Diagnostics): Generator<To
         continue;
       }
       const word = matchAt(TOKEN, at)!;
+      if (word.length > MAX_NAME_LENGTH && word[0] !== '"') {
+        diagnostics.fail(line, `a word has over ${MAX_NAME_LENGTH} characters`);
+      }
       const above = heading && line - heading.line <= 2 ? heading.text : undefined;
       tokens.push({
-        text: word,
+        text: word.slice(0, MAX_NAME_LENGTH),
         line,
         touches: at === tokenEnd,
         heading: above,
