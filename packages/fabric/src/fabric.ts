@@ -2,6 +2,8 @@ import { CREDIT_BLOCK_SIZE } from '@ibkit/packet';
 import { type Frame, FramePool } from './link/frame.js';
 import { MAX_CREDITS } from './link/lane.js';
 import { SPEEDS, WIDTH_BITS } from './link/rate.js';
+import { connect } from './link/training.js';
+import { tapHook, type WireHook, withHook, withoutHook } from './link/wire.js';
 import { FabricNode } from './node.js';
 import type { Port } from './port.js';
 import { Random } from './random.js';
@@ -38,8 +40,10 @@ export class Fabric {
   /** The two ends of each cable, in the topology's order. */
   readonly links: readonly (readonly [Port, Port])[];
 
-  readonly #frames = new FramePool();
-  #taps: Tap[] = [];
+  /** @internal */
+  readonly frames: FramePool = new FramePool();
+  /** @internal Those that see every hop of every packet. */
+  hooks: readonly WireHook[] | undefined = undefined;
   #packetHops = 0;
 
   constructor(topology: Topology, options: FabricOptions = {}) {
@@ -61,7 +65,7 @@ export class Fabric {
       if (!WIDTH_BITS.has(rate.width) || !SPEEDS.has(rate.speed)) {
         throw new TopologyError(`cable ${index}: there is no rate ${rate.width}x${rate.speed}`);
       }
-      a.connect(b, rate);
+      connect(a, b, rate);
       return [a, b];
     });
   }
@@ -84,12 +88,12 @@ export class Fabric {
    * It gets the right CRCs, but only if someone comes to look at them.
    */
   allocateFrame(length: number): Frame {
-    return this.#frames.take(length);
+    return this.frames.take(length);
   }
 
   /** A frame that holds exactly these bytes, CRCs included, sound or not. */
   frameOf(packet: Uint8Array): Frame {
-    const frame = this.#frames.take(packet.length);
+    const frame = this.frames.take(packet.length);
     frame.buffer.set(packet);
     frame.crcs = 'given';
     return frame;
@@ -97,17 +101,20 @@ export class Fabric {
 
   /** Shows `tap` every packet once, until the returned function is called. */
   tap(tap: Tap): () => void {
-    this.#taps = [...this.#taps, tap];
+    return this.hook(tapHook(tap, true));
+  }
+
+  /** @internal */
+  hook(hook: WireHook): () => void {
+    this.hooks = withHook(this.hooks, hook);
     return () => {
-      this.#taps = this.#taps.filter((other) => other !== tap);
+      this.hooks = withoutHook(this.hooks, hook);
     };
   }
 
   /** @internal */
-  transmitted(port: Port, frame: Frame): void {
+  countHop(): void {
     this.#packetHops++;
-    if (frame.hops++ > 0) return;
-    for (const tap of this.#taps) tap(frame.packet(), this.clock.now, port);
   }
 
   #freePort(end: CableEnd, cable: number): Port {

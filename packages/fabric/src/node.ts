@@ -2,9 +2,13 @@ import { Lrh, MANAGEMENT_VL, PERMISSIVE_LID } from '@ibkit/packet';
 import type { Device } from './device.js';
 import type { Fabric } from './fabric.js';
 import type { Frame } from './link/frame.js';
+import { isForQp1 } from './link/peek.js';
+import { LocalChange, reportLocalChange } from './management/local-changes.js';
 import { SmpInterface } from './management/smp-interface.js';
+import { TrapSender } from './management/trap-sender.js';
 import { Port } from './port.js';
-import { SwitchRelay } from './switch-relay.js';
+import { GmpInterface } from './services/gmp-interface.js';
+import { SwitchRelay } from './switch/relay.js';
 import type { NodeSpec } from './topology/topology.js';
 
 /** A switch, adapter or router: ports, a management agent, and a device behind them. */
@@ -15,6 +19,8 @@ export class FabricNode {
   readonly ports: readonly Port[];
   /** Where a subnet manager or a tool on this node sends SMPs and hears their responses. */
   readonly smps: SmpInterface;
+  /** The same for every other management class, on QP 1. */
+  readonly gmps: GmpInterface;
 
   /** @internal */
   readonly relay: SwitchRelay | undefined;
@@ -23,11 +29,20 @@ export class FabricNode {
   /** @internal */
   observesLinkPackets = false;
   #device: Device | undefined = undefined;
+  #traps: TrapSender | undefined = undefined;
+  #description: string;
+  #systemImageGuid: bigint;
+  /** @internal */
+  hasPower = true;
+  /** @internal */
+  ledOn = false;
 
   /** @internal */
   constructor(fabric: Fabric, spec: NodeSpec) {
     this.fabric = fabric;
     this.spec = spec;
+    this.#description = spec.description;
+    this.#systemImageGuid = spec.systemImageGuid;
     const isSwitch = spec.kind === 'switch';
     const ports: Port[] = [];
     for (let port = isSwitch ? 0 : 1; port <= spec.portCount; port++) {
@@ -37,12 +52,50 @@ export class FabricNode {
     }
     this.ports = ports;
     this.smps = new SmpInterface(this);
+    this.gmps = new GmpInterface(this);
     this.relay = isSwitch ? new SwitchRelay(this) : undefined;
     if (this.relay) this.attach(this.relay);
   }
 
   get device(): Device | undefined {
     return this.#device;
+  }
+
+  /** What the node calls itself now. Changing it raises trap 144. */
+  get description(): string {
+    return this.#description;
+  }
+
+  set description(description: string) {
+    if (description === this.#description) return;
+    this.#description = description;
+    for (const port of this.#endPorts()) reportLocalChange(port, LocalChange.nodeDescription);
+  }
+
+  /** Changing it raises trap 145. */
+  get systemImageGuid(): bigint {
+    return this.#systemImageGuid;
+  }
+
+  set systemImageGuid(systemImageGuid: bigint) {
+    if (BigInt.asUintN(64, systemImageGuid) !== systemImageGuid) {
+      throw new RangeError(`a GUID has 64 bits, and cannot be ${systemImageGuid}`);
+    }
+    if (systemImageGuid === this.#systemImageGuid) return;
+    this.#systemImageGuid = systemImageGuid;
+    for (const port of this.#endPorts())
+      this.traps.raise(port, 145, { lid: port.lid, systemImageGuid });
+  }
+
+  /** False while a fault has it switched off. */
+  get powered(): boolean {
+    return this.hasPower;
+  }
+
+  /** @internal */
+  get traps(): TrapSender {
+    this.#traps ??= new TrapSender(this);
+    return this.#traps;
   }
 
   /** Puts a device behind the ports, in place of any other. With none, data packets vanish. */
@@ -64,14 +117,22 @@ export class FabricNode {
       !this.#device?.receivesSmps &&
       (!this.relay || Lrh.get.dlid(frame.buffer) === PERMISSIVE_LID);
     if (forAgent) this.smps.receive(port, frame);
+    else if (!this.relay && isForQp1(frame) && !this.#device?.receivesGmps)
+      this.gmps.receive(port, frame);
     else if (this.#device) this.#device.receive(port, frame);
     else frame.release();
   }
 
   /** @internal */
-  portChanged(port: Port): void {
-    const wentUpOrDown = port.state === 'down' || port.state === 'initialize';
-    if (this.relay && wentUpOrDown) this.relay.portStateChanged = true;
+  linkChanged(port: Port): void {
+    if (this.relay && this.hasPower) {
+      this.relay.portStateChanged = true;
+      this.traps.raise(port.endPort, 128, { switchLid: port.endPort.lid });
+    }
     this.#device?.portChanged?.(port);
+  }
+
+  #endPorts(): readonly Port[] {
+    return this.relay ? this.ports.slice(0, 1) : this.ports;
   }
 }

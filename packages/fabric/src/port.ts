@@ -1,10 +1,29 @@
+import { Capability } from '@ibkit/mad';
 import { MANAGEMENT_VL } from '@ibkit/packet';
-import { Channel, vlOf } from './link/channel.js';
+import type { Tap } from './fabric.js';
+import type { Channel } from './link/channel.js';
 import type { Frame } from './link/frame.js';
 import { MAX_CREDITS } from './link/lane.js';
 import { sendLinkPacket } from './link/link-packets.js';
+import { vlOf } from './link/peek.js';
 import { DEFAULT_RATE, type LinkRate } from './link/rate.js';
+import type { ErrorThresholds } from './link/thresholds.js';
+import { type Cabling, retrain } from './link/training.js';
+import { tapHook, type WireHook, withHook, withoutHook } from './link/wire.js';
+import { reportLocalChange } from './management/local-changes.js';
 import type { FabricNode } from './node.js';
+import { type PortCounters, zeroCounters } from './ports/counters.js';
+import { pKeysMatch, reportBadKey } from './ports/keys.js';
+import {
+  DATA_VL_CAP,
+  LINK_LOCAL_PREFIX,
+  MTU_CAP,
+  NO_DEFECTS,
+  P_KEY_CAP,
+  POWER_ON_SETTINGS,
+  type PortDefects,
+  type PortSettings,
+} from './ports/settings.js';
 import type { PortAddress } from './topology/topology.js';
 
 /** SMPs flow from `initialize` on; a port receives data from `armed` on and sends it when `active`. */
@@ -12,30 +31,6 @@ export type PortState = 'down' | 'initialize' | 'armed' | 'active';
 
 /** A link trains when one end is `polling` and the other is not `disabled`. */
 export type PhysicalState = 'sleep' | 'polling' | 'disabled' | 'linkUp';
-
-/** What a port has carried and dropped. Bytes run from the LRH through the VCRC. */
-export interface PortCounters {
-  transmittedPackets: number;
-  transmittedBytes: number;
-  receivedPackets: number;
-  receivedBytes: number;
-  /** Packets that could not be sent: the link was not active, or lacked their lane. */
-  transmitDiscards: number;
-  /** Packets that arrived damaged, malformed or in a state that does not take them. */
-  receiveErrors: number;
-  /** Packets that their sender had marked as bad. */
-  remotePhysicalErrors: number;
-  /** Packets for which a switch had no route. */
-  relayErrors: number;
-  /** Packets that came without credit and found no room. */
-  bufferOverruns: number;
-}
-
-/** The data lanes and the MTU code that every port is capable of. */
-export const DATA_VL_CAP = 8;
-export const MTU_CAP = 5;
-
-const LINK_LOCAL_PREFIX = 0xfe80_0000_0000_0000n;
 
 /** One port of a node. A switch also has a port 0, with its address and no cable. */
 export class Port {
@@ -47,29 +42,29 @@ export class Port {
   /** The port answers to 2 to this power LIDs. */
   lmc: number;
   gidPrefix: bigint = LINK_LOCAL_PREFIX;
+  /** Where the port's traps and its users' queries go, and on which service level. */
   smLid = 0;
-  /** A subnet manager runs here. */
-  isSm = false;
+  smSl = 0;
   /** The MTU code that the subnet manager set: 1 (256 bytes) to 5 (4096). */
   mtuCode: number = MTU_CAP;
   /** How many data lanes are in use, from VL 0 up. */
   dataVls: number = DATA_VL_CAP;
-  readonly counters: PortCounters = {
-    transmittedPackets: 0,
-    transmittedBytes: 0,
-    receivedPackets: 0,
-    receivedBytes: 0,
-    transmitDiscards: 0,
-    receiveErrors: 0,
-    remotePhysicalErrors: 0,
-    relayErrors: 0,
-    bufferOverruns: 0,
-  };
+  readonly counters: PortCounters = zeroCounters();
 
   /** @internal Towards the peer, while the link is up. */
   channel: Channel | undefined = undefined;
-  #peer: Port | undefined = undefined;
-  #rate = DEFAULT_RATE;
+  /** @internal */
+  farEnd: Port | undefined = undefined;
+  /** @internal */
+  cabling: Cabling | undefined = undefined;
+  /** @internal */
+  settings: PortSettings = POWER_ON_SETTINGS;
+  /** @internal */
+  defects: PortDefects = NO_DEFECTS;
+  /** @internal Those that see what it sends. */
+  hooks: readonly WireHook[] | undefined = undefined;
+  /** @internal From its first error on. */
+  thresholds: ErrorThresholds | undefined = undefined;
   #state: PortState = 'down';
   #physicalState: PhysicalState = 'polling';
   #creditOverrides: (number | undefined)[] | undefined = undefined;
@@ -81,19 +76,22 @@ export class Port {
     this.guid = guid;
     this.lid = lid;
     this.lmc = lmc;
-    if (port === 0) {
-      this.#physicalState = 'linkUp';
-      this.#state = node.spec.enhancedPort0 ? 'initialize' : 'active';
-    }
+    if (port === 0) this.enter(node.spec.enhancedPort0 ? 'initialize' : 'active', 'linkUp');
   }
 
-  /** The port at the other end of the cable. */
+  /** The port at the other end of the cable, even while that is pulled. */
   get peer(): Port | undefined {
-    return this.#peer;
+    return this.farEnd;
   }
 
+  /** The port that holds this one's address: itself, or port 0 on a switch. */
+  get endPort(): Port {
+    return this.node.relay ? this.node.ports[0]! : this;
+  }
+
+  /** What the link last trained to. */
   get rate(): LinkRate {
-    return this.#rate;
+    return this.cabling?.active ?? DEFAULT_RATE;
   }
 
   get state(): PortState {
@@ -104,8 +102,71 @@ export class Port {
     return this.#physicalState;
   }
 
+  /** A subnet manager runs here. Changing it raises trap 144. */
+  get isSm(): boolean {
+    return (this.settings.capabilities & Capability.isSm) !== 0;
+  }
+
+  set isSm(isSm: boolean) {
+    this.setCapability(Capability.isSm, isSm);
+  }
+
+  /** The P_Key table, without the empty entries at its end. It starts as `[0xffff]`. */
+  get pKeys(): readonly number[] {
+    return this.settings.pKeys;
+  }
+
+  set pKeys(pKeys: readonly number[]) {
+    if (pKeys.length > P_KEY_CAP || !pKeys.every((pKey) => isWithin(pKey, 0xffff))) {
+      throw new RangeError(`a P_Key table holds up to ${P_KEY_CAP} numbers of 16 bits`);
+    }
+    const used = pKeys.slice(0, pKeys.findLastIndex(Boolean) + 1);
+    if (used.join() === this.pKeys.join()) return;
+    this.configure({ pKeys: Object.freeze(used) });
+    this.node.device?.portConfigured?.(this, 'pKeys');
+  }
+
+  /** The GUID table: the port's own, then any that a subnet manager gave it. 0 is an empty entry. */
+  get guids(): readonly bigint[] {
+    return [this.guid, ...this.settings.aliasGuids];
+  }
+
   hasLid(lid: number): boolean {
     return this.lid !== 0 && lid >> this.lmc === this.lid >> this.lmc;
+  }
+
+  /** The first entry of `pKeys` that lets in a packet with this P_Key; -1 if none does. */
+  pKeyIndex(pKey: number): number {
+    const { pKeys } = this.settings;
+    for (let index = 0; index < pKeys.length; index++)
+      if (pKeysMatch(pKeys[index]!, pKey)) return index;
+    return -1;
+  }
+
+  /** Counts a packet that a device refuses for its P_Key, and raises trap 257. The frame stays the device's. */
+  reportBadPKey(frame: Frame): void {
+    reportBadKey(this.endPort, frame, 'pKey');
+  }
+
+  /** The same for a datagram's Q_Key, with trap 258. */
+  reportBadQKey(frame: Frame): void {
+    reportBadKey(this.endPort, frame, 'qKey');
+  }
+
+  /**
+   * The lane on which the port sends a service level; 15 means that it must not be sent. On a switch
+   * it depends on the port by which the packet came in. Until a table is set, levels take lanes in turn.
+   */
+  vlFor(sl: number, inPort: number = 0): number {
+    return this.settings.slToVl?.[inPort]?.[sl] ?? sl % this.dataVls;
+  }
+
+  /** Sets or clears `Capability` bits, as software on the node does. A change raises trap 144. */
+  setCapability(bits: number, on: boolean): void {
+    const { capabilities } = this.settings;
+    if (this.configure({ capabilities: on ? capabilities | bits : capabilities & ~bits })) {
+      reportLocalChange(this.endPort, 0);
+    }
   }
 
   /** Whether a packet is waiting to go out on a lane. */
@@ -132,6 +193,11 @@ export class Port {
     if (this.channel) sendLinkPacket(this.channel, new Uint8Array(packet));
   }
 
+  /** Shows `tap` each packet that this port sends, relayed ones too, until the returned function is called. */
+  tap(tap: Tap): () => void {
+    return this.hook(tapHook(tap, false));
+  }
+
   /** Advertises a buffer of `blocks` on a lane, whatever its real size; `undefined` ends that. */
   overrideCredits(vl: number, blocks: number | undefined): void {
     if (!isWithin(vl, MANAGEMENT_VL - 1)) throw new RangeError(`VL ${vl} is not a data lane`);
@@ -140,7 +206,7 @@ export class Port {
     }
     this.#creditOverrides ??= [];
     this.#creditOverrides[vl] = blocks;
-    const lane = this.#peer?.channel?.lane(vl);
+    const lane = this.farEnd?.channel?.lane(vl);
     if (!lane) return;
     lane.advertised = this.advertisedBlocks(vl);
     lane.free(0, this.node.fabric.clock.now);
@@ -149,19 +215,13 @@ export class Port {
   /** Takes the link down. It trains again at once, to `initialize`, if both ends allow. */
   setPhysicalState(state: Exclude<PhysicalState, 'linkUp'>): void {
     if (this.number === 0) throw new RangeError("a switch's port 0 has no link");
-    const peer = this.#peer;
-    const wasUp = this.channel !== undefined;
-    this.#goDown(state);
-    if (peer && wasUp) peer.#goDown('polling');
-    this.node.portChanged(this);
-    if (peer && wasUp) peer.node.portChanged(peer);
-    this.#train();
+    retrain(this, state);
   }
 
   /** A port arms from `initialize`, and goes active from `armed` once its peer has armed. */
   canAdvanceTo(state: 'armed' | 'active'): boolean {
     if (state === 'armed') return this.#state === 'initialize';
-    return this.#state === 'armed' && this.#peer?.state !== 'initialize';
+    return this.#state === 'armed' && this.farEnd?.state !== 'initialize';
   }
 
   /** Does what a subnet manager would ask for. Throws unless `canAdvanceTo` allows it. */
@@ -170,15 +230,32 @@ export class Port {
       throw new Error(`port ${this.number} cannot go from ${this.#state} to ${state} now`);
     }
     this.#state = state;
-    this.node.portChanged(this);
+    this.node.device?.portChanged?.(this);
   }
 
   /** @internal */
-  connect(peer: Port, rate: LinkRate): void {
-    this.#peer = peer;
-    peer.#peer = this;
-    this.#rate = peer.#rate = rate;
-    this.#train();
+  enter(state: PortState, physicalState: PhysicalState): void {
+    this.#state = state;
+    this.#physicalState = physicalState;
+  }
+
+  /** @internal Returns whether anything changed. */
+  configure(changes: Partial<PortSettings>): boolean {
+    for (const name in changes) {
+      if (changes[name as keyof PortSettings] === this.settings[name as keyof PortSettings])
+        continue;
+      this.settings = { ...this.settings, ...changes };
+      return true;
+    }
+    return false;
+  }
+
+  /** @internal */
+  hook(hook: WireHook): () => void {
+    this.hooks = withHook(this.hooks, hook);
+    return () => {
+      this.hooks = withoutHook(this.hooks, hook);
+    };
   }
 
   /** @internal */
@@ -201,27 +278,6 @@ export class Port {
   discard(frame: Frame): void {
     this.counters.transmitDiscards++;
     frame.release();
-  }
-
-  #goDown(physicalState: PhysicalState): void {
-    this.channel?.close();
-    this.channel = undefined;
-    this.#state = 'down';
-    this.#physicalState = physicalState;
-  }
-
-  #train(): void {
-    const peer = this.#peer;
-    if (!peer) return;
-    const states = [this.#physicalState, peer.#physicalState];
-    if (!states.includes('polling') || states.includes('disabled')) return;
-    for (const end of [this, peer]) {
-      end.channel = new Channel(end, end.#peer!, this.#rate);
-      end.#state = 'initialize';
-      end.#physicalState = 'linkUp';
-    }
-    this.node.portChanged(this);
-    peer.node.portChanged(peer);
   }
 }
 

@@ -21,6 +21,11 @@ export class Random {
     return Math.floor((this.#next() / 2 ** 32) * limit);
   }
 
+  /** True with this probability, from 0 to 1. */
+  chance(probability: number): boolean {
+    return this.#next() / 2 ** 32 < probability;
+  }
+
   #next(): number {
     const result = (this.#a + this.#b + this.#counter) | 0;
     this.#counter = (this.#counter + 1) | 0;

@@ -89,8 +89,8 @@ test.for([
   ['4xFDR', [2, 4, 1], 0x4000, 0],
   ['8xEDR', [4, 4, 2], 0x4000, 0],
   ['2xHDR', [16, 4, 4], 0xc000, 0x30],
-  ['4xNDR', [2, 4, 8], 0xc000, 0x420],
-  ['4xXDR', [2, 4, 8], 0xc000, 0x1c20],
+  ['4xNDR', [2, 4, 8], 0xc000, 0x430],
+  ['4xXDR', [2, 4, 8], 0xc000, 0x1c30],
 ])(
   'PortInfo shows %s with the codes and capabilities of ib_types.h',
   ([rate, codes, mask, mask2]) => {

@@ -1,11 +1,15 @@
-import { Lrh, MANAGEMENT_VL } from '@ibkit/packet';
+import { MANAGEMENT_VL } from '@ibkit/packet';
 import type { Port } from '../port.js';
 import type { Clock } from '../time/clock.js';
+import { Arbiter } from './arbiter.js';
 import type { Frame } from './frame.js';
+import { HeadOfQueue } from './head-of-queue.js';
 import { Lane } from './lane.js';
 import { announceGrant } from './link-packets.js';
+import { isMulticast } from './peek.js';
 import { gigabitsPerSecond, type LinkRate } from './rate.js';
-import { arrivalFault } from './receive-checks.js';
+import { admit } from './receive-checks.js';
+import { runHooks } from './wire.js';
 
 /** A packet's start and end delimiters each take the time of a byte. */
 const DELIMITER_BYTES = 2;
@@ -16,11 +20,14 @@ export class Channel {
   readonly latencyNs: number;
   readonly #nsPerByte: number;
   /** Those that have been used, in order of first use. */
-  readonly #dataLanes: Lane[] = [];
+  readonly dataLanes: Lane[] = [];
   #managementLane: Lane | undefined = undefined;
   #nextLane = 0;
   #busyUntilNs = 0;
   #wakeNs = Infinity;
+  #starvedSinceNs = Infinity;
+  #arbiter: Arbiter | undefined = undefined;
+  #headOfQueue: HeadOfQueue | undefined = undefined;
   queued = 0;
   closed = false;
 
@@ -33,6 +40,22 @@ export class Channel {
     this.clock = clock;
     this.latencyNs = linkLatencyNs;
     this.#nsPerByte = 8 / gigabitsPerSecond(rate);
+    this.reconfigure();
+  }
+
+  /** Takes up the sending port's arbitration tables and packet lifetime. */
+  reconfigure(): void {
+    const { settings, node } = this.from;
+    const { arbitration, hoqLife } = settings;
+    if (arbitration !== this.#arbiter?.tables)
+      this.#arbiter = arbitration && new Arbiter(arbitration);
+    if (node.spec.kind === 'switch' && HeadOfQueue.isLimited(hoqLife)) {
+      this.#headOfQueue ??= new HeadOfQueue(this);
+    } else {
+      this.#headOfQueue?.stop();
+      this.#headOfQueue = undefined;
+    }
+    this.transmitNext();
   }
 
   lane(vl: number): Lane {
@@ -40,9 +63,9 @@ export class Channel {
       this.#managementLane ??= new Lane(this, vl, 0);
       return this.#managementLane;
     }
-    for (const lane of this.#dataLanes) if (lane.vl === vl) return lane;
+    for (const lane of this.dataLanes) if (lane.vl === vl) return lane;
     const lane = new Lane(this, vl, this.to.advertisedBlocks(vl));
-    this.#dataLanes.push(lane);
+    this.dataLanes.push(lane);
     return lane;
   }
 
@@ -51,7 +74,13 @@ export class Channel {
   }
 
   enqueue(frame: Frame, vl: number): void {
-    this.lane(vl).push(frame);
+    const lane = this.lane(vl);
+    if (this.#headOfQueue?.refuses(lane)) {
+      this.from.discard(frame);
+      return;
+    }
+    if (this.from.defects.ignoresCredits) frame.ignoreCredits = true;
+    lane.push(frame);
     this.queued++;
     this.transmitNext();
   }
@@ -64,9 +93,15 @@ export class Channel {
       this.#wakeAt(this.#busyUntilNs);
       return;
     }
+    this.#headOfQueue?.expire(now);
     const lane = this.#arbitrate(now);
+    if (this.#starvedSinceNs !== Infinity) this.countWait();
+    this.#starvedSinceNs = lane || this.queued === 0 ? Infinity : now;
     if (!lane) {
-      for (const starved of this.#dataLanes) if (starved.head) this.#wakeAt(starved.nextGrantNs());
+      for (const starved of this.dataLanes) {
+        if (starved.head && !starved.canSend(now)) this.#wakeAt(starved.nextGrantNs());
+      }
+      this.#headOfQueue?.watch();
       return;
     }
     this.#transmit(lane, now);
@@ -88,25 +123,27 @@ export class Channel {
   }
 
   deliver(frame: Frame): void {
-    const { counters, node } = this.to;
     const lane = frame.lane!;
     lane.received += frame.blocks;
-    const fault = this.closed ? 'receiveErrors' : arrivalFault(this.to, lane, frame);
-    if (fault) {
-      counters[fault]++;
-      frame.release();
-      return;
-    }
-    counters.receivedPackets++;
-    counters.receivedBytes += frame.length;
-    node.receive(this.to, frame, lane.vl);
+    if (admit(this.to, lane, frame)) this.to.node.receive(this.to, frame, lane.vl);
+    else frame.release();
+  }
+
+  /** Brings the port's count of time spent waiting for credit up to now. */
+  countWait(): void {
+    const { now } = this.clock;
+    if (now <= this.#starvedSinceNs) return;
+    this.from.counters.transmitWaitNs += now - this.#starvedSinceNs;
+    this.#starvedSinceNs = now;
   }
 
   /** The link went down: what waits here is lost, and so is what is on the wire. */
   close(): void {
+    this.countWait();
+    this.#headOfQueue?.stop();
     this.closed = true;
     this.queued = 0;
-    for (const lane of [...this.#dataLanes, this.#managementLane]) {
+    for (const lane of [...this.dataLanes, this.#managementLane]) {
       while (lane?.head) this.from.discard(lane.shift());
     }
   }
@@ -117,10 +154,11 @@ export class Channel {
     this.clock.schedule(timeNs, this);
   }
 
-  /** Management packets go first; data lanes take turns. */
+  /** Management packets go first; data lanes take turns, unless tables say otherwise. */
   #arbitrate(now: number): Lane | undefined {
     if (this.#managementLane?.head) return this.#managementLane;
-    const lanes = this.#dataLanes;
+    const lanes = this.dataLanes;
+    if (this.#arbiter) return this.#arbiter.choose(lanes, this.from.settings.vlHighLimit, now);
     for (let tried = 0; tried < lanes.length; tried++) {
       if (this.#nextLane >= lanes.length) this.#nextLane = 0;
       const lane = lanes[this.#nextLane++]!;
@@ -133,7 +171,8 @@ export class Channel {
     const frame = lane.shift();
     this.queued--;
     this.#busyUntilNs = now + this.durationNs(frame);
-    frame.lane?.free(frame.blocks, this.#busyUntilNs);
+    this.#headOfQueue?.sent(lane, this.#busyUntilNs);
+    frame.vacate(this.#busyUntilNs);
     frame.lane = lane;
     frame.ignoreCredits = false;
     frame.blocks = frame.blocksNeeded();
@@ -143,16 +182,16 @@ export class Channel {
     const { counters, node } = this.from;
     counters.transmittedPackets++;
     counters.transmittedBytes += frame.length;
-    node.fabric.transmitted(this.from, frame);
+    if (isMulticast(frame)) counters.transmittedMulticastPackets++;
+    node.fabric.countHop();
+    const lateNs = this.from.hooks || node.fabric.hooks ? runHooks(this, frame) : 0;
+    frame.hops++;
+    frame.tailNs += lateNs;
 
     const { cutThroughNs } = this.to.node;
     const mustBeWhole =
       lane.vl === MANAGEMENT_VL || frame.crcs === 'given' || cutThroughNs === undefined;
-    const arrivalNs = mustBeWhole ? frame.tailNs : now + this.latencyNs;
+    const arrivalNs = mustBeWhole ? frame.tailNs : now + this.latencyNs + lateNs;
     this.clock.schedule(arrivalNs + (cutThroughNs ?? 0), frame);
   }
-}
-
-export function vlOf(frame: Frame): number {
-  return frame.length > 0 ? Lrh.get.vl(frame.buffer) : 0;
 }

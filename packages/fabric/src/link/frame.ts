@@ -1,4 +1,4 @@
-import { CREDIT_BLOCK_SIZE, hasValidIcrc, writeCrcs } from '@ibkit/packet';
+import { CREDIT_BLOCK_SIZE, hasValidIcrc, Lrh, Vcrc, vcrc, writeCrcs } from '@ibkit/packet';
 import type { Port } from '../port.js';
 import type { Lane } from './lane.js';
 
@@ -35,6 +35,12 @@ export class Frame {
   next: Frame | undefined = undefined;
   /** @internal */
   released = false;
+  /** @internal What a fault did to it on the link that it is crossing. */
+  mishap: 'lost' | 'duplicate' | undefined = undefined;
+  /** @internal The multicast packet that it is a copy of, which holds the input buffer. */
+  original: Frame | undefined = undefined;
+  /** @internal Its copies that have yet to leave. */
+  copies = 0;
 
   /** The packet, then spare room. Its CRCs may not be written yet: `packet` has them. */
   readonly buffer: Uint8Array;
@@ -63,10 +69,29 @@ export class Frame {
   /** Gives the frame back, and with it the credits of the port that sent it here. */
   release(): void {
     if (this.released) throw new Error('this frame has already been released');
-    this.lane?.free(this.blocks, this.lane.channel.clock.now);
-    this.lane = undefined;
+    const lane = this.lane ?? this.original?.lane;
+    this.vacate(lane ? lane.channel.clock.now : 0);
     this.released = true;
     this.#pool.push(this);
+  }
+
+  /** @internal It is out of the buffer that it arrived in at `timeNs`. */
+  vacate(timeNs: number): void {
+    const { lane, original } = this;
+    this.lane = this.original = undefined;
+    lane?.free(this.blocks, timeNs);
+    if (original && --original.copies === 0) {
+      original.vacate(timeNs);
+      original.release();
+    }
+  }
+
+  /** @internal */
+  moveToLane(vl: number): void {
+    const { buffer, length } = this;
+    Lrh.set.vl(buffer, 0, vl);
+    if (this.crcs === 'given') Vcrc.set.value(buffer, length - Vcrc.size, vcrc(buffer, length));
+    else this.crcs = 'pending';
   }
 
   /** @internal */
@@ -104,6 +129,16 @@ export class FramePool {
     frame.hops = 0;
     frame.tailNs = 0;
     frame.released = false;
+    frame.mishap = undefined;
     return frame;
+  }
+
+  copy(frame: Frame): Frame {
+    const copy = this.take(frame.length);
+    copy.buffer.set(frame.buffer.subarray(0, frame.length));
+    copy.end = frame.end;
+    copy.crcs = frame.crcs;
+    copy.hops = frame.hops;
+    return copy;
   }
 }

@@ -24,6 +24,11 @@ export class Lane {
   advertised: number;
 
   head: Frame | undefined = undefined;
+  /** Since when `head` has been first. Kept only where packets have a lifetime. */
+  headSinceNs = 0;
+  /** Packets in a row that outlived it, and until when that has the lane discard everything. */
+  expiredInARow = 0;
+  stalledUntilNs = 0;
   #tail: Frame | undefined = undefined;
 
   // New limits on their way to the sender, as a ring of (time, limit) pairs. A sender looks at
@@ -48,6 +53,12 @@ export class Lane {
     this.#tail = frame;
   }
 
+  unshift(frame: Frame): void {
+    frame.next = this.head;
+    this.head = frame;
+    this.#tail ??= frame;
+  }
+
   shift(): Frame {
     const frame = this.head!;
     this.head = frame.next;
@@ -70,7 +81,7 @@ export class Lane {
   free(blocks: number, timeNs: number): void {
     if (this.vl === MANAGEMENT_VL) return;
     this.freed += blocks;
-    this.grant(this.freed + this.advertised, timeNs);
+    if (!this.channel.to.defects.silent) this.grant(this.freed + this.advertised, timeNs);
   }
 
   /** Sends the sender a new limit at `timeNs`. Grants never overtake each other. */

@@ -1,5 +1,5 @@
-import type { Input, Value } from '@ibkit/codec';
-import { Capability, Capability2, type PortInfo } from '@ibkit/mad';
+import type { Value } from '@ibkit/codec';
+import { Capability2, type PortInfo } from '@ibkit/mad';
 
 /** The lanes of a link. */
 export type LinkWidth = 1 | 2 | 4 | 8 | 12;
@@ -69,27 +69,7 @@ export function activeRate(info: Value<typeof PortInfo>): LinkRate | undefined {
   return undefined;
 }
 
-/** Fills in a PortInfo for a port that runs at `rate` and supports the slower ones. */
-export function describeRate({ width, speed }: LinkRate, info: Input<typeof PortInfo>): void {
-  const [base, extended, extended2] = SPEEDS.get(speed)!.bits;
-  const upTo = (bit: number): number => bit && 2 * bit - 1;
-  info.linkWidthActive = WIDTH_BITS.get(width)!;
-  info.linkWidthSupported = info.linkWidthActive | (width >= 4 ? WIDTH_BITS.get(4)! : 0) | 1;
-  info.linkWidthEnabled = info.linkWidthSupported;
-  info.linkSpeedActive = base;
-  info.linkSpeedSupported = info.linkSpeedEnabled = upTo(base);
-  info.linkSpeedExtActive = extended;
-  info.linkSpeedExtSupported = info.linkSpeedExtEnabled = upTo(extended);
-  info.linkSpeedExtActive2 = info.linkSpeedExtSupported2 = info.linkSpeedExtEnabled2 = extended2;
-}
-
-/** The capability bits without which a reader would ignore what `describeRate` says. */
-export function rateCapabilities({ width, speed }: LinkRate): [mask: number, mask2: number] {
-  let mask2 = width === 2 ? Capability2.linkWidth2x : 0;
-  for (const [name, facts] of SPEEDS) {
-    mask2 |= facts.capability2 ?? 0;
-    if (name === speed) break;
-  }
-  const extended = SPEEDS.get(speed)!.bits[1] ? Capability.extendedSpeeds : 0;
-  return [extended | (mask2 ? Capability.capabilityMask2 : 0), mask2];
+/** The time of one byte on one lane. */
+export function symbolTimeNs({ speed }: LinkRate): number {
+  return 8 / SPEEDS.get(speed)!.gbps;
 }

@@ -9,9 +9,14 @@ import {
 } from '@ibkit/mad';
 import type { Port } from '../port.js';
 import type { Attribute } from './attribute.js';
-import { nodeDescription, nodeInfo } from './node-attributes.js';
-import { portInfo } from './port-attributes.js';
-import { linearForwardingTable, switchInfo } from './switch-attributes.js';
+import { ledInfo, nodeDescription, nodeInfo } from './node-attributes.js';
+import { mlnxExtPortInfo, portInfo } from './port-attributes.js';
+import {
+  linearForwardingTable,
+  multicastForwardingTable,
+  switchInfo,
+} from './switch-attributes.js';
+import { guidInfo, pKeyTable, slToVlMappingTable, vlArbitrationTable } from './table-attributes.js';
 
 const ATTRIBUTES = new Map<number, Attribute>([
   [SmpAttribute.nodeDescription, nodeDescription],
@@ -19,18 +24,25 @@ const ATTRIBUTES = new Map<number, Attribute>([
   [SmpAttribute.switchInfo, switchInfo],
   [SmpAttribute.portInfo, portInfo],
   [SmpAttribute.linearForwardingTable, linearForwardingTable],
+  [SmpAttribute.multicastForwardingTable, multicastForwardingTable],
+  [SmpAttribute.guidInfo, guidInfo],
+  [SmpAttribute.pKeyTable, pKeyTable],
+  [SmpAttribute.slToVlMappingTable, slToVlMappingTable],
+  [SmpAttribute.vlArbitrationTable, vlArbitrationTable],
+  [SmpAttribute.ledInfo, ledInfo],
+  [SmpAttribute.mlnxExtPortInfo, mlnxExtPortInfo],
 ]);
 
 const NO_DATA = new Uint8Array(0);
 
 /** The subnet management agent: turns the request in a packet into its response, in place. */
-export function answer(packet: Uint8Array, port: Port): void {
-  const status = serve(packet, port);
+export function answer(packet: Uint8Array, port: Port, trusted: boolean): void {
+  const status = serve(packet, port, trusted);
   MadHeader.set.method(packet, MAD_OFFSET, Method.getResponse);
   MadHeader.set.status(packet, MAD_OFFSET, status);
 }
 
-function serve(packet: Uint8Array, port: Port): number {
+function serve(packet: Uint8Array, port: Port, trusted: boolean): number {
   const { get } = MadHeader;
   if (get.baseVersion(packet, MAD_OFFSET) !== 1 || get.classVersion(packet, MAD_OFFSET) !== 1) {
     return MadStatus.badVersion;
@@ -44,7 +56,7 @@ function serve(packet: Uint8Array, port: Port): number {
   if (method === Method.set && !attribute.set) return MadStatus.unsupportedAttribute;
 
   const modifier = get.attributeModifier(packet, MAD_OFFSET);
-  const request = { port, modifier, packet, at: MAD_OFFSET + SMP_DATA_OFFSET };
+  const request = { port, modifier, trusted, packet, at: MAD_OFFSET + SMP_DATA_OFFSET };
   const accepted = method === Method.get || attribute.set!(request);
   DirectedSmp.set.data(packet, MAD_OFFSET, NO_DATA);
   return attribute.get(request) && accepted ? MadStatus.ok : MadStatus.invalidValue;

@@ -5,6 +5,8 @@ export interface AttributeRequest {
   /** The port by which it came in. */
   readonly port: Port;
   readonly modifier: number;
+  /** It may see the M_Key. */
+  readonly trusted: boolean;
   /** The attribute is in `packet` at `at`. The response goes in its place. */
   readonly packet: Uint8Array;
   readonly at: number;

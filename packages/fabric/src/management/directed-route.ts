@@ -1,46 +1,65 @@
-// Moves an SMP along a wholly directed route (IBA 14.2.2). Each step edits the packet in place and
-// returns the port to leave by, `LOCAL` if this node is the end, or `undefined` to discard it.
+// Moves an SMP along a directed route, which may begin and end with a part routed by LID (IBA
+// 14.2.2). Each step edits the packet in place, and says where it goes next.
 import { DirectedSmp, MAD_OFFSET, MAX_DIRECTED_HOPS } from '@ibkit/mad';
-import { PERMISSIVE_LID } from '@ibkit/packet';
+import { Lrh, PERMISSIVE_LID } from '@ibkit/packet';
 import type { Port } from '../port.js';
 
-export const LOCAL: unique symbol = Symbol('local');
-type Next = Port | typeof LOCAL | undefined;
+/** A port to leave by; this node; wherever the DLID now in the LRH leads; or nowhere. */
+export type Next = Port | 'local' | 'byLid' | undefined;
 
 const INITIAL_PATH = MAD_OFFSET + DirectedSmp.offsetOf('initialPath');
 const RETURN_PATH = MAD_OFFSET + DirectedSmp.offsetOf('returnPath');
 
 /** The first step of a request or a response. */
 export function depart(packet: Uint8Array, port: Port): Next {
-  const returning = DirectedSmp.get.returning(packet, MAD_OFFSET);
-  const start = returning ? DirectedSmp.get.hopCount(packet, MAD_OFFSET) + 1 : 0;
-  if (DirectedSmp.get.hopPointer(packet, MAD_OFFSET) !== start) return undefined;
+  const { get } = DirectedSmp;
+  const returning = get.returning(packet, MAD_OFFSET);
+  const start = returning ? get.hopCount(packet, MAD_OFFSET) + 1 : 0;
+  if (get.hopPointer(packet, MAD_OFFSET) !== start) return undefined;
+  const nearLid = (returning ? get.drDlid : get.drSlid)(packet, MAD_OFFSET);
+  const dlid = Lrh.get.dlid(packet);
+  if (nearLid !== PERMISSIVE_LID && dlid !== PERMISSIVE_LID && !port.endPort.hasLid(dlid)) {
+    return routeByLid(packet, port.endPort.lid, dlid);
+  }
   const next = step(packet, port);
-  return next === LOCAL || next === port || port.node.relay ? next : undefined;
+  return typeof next !== 'object' || next === port || port.node.relay ? next : undefined;
 }
 
 /** Any later step. Only a switch passes SMPs on. */
 export function arrive(packet: Uint8Array, port: Port): Next {
-  const pointer = DirectedSmp.get.hopPointer(packet, MAD_OFFSET);
-  const hopCount = DirectedSmp.get.hopCount(packet, MAD_OFFSET);
-  if (pointer < 1 || pointer > Math.min(hopCount, MAX_DIRECTED_HOPS)) return undefined;
-  if (!DirectedSmp.get.returning(packet, MAD_OFFSET)) packet[RETURN_PATH + pointer] = port.number;
+  const { get } = DirectedSmp;
+  const pointer = get.hopPointer(packet, MAD_OFFSET);
+  const hopCount = get.hopCount(packet, MAD_OFFSET);
+  const returning = get.returning(packet, MAD_OFFSET);
+  if (hopCount > MAX_DIRECTED_HOPS || pointer > hopCount + 1) return undefined;
+  const isOnDirectedPart = pointer >= 1 && pointer <= hopCount;
+  if (isOnDirectedPart !== (Lrh.get.dlid(packet) === PERMISSIVE_LID)) return undefined;
+  if (pointer === (returning ? 0 : hopCount + 1)) return 'local';
+  if (!returning && isOnDirectedPart) packet[RETURN_PATH + pointer] = port.number;
   const next = step(packet, port);
-  return next === LOCAL || port.node.relay ? next : undefined;
+  return next === 'local' || port.node.relay ? next : undefined;
 }
 
-function step(packet: Uint8Array, { node }: Port): Next {
+function step(packet: Uint8Array, { node, endPort }: Port): Next {
   const { get, set } = DirectedSmp;
   const hopCount = get.hopCount(packet, MAD_OFFSET);
-  const whollyDirected =
-    get.drSlid(packet, MAD_OFFSET) === PERMISSIVE_LID &&
-    get.drDlid(packet, MAD_OFFSET) === PERMISSIVE_LID;
-  if (hopCount > MAX_DIRECTED_HOPS || !whollyDirected) return undefined;
-
+  if (hopCount > MAX_DIRECTED_HOPS) return undefined;
   const returning = get.returning(packet, MAD_OFFSET);
   const pointer = get.hopPointer(packet, MAD_OFFSET) + (returning ? -1 : 1);
   set.hopPointer(packet, MAD_OFFSET, pointer);
-  if (pointer === 0 || pointer > hopCount) return LOCAL;
+  if (pointer === 0 || pointer > hopCount) {
+    const farLid = (returning ? get.drSlid : get.drDlid)(packet, MAD_OFFSET);
+    if (farLid === PERMISSIVE_LID || endPort.hasLid(farLid)) return 'local';
+    return routeByLid(packet, endPort.lid, farLid);
+  }
+  Lrh.set.slid(packet, 0, PERMISSIVE_LID);
+  Lrh.set.dlid(packet, 0, PERMISSIVE_LID);
   const number = packet[(returning ? RETURN_PATH : INITIAL_PATH) + pointer]!;
   return number === 0 ? undefined : node.port(number);
+}
+
+function routeByLid(packet: Uint8Array, slid: number, dlid: number): Next {
+  Lrh.set.slid(packet, 0, slid);
+  Lrh.set.dlid(packet, 0, dlid);
+  return 'byLid';
 }

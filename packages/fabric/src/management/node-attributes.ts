@@ -1,18 +1,19 @@
-import { NodeDescription, NodeInfo } from '@ibkit/mad';
+import { LedInfo, NodeDescription, NodeInfo } from '@ibkit/mad';
+import { P_KEY_CAP } from '../ports/settings.js';
 import type { Attribute } from './attribute.js';
 
 export const nodeInfo: Attribute = {
   get({ port, packet, at }) {
-    const { spec, relay, ports } = port.node;
+    const { spec, systemImageGuid } = port.node;
     const info = {
       baseVersion: 1,
       classVersion: 1,
       nodeType: spec.kind,
       numPorts: spec.portCount,
-      systemImageGuid: spec.systemImageGuid,
+      systemImageGuid,
       nodeGuid: spec.guid,
-      portGuid: (relay ? ports[0]! : port).guid,
-      partitionCap: 1,
+      portGuid: port.endPort.guid,
+      partitionCap: P_KEY_CAP,
       deviceId: spec.deviceId,
       localPortNum: port.number,
       vendorId: spec.vendorId,
@@ -24,8 +25,19 @@ export const nodeInfo: Attribute = {
 
 export const nodeDescription: Attribute = {
   get({ port, packet, at }) {
-    const description = startOf(port.node.spec.description, NodeDescription.size);
+    const description = startOf(port.node.description, NodeDescription.size);
     NodeDescription.encode({ description }, packet, at);
+    return true;
+  },
+};
+
+export const ledInfo: Attribute = {
+  get({ port, packet, at }) {
+    LedInfo.encode({ ledMask: port.node.ledOn }, packet, at);
+    return true;
+  },
+  set({ port, packet, at }) {
+    port.node.ledOn = LedInfo.get.ledMask(packet, at);
     return true;
   },
 };

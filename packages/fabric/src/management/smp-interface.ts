@@ -3,9 +3,11 @@ import {
   MAD_OFFSET,
   MAD_SIZE,
   MadHeader,
+  Method,
   MgmtClass,
   RESPONSE_BIT,
   SMP_PACKET_SIZE,
+  SmpAttribute,
   writeSmpHeaders,
 } from '@ibkit/mad';
 import { Bth, LinkNextHeader, Lrh, Opcode, PERMISSIVE_LID } from '@ibkit/packet';
@@ -13,15 +15,23 @@ import type { Frame } from '../link/frame.js';
 import type { FabricNode } from '../node.js';
 import type { Port } from '../port.js';
 import { answer } from './agent.js';
-import { arrive, depart, LOCAL } from './directed-route.js';
+import { arrive, depart, type Next } from './directed-route.js';
+import { AGENT_LATENCY_NS, Listeners } from './listeners.js';
+import { checkMKey } from './m-key.js';
 
-/** How long an agent takes over a request, and a node over passing one to itself. */
-const AGENT_LATENCY_NS = 500;
+/** Where an SMP came from. To answer it, send from `port` to `lid`. */
+export interface SmpSender {
+  /** The port that it was for: port 0, on a switch. */
+  readonly port: Port;
+  /** The permissive LID, if it came by a directed route. */
+  readonly lid: number;
+}
 
 /** A node's QP 0. It passes directed-route SMPs on, and has the node's agent answer requests. */
 export class SmpInterface {
   readonly #node: FabricNode;
-  #listeners: ((mad: Uint8Array) => void)[] = [];
+  readonly #listeners = new Listeners<(mad: Uint8Array, from: SmpSender) => void>();
+  readonly #servers = new Listeners<(mad: Uint8Array, from: SmpSender) => unknown>();
   #psn = 0;
 
   /** @internal */
@@ -31,80 +41,132 @@ export class SmpInterface {
 
   /**
    * Sends a 256-byte SMP from one of the node's ports: port 0, if it is a switch. A directed-route
-   * SMP needs no `dlid`.
+   * SMP needs no `dlid`, unless its route begins by LID.
    */
   send(port: Port, mad: Uint8Array, dlid: number = PERMISSIVE_LID): void {
     if (mad.length !== MAD_SIZE) throw new RangeError(`an SMP has 256 bytes, not ${mad.length}`);
     const frame = this.#node.fabric.allocateFrame(SMP_PACKET_SIZE);
     frame.buffer.set(mad, MAD_OFFSET);
-    this.#originate(port, frame, dlid);
+    this.#originate(port, frame, port.endPort.lid, dlid);
   }
 
   /**
    * Shows `listener` each response that arrives, until the returned function is called. `mad` is
    * valid only for the call.
    */
-  listen(listener: (mad: Uint8Array) => void): () => void {
-    this.#listeners = [...this.#listeners, listener];
-    return () => {
-      this.#listeners = this.#listeners.filter((other) => other !== listener);
-    };
+  listen(listener: (mad: Uint8Array, from: SmpSender) => void): () => void {
+    return this.#listeners.add(listener);
+  }
+
+  /**
+   * Hands `server` what is meant for a subnet manager: traps, and requests for SMInfo. It returns
+   * `false` to leave one to the next server. `mad` is valid only for the call.
+   */
+  serve(server: (mad: Uint8Array, from: SmpSender) => unknown): () => void {
+    return this.#servers.add(server);
   }
 
   /** Takes over a frame that came in on the management lane. */
   receive(port: Port, frame: Frame): void {
-    if (!isSmp(frame) || !frame.hasValidIcrc()) {
+    const dlid = Lrh.get.dlid(frame.buffer);
+    if (!frame.hasValidIcrc()) {
       port.counters.receiveErrors++;
       frame.release();
-    } else if (isDirected(frame)) {
-      frame.crcs = 'pending';
-      const next = arrive(frame.buffer, port);
-      if (next === LOCAL) this.#consume(port, frame);
-      else if (next) next.send(frame);
-      else frame.release();
+    } else if (!isSmp(frame) || (dlid !== PERMISSIVE_LID && !port.endPort.hasLid(dlid))) {
+      this.#pass(port, frame, undefined);
     } else {
-      const dlid = Lrh.get.dlid(frame.buffer);
-      if (dlid === PERMISSIVE_LID || this.#endPort(port).hasLid(dlid)) this.#consume(port, frame);
-      else frame.release();
+      frame.crcs = 'pending';
+      this.#pass(port, frame, isDirected(frame) ? arrive(frame.buffer, port) : 'local');
     }
   }
 
-  /** The port that has the address: a switch has one for all. */
-  #endPort(port: Port): Port {
-    return this.#node.relay ? this.#node.ports[0]! : port;
-  }
-
-  #originate(port: Port, frame: Frame, dlid: number): void {
+  #originate(port: Port, frame: Frame, ownLid: number, dlid: number): void {
+    const { fabric, hasPower } = this.#node;
     const directed = isDirected(frame);
-    const endPort = this.#endPort(port);
-    const slid = directed ? PERMISSIVE_LID : endPort.lid;
+    const slid = directed ? PERMISSIVE_LID : ownLid;
     writeSmpHeaders({ slid, dlid, psn: this.#psn }, frame.buffer);
     this.#psn = (this.#psn + 1) & 0xffffff;
     frame.crcs = 'pending';
     frame.hops = 0;
 
-    const { relay, fabric } = this.#node;
-    const next = directed ? depart(frame.buffer, port) : endPort.hasLid(dlid) ? LOCAL : endPort;
-    if (next === LOCAL) fabric.clock.after(AGENT_LATENCY_NS, () => this.#consume(port, frame));
-    else if (!next) frame.release();
-    else if (relay && !directed) relay.receive(endPort, frame);
-    else next.send(frame);
+    const next = directed
+      ? depart(frame.buffer, port)
+      : port.endPort.hasLid(dlid)
+        ? 'local'
+        : 'byLid';
+    if (!hasPower) frame.release();
+    else if (next === 'local')
+      fabric.clock.after(AGENT_LATENCY_NS, () => this.#consume(port, frame));
+    else this.#pass(port, frame, next);
+  }
+
+  #pass(port: Port, frame: Frame, next: Next): void {
+    const { relay } = this.#node;
+    if (next === 'local') {
+      this.#consume(port, frame);
+    } else if (next === 'byLid') {
+      // An SMP to the permissive LID is answered by the way it came.
+      if (relay && Lrh.get.dlid(frame.buffer) !== PERMISSIVE_LID)
+        relay.receive(port.endPort, frame);
+      else port.send(frame);
+    } else if (next) {
+      next.send(frame);
+    } else {
+      port.counters.vl15Dropped++;
+      frame.release();
+    }
   }
 
   #consume(port: Port, frame: Frame): void {
     const { buffer } = frame;
-    if (MadHeader.get.method(buffer, MAD_OFFSET) & RESPONSE_BIT) {
-      const mad = buffer.subarray(MAD_OFFSET, MAD_OFFSET + MAD_SIZE);
-      for (const listener of this.#listeners) listener(mad);
-      frame.release();
+    const method = MadHeader.get.method(buffer, MAD_OFFSET);
+    if (method & RESPONSE_BIT) {
+      for (const listener of this.#listeners.all) listener(madOf(frame), senderOf(port, frame));
+    } else if (method === Method.trap) {
+      this.#offer(port, frame);
+    } else {
+      this.#node.fabric.clock.after(AGENT_LATENCY_NS, () => {
+        if (!this.#node.hasPower || !this.#answer(port, frame)) frame.release();
+      });
       return;
     }
-    this.#node.fabric.clock.after(AGENT_LATENCY_NS, () => {
-      answer(buffer, port);
-      if (isDirected(frame)) DirectedSmp.set.returning(buffer, MAD_OFFSET, true);
-      this.#originate(port, frame, Lrh.get.slid(buffer));
-    });
+    frame.release();
   }
+
+  /** Returns whether the frame has gone out again as the response. */
+  #answer(port: Port, frame: Frame): boolean {
+    const { buffer } = frame;
+    const { get } = MadHeader;
+    const access = checkMKey(buffer, port.endPort);
+    if (access === 'refused') return false;
+    if (get.method(buffer, MAD_OFFSET) === Method.trapRepress) {
+      this.#node.traps.repress(get.transactionId(buffer, MAD_OFFSET));
+      return false;
+    }
+    const isSmInfo = get.attributeId(buffer, MAD_OFFSET) === SmpAttribute.smInfo;
+    if (isSmInfo && this.#offer(port, frame)) return false;
+
+    answer(buffer, port, access === 'trusted');
+    if (isDirected(frame)) DirectedSmp.set.returning(buffer, MAD_OFFSET, true);
+    const dlid = Lrh.get.dlid(buffer);
+    const { endPort } = port;
+    this.#originate(port, frame, endPort.hasLid(dlid) ? dlid : endPort.lid, Lrh.get.slid(buffer));
+    return true;
+  }
+
+  #offer(port: Port, frame: Frame): boolean {
+    return this.#servers.all.some(
+      (server) => server(madOf(frame), senderOf(port, frame)) !== false,
+    );
+  }
+}
+
+function madOf({ buffer }: Frame): Uint8Array {
+  return buffer.subarray(MAD_OFFSET, MAD_OFFSET + MAD_SIZE);
+}
+
+function senderOf({ endPort }: Port, { buffer }: Frame): SmpSender {
+  return { port: endPort, lid: Lrh.get.slid(buffer) };
 }
 
 function isDirected({ buffer }: Frame): boolean {

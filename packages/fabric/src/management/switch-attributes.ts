@@ -1,5 +1,7 @@
-import { LIDS_PER_BLOCK, SwitchInfo } from '@ibkit/mad';
-import { TABLE_CAPACITY } from '../switch-relay.js';
+import { LIDS_PER_BLOCK, MulticastForwardingTable, SwitchInfo } from '@ibkit/mad';
+import { P_KEY_CAP } from '../ports/settings.js';
+import { MULTICAST_CAPACITY } from '../switch/multicast-table.js';
+import { TABLE_CAPACITY } from '../switch/relay.js';
 import type { Attribute, AttributeRequest } from './attribute.js';
 
 export const switchInfo: Attribute = {
@@ -7,7 +9,15 @@ export const switchInfo: Attribute = {
   get({ port: { node }, packet, at }) {
     const info = {
       linearFdbCap: TABLE_CAPACITY,
+      multicastFdbCap: MULTICAST_CAPACITY,
       linearFdbTop: node.relay!.top,
+      multicastFdbTop: node.relay!.multicast.top,
+      lifeTimeValue: node.relay!.lifeTimeValue,
+      partitionEnforcementCap: P_KEY_CAP,
+      inboundEnforcementCap: true,
+      outboundEnforcementCap: true,
+      filterRawInboundCap: true,
+      filterRawOutboundCap: true,
       portStateChange: node.relay!.portStateChanged,
       enhancedPort0: node.spec.enhancedPort0 ?? false,
     };
@@ -15,9 +25,14 @@ export const switchInfo: Attribute = {
     return true;
   },
   set({ port: { node }, packet, at }) {
-    const { linearFdbTop, portStateChange } = SwitchInfo.decode(packet, at);
+    const { linearFdbTop, multicastFdbTop, lifeTimeValue, portStateChange } = SwitchInfo.decode(
+      packet,
+      at,
+    );
     if (linearFdbTop >= TABLE_CAPACITY) return false;
     node.relay!.top = linearFdbTop;
+    node.relay!.multicast.top = multicastFdbTop;
+    node.relay!.lifeTimeValue = lifeTimeValue;
     if (portStateChange) node.relay!.portStateChanged = false;
     return true;
   },
@@ -38,5 +53,24 @@ export const linearForwardingTable: Attribute = {
     const block = blockOf(request);
     block?.set(request.packet.subarray(request.at, request.at + LIDS_PER_BLOCK));
     return block !== undefined;
+  },
+};
+
+function masksOf({ port, modifier }: AttributeRequest): Uint16Array | undefined {
+  return port.node.relay!.multicast.block(modifier & 0x1ff, modifier >>> 28);
+}
+
+export const multicastForwardingTable: Attribute = {
+  switchOnly: true,
+  get(request) {
+    const masks = masksOf(request);
+    if (masks)
+      MulticastForwardingTable.encode({ portMasks: [...masks] }, request.packet, request.at);
+    return masks !== undefined;
+  },
+  set(request) {
+    const masks = masksOf(request);
+    masks?.set(MulticastForwardingTable.get.portMasks(request.packet, request.at));
+    return masks !== undefined;
   },
 };

@@ -6,15 +6,35 @@ export interface ClockEvent {
   fire(): void;
 }
 
+/** Where a run of the clock stops early. */
+export interface RunLimits {
+  readonly forNs?: number;
+  readonly maxEvents?: number;
+  /** Asked before each event. */
+  readonly until?: () => boolean;
+}
+
 /** Virtual time. It moves only inside `run`, from one event to the next. */
 export class Clock {
   #now = 0;
   readonly #events = new EventHeap<ClockEvent>();
   readonly #timers = new TimerQueue();
+  readonly #background = new TimerQueue();
 
   /** Nanoseconds since the start, with fractions. */
   get now(): number {
     return this.#now;
+  }
+
+  /** Nothing is left to happen but background timers. */
+  get idle(): boolean {
+    return this.#events.size === 0 && !this.#timers.anyRunning();
+  }
+
+  /** When something next happens, in the background or not; `Infinity` for never. */
+  get nextEventNs(): number {
+    const timerNs = Math.min(this.#timers.nextDeadline(), this.#background.nextDeadline());
+    return Math.min(this.#events.nextTime, timerNs);
   }
 
   /** @internal */
@@ -27,28 +47,28 @@ export class Clock {
     this.#events.push(this.#now + checkDelay(delayNs), { fire: action });
   }
 
-  /** Makes a timer, not yet started, that runs `action` each time it expires. */
-  timer(action: () => void): Timer {
-    return new QueuedTimer(this, this.#timers, action);
+  /**
+   * Makes a timer, not yet started, that runs `action` each time it expires. One in the `background`
+   * expires as time passes, but is no reason for time to pass: it may repeat for ever.
+   */
+  timer(action: () => void, { background = false }: { background?: boolean } = {}): Timer {
+    return new QueuedTimer(this, background ? this.#background : this.#timers, action);
   }
 
   /**
-   * Runs events until there are none, `forNs` has passed or `maxEvents` have run.
+   * Runs events until only background timers are left, `maxEvents` have run or `until` returns true.
+   * With `forNs`, it goes on to that time, through background timers too.
    *
-   * @returns Whether nothing is left to happen.
+   * @returns Whether the clock is `idle`.
    */
-  run({
-    forNs = Infinity,
-    maxEvents = Infinity,
-  }: {
-    forNs?: number;
-    maxEvents?: number;
-  } = {}): boolean {
+  run({ forNs = Infinity, maxEvents = Infinity, until }: RunLimits = {}): boolean {
     const end = this.#now + checkDelay(forNs);
-    for (let fired = 0; fired < maxEvents; ) {
+    for (let fired = 0; fired < maxEvents && !until?.(); ) {
       const eventTime = this.#events.nextTime;
-      const time = Math.min(eventTime, this.#timers.nextTime);
-      if (time > end || time === Infinity) {
+      const timers =
+        this.#background.nextTime < this.#timers.nextTime ? this.#background : this.#timers;
+      const time = Math.min(eventTime, timers.nextTime);
+      if (time > end || (eventTime === Infinity && end === Infinity && this.idle)) {
         if (end !== Infinity) this.#now = end;
         break;
       }
@@ -56,13 +76,14 @@ export class Clock {
         this.#now = time;
         this.#events.pop().fire();
       } else {
-        const timer = this.#timers.takeExpired();
+        // Asking whether the clock is idle may have dropped the entry that `time` came from.
+        const timer = timers.nextTime === time ? timers.takeExpired() : undefined;
         if (!timer) continue;
         this.#now = time;
         timer.action();
       }
       fired++;
     }
-    return this.#events.size === 0 && !this.#timers.anyRunning();
+    return this.idle;
   }
 }

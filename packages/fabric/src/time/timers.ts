@@ -28,6 +28,12 @@ export class TimerQueue {
     return this.#heap.size > 0;
   }
 
+  /** Puts entries right until the first is a timer's true deadline. */
+  nextDeadline(): number {
+    while (this.anyRunning() && this.#heap.peek().deadline !== this.nextTime) this.takeExpired();
+    return this.nextTime;
+  }
+
   add(timer: QueuedTimer): void {
     if (this.#heap.size >= this.#sweepAtSize) this.#sweep();
     this.#enter(timer, this.#heap);

@@ -1,0 +1,95 @@
+import type { Fabric } from '../fabric.js';
+import type { FabricNode } from '../node.js';
+import type { Port } from '../port.js';
+import * as creditFaults from './credit-faults.js';
+import type { Fault } from './fault.js';
+import { checkFields, FaultError, quote, text } from './fields.js';
+import type { Kind, Strike, Undo } from './kind.js';
+import * as linkFaults from './link-faults.js';
+import * as nodeFaults from './node-faults.js';
+import * as packetFaults from './packet-faults.js';
+import { SITE_RULES, Site } from './site.js';
+
+/** A fault that has struck, and that a `repair` can undo. */
+interface Standing {
+  readonly node: FabricNode | undefined;
+  readonly port: Port | undefined;
+  readonly undo: Undo;
+}
+
+const standing = new WeakMap<Fabric, Set<Standing>>();
+
+const repair: Kind<'repair'> = {
+  prepare(site) {
+    const port = site.namesPort ? site.port() : undefined;
+    const node = site.isNamed ? site.node() : undefined;
+    const covers = (fault: Standing): boolean =>
+      port
+        ? fault.port === port || fault.port?.peer === port
+        : !node || fault.node === node || fault.port?.peer?.node === node;
+    return () => {
+      const latestFirst = [...(standing.get(site.fabric) ?? [])].reverse();
+      for (const fault of latestFirst) if (covers(fault)) fault.undo();
+      return undefined;
+    };
+  },
+};
+
+const KINDS: { readonly [Name in Fault['kind']]: Kind<Name> } = {
+  ...linkFaults,
+  ...nodeFaults,
+  ...creditFaults,
+  ...packetFaults,
+  repair,
+};
+
+function prepare(site: Site, fault: Fault): Strike {
+  const name: unknown = fault?.kind;
+  if (typeof name !== 'string' || !Object.hasOwn(KINDS, name)) {
+    const kinds = Object.keys(KINDS).sort().join(', ');
+    throw new FaultError(`a fault's kind cannot be ${quote(name)}; the kinds are ${kinds}`);
+  }
+  const kind = KINDS[fault.kind] as Kind<Fault['kind']>;
+  try {
+    checkFields(fault, { kind: text, ...SITE_RULES, ...kind.fields });
+    return kind.prepare(site, fault);
+  } catch (error) {
+    throw error instanceof FaultError ? new FaultError(`${name}: ${error.message}`) : error;
+  }
+}
+
+/** Throws the `FaultError` that `applyFault` would, and changes nothing. */
+export function checkFault(fabric: Fabric, fault: unknown): asserts fault is Fault {
+  prepare(new Site(fabric, fault as Fault), fault as Fault);
+}
+
+/**
+ * Makes something go wrong, now or after `afterNs`. Throws a `FaultError` at once if it cannot.
+ *
+ * @returns A function that undoes the fault, or calls it off if it has not struck yet.
+ */
+export function applyFault(fabric: Fabric, fault: Fault): () => void {
+  const site = new Site(fabric, fault);
+  const strike = prepare(site, fault);
+  const faults = standing.get(fabric) ?? new Set();
+  standing.set(fabric, faults);
+
+  let undoStrike: Undo | undefined;
+  const undo = (): void => {
+    start.stop();
+    end.stop();
+    if (faults.delete(entry)) undoStrike?.();
+  };
+  const entry: Standing = { ...site.found, undo };
+  const begin = (): void => {
+    undoStrike = strike();
+    if (!undoStrike) return;
+    faults.add(entry);
+    if (fault.forNs !== undefined) end.start(fault.forNs);
+  };
+  const start = fabric.clock.timer(begin);
+  const end = fabric.clock.timer(undo);
+  if (fault.afterNs === undefined) begin();
+  else start.start(fault.afterNs);
+  return undo;
+}

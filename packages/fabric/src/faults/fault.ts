@@ -1,0 +1,69 @@
+import type { LinkSpeed, LinkWidth } from '../link/rate.js';
+import type { FabricNode } from '../node.js';
+import type { Port } from '../port.js';
+
+/** Where and when a fault strikes. Each kind says which of `node` and `port` it needs. */
+export interface FaultSite {
+  /** A node, or its id, description or GUID. */
+  readonly node?: string | FabricNode | undefined;
+  /** A port, or its number on `node`. It may be left out where the node has one cable. */
+  readonly port?: number | Port | undefined;
+  /** It starts this much later, not at once. */
+  readonly afterNs?: number | undefined;
+  /** It is undone after this long. */
+  readonly forNs?: number | undefined;
+}
+
+/** Packets whose headers have all of these values. */
+export interface PacketPattern {
+  readonly slid?: number | undefined;
+  readonly dlid?: number | undefined;
+  readonly vl?: number | undefined;
+  readonly sl?: number | undefined;
+  /** A number, or a name in `Opcode`. */
+  readonly opcode?: number | string | undefined;
+  readonly destQp?: number | undefined;
+  readonly psn?: number | undefined;
+  readonly mgmtClass?: number | undefined;
+  readonly method?: number | undefined;
+  readonly attributeId?: number | undefined;
+}
+
+/**
+ * Which packets a fault picks, among those that a port sends or, with no port, among all packets as
+ * their senders put them on the wire.
+ */
+export interface PacketChoice {
+  /** Any packet, unless given. A function's `packet` is valid only for the call. */
+  readonly match?: PacketPattern | ((packet: Uint8Array, sender: Port) => boolean) | undefined;
+  /** The first to be picked, counting matches from 1. 1 unless given. */
+  readonly nth?: number | undefined;
+  /** How many matches in a row are picked. 1 unless given; it may be `Infinity`. */
+  readonly count?: number | undefined;
+}
+
+/** Something that goes wrong, or is put right. With names for its nodes it is plain data. */
+export type Fault = FaultSite &
+  (
+    | { readonly kind: 'loss'; readonly chance: number }
+    | ({ readonly kind: 'drop' | 'corrupt' | 'duplicate' } & PacketChoice)
+    | ({ readonly kind: 'delay'; readonly delayNs: number } & PacketChoice)
+    | { readonly kind: 'bitErrors'; readonly rate: number }
+    | { readonly kind: 'pullCable' | 'plugCable' | 'powerOff' | 'powerOn' }
+    | {
+        readonly kind: 'flap';
+        readonly downNs: number;
+        readonly upNs: number;
+        readonly times: number;
+      }
+    | {
+        readonly kind: 'degrade';
+        readonly width?: LinkWidth | undefined;
+        readonly speed?: LinkSpeed | undefined;
+      }
+    | { readonly kind: 'withholdCredits'; readonly vl?: number | undefined }
+    | { readonly kind: 'ignoreCredits' | 'overrun' | 'stopFlowControl' }
+    | { readonly kind: 'rename'; readonly description: string }
+    | { readonly kind: 'setSystemImageGuid'; readonly guid: bigint | string }
+    | { readonly kind: 'repair' }
+  );

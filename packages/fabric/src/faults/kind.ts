@@ -1,0 +1,14 @@
+import type { Fault } from './fault.js';
+import type { Rules } from './fields.js';
+import type { Site } from './site.js';
+
+export type Undo = () => void;
+
+/** Starts a fault whose every name has been found. It returns nothing if there is nothing to undo. */
+export type Strike = () => Undo | undefined;
+
+/** One kind of fault: its own fields, and how to get it ready without changing anything. */
+export interface Kind<Name extends Fault['kind']> {
+  readonly fields?: Rules;
+  prepare(site: Site, fault: Fault & { kind: Name }): Strike;
+}

@@ -1,0 +1,83 @@
+import { SPEEDS, WIDTH_BITS } from '../link/rate.js';
+import { retrain, train } from '../link/training.js';
+import type { Port } from '../port.js';
+import { duration, FaultError, oneOf, optional, whole } from './fields.js';
+import type { Kind } from './kind.js';
+
+function setPulled(port: Port, pulled: boolean): void {
+  if (port.cabling!.pulled === pulled) return;
+  port.cabling!.pulled = pulled;
+  if (port.channel) retrain(port);
+  else train(port);
+}
+
+export const pullCable: Kind<'pullCable'> = {
+  prepare(site) {
+    const port = site.cabledPort();
+    return () => {
+      setPulled(port, true);
+      return () => setPulled(port, false);
+    };
+  },
+};
+
+export const plugCable: Kind<'plugCable'> = {
+  prepare(site) {
+    const port = site.cabledPort();
+    return () => void setPulled(port, false);
+  },
+};
+
+export const flap: Kind<'flap'> = {
+  // It has an end, since a subnet manager that chased it for ever would never let the clock rest.
+  fields: { downNs: duration, upNs: duration, times: whole(1) },
+  prepare(site, { downNs, upNs, times }) {
+    const port = site.cabledPort();
+    return () => {
+      let changes = 0;
+      const change = (): void => {
+        const pulled = changes++ % 2 === 0;
+        if (changes < 2 * times) timer.start(pulled ? downNs : upNs);
+        setPulled(port, pulled);
+      };
+      const timer = site.fabric.clock.timer(change);
+      change();
+      return () => {
+        timer.stop();
+        if (changes % 2 === 1) setPulled(port, false);
+      };
+    };
+  },
+};
+
+export const degrade: Kind<'degrade'> = {
+  fields: {
+    width: optional(oneOf([...WIDTH_BITS.keys()])),
+    speed: optional(oneOf([...SPEEDS.keys()])),
+  },
+  prepare(site, { width, speed }) {
+    const port = site.cabledPort();
+    const cabling = port.cabling!;
+    const { rated } = cabling;
+    if (!width && !speed) throw new FaultError('it needs a width or a speed');
+    if (
+      (width && width > rated.width) ||
+      (speed && SPEEDS.get(speed)!.gbps > SPEEDS.get(rated.speed)!.gbps)
+    ) {
+      const wanted = `${width ?? rated.width}x${speed ?? rated.speed}`;
+      throw new FaultError(
+        `the link is ${rated.width}x${rated.speed}, so it cannot fall to ${wanted}`,
+      );
+    }
+    return () => {
+      const limit = { ...cabling.degradedTo, ...(width && { width }), ...(speed && { speed }) };
+      cabling.degradedTo = limit;
+      retrain(port);
+      return () => {
+        if (cabling.degradedTo !== limit) return;
+        cabling.degradedTo = undefined;
+        retrain(port);
+      };
+    };
+  },
+};

@@ -1,0 +1,117 @@
+import { AddressError, parseGuid } from '@ibkit/packet';
+import type { Fabric } from '../fabric.js';
+import { FabricNode } from '../node.js';
+import { Port } from '../port.js';
+import type { FaultSite } from './fault.js';
+import { duration, FaultError, optional, quote, type Rules } from './fields.js';
+
+export const SITE_RULES: Rules = {
+  node: optional({
+    expected: "a node's id, description or GUID, as text",
+    accepts: (value) => typeof value === 'string' || value instanceof FabricNode,
+  }),
+  port: optional({
+    expected: "a port's number",
+    accepts: (value) => Number.isInteger(value) || value instanceof Port,
+  }),
+  afterNs: optional(duration),
+  forNs: optional(duration),
+};
+
+/** Finds what a fault names. Each method throws a `FaultError` if that is not what it needs. */
+export class Site {
+  /** What has been asked for so far. */
+  readonly found: { node: FabricNode | undefined; port: Port | undefined } = {
+    node: undefined,
+    port: undefined,
+  };
+
+  constructor(
+    readonly fabric: Fabric,
+    private readonly given: FaultSite,
+  ) {}
+
+  get isNamed(): boolean {
+    return this.given.node !== undefined || this.namesPort;
+  }
+
+  get namesPort(): boolean {
+    return this.given.port !== undefined;
+  }
+
+  node(): FabricNode {
+    const { node, port } = this.given;
+    const found =
+      typeof node === 'string' ? this.#named(node) : (node ?? (port as Port | undefined)?.node);
+    if (!found) throw new FaultError('it needs a node');
+    if (found.fabric !== this.fabric) throw new FaultError('that node is in another fabric');
+    this.found.node = found;
+    return found;
+  }
+
+  wholeNode(): FabricNode {
+    if (typeof this.given.port === 'number')
+      throw new FaultError('it is for a whole node, not a port');
+    return this.node();
+  }
+
+  port(): Port {
+    this.found.port = this.#portOf(this.node());
+    return this.found.port;
+  }
+
+  #portOf(node: FabricNode): Port {
+    const { port } = this.given;
+    if (port === undefined) {
+      const cabled = node.ports.filter(({ peer }) => peer);
+      if (cabled.length === 1) return cabled[0]!;
+      throw new FaultError(
+        `it needs a port, since ${quote(node.description)} has ${cabled.length} cables`,
+      );
+    }
+    const found = typeof port === 'number' ? node.port(port) : port;
+    if (found?.node === node) return found;
+    const range = `${node.ports[0]!.number} to ${node.spec.portCount}`;
+    throw new FaultError(
+      `${quote(node.description)} has ports ${range}, and no port ${found?.number ?? port}`,
+    );
+  }
+
+  cabledPort(): Port {
+    const port = this.port();
+    if (port.peer) return port;
+    throw new FaultError(`port ${port.number} of ${quote(port.node.description)} has no cable`);
+  }
+
+  #named(name: string): FabricNode {
+    const { nodes } = this.fabric;
+    const byId = nodes.find(({ spec }) => spec.id === name);
+    if (byId) return byId;
+    const described = nodes.filter(
+      (node) => node.description === name || node.spec.description === name,
+    );
+    if (described.length > 1) {
+      const example = quote(described[0]!.spec.id);
+      throw new FaultError(
+        `${described.length} nodes are called ${quote(name)}: give an id, such as ${example}`,
+      );
+    }
+    const guid = guidOf(name);
+    const found =
+      described[0] ??
+      nodes.find(({ spec }) => spec.guid === guid) ??
+      nodes.find(({ ports }) => ports.some((port) => port.guid === guid));
+    if (found) return found;
+    throw new FaultError(`no node has the id, description or GUID ${quote(name)}`);
+  }
+}
+
+export function guidOf(value: unknown): bigint | undefined {
+  if (typeof value === 'bigint') return BigInt.asUintN(64, value) === value ? value : undefined;
+  try {
+    return typeof value === 'string' ? parseGuid(value) : undefined;
+  } catch (error) {
+    if (error instanceof AddressError) return undefined;
+    throw error;
+  }
+}

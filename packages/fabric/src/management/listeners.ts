@@ -1,0 +1,15 @@
+/** Functions to call, any of which may add or remove others meanwhile. */
+export class Listeners<Listener> {
+  all: readonly Listener[] = [];
+
+  /** Returns the function that removes it. */
+  add(listener: Listener): () => void {
+    this.all = [...this.all, listener];
+    return () => {
+      this.all = this.all.filter((other) => other !== listener);
+    };
+  }
+}
+
+/** How long an agent takes over a request, and a node over passing one to itself. */
+export const AGENT_LATENCY_NS = 500;

@@ -1,0 +1,47 @@
+import { Capability } from '@ibkit/mad';
+import { rateCapabilities } from '../link/negotiation.js';
+import { supportedRates } from '../link/training.js';
+import type { Port } from '../port.js';
+
+/** Bits of trap 144's `changeFlags`. */
+export const LocalChange = {
+  nodeDescription: 1,
+  linkWidthEnabled: 2,
+  linkSpeedEnabled: 4,
+} as const;
+
+const OF_EVERY_PORT =
+  Capability.trap |
+  Capability.slMapping |
+  Capability.ledInfo |
+  Capability.systemImageGuid |
+  Capability.drNotice |
+  Capability.capabilityMaskNotice |
+  Capability.otherLocalChangesNotice;
+
+const OF_A_SWITCH = Capability.pKeySwitchExternalPortTrap | Capability.multicastFdbTop;
+
+/** The capability masks of a port that has an address. A switch's speak for all of its ports. */
+export function capabilityMasks(port: Port): { capabilityMask: number; capabilityMask2: number } {
+  const { relay, ports } = port.node;
+  let mask = OF_EVERY_PORT | port.settings.capabilities;
+  mask |= relay ? OF_A_SWITCH : Capability.clientReregistration;
+  let mask2 = 0;
+  for (const masks of new Set((relay ? ports : [port]).map(supportedRates))) {
+    const [needed, needed2] = rateCapabilities(masks);
+    mask |= needed;
+    mask2 |= needed2;
+  }
+  return { capabilityMask: mask >>> 0, capabilityMask2: mask2 };
+}
+
+/** Raises trap 144. With no `changeFlags`, it is the capability mask that changed. */
+export function reportLocalChange(port: Port, changeFlags: number): void {
+  const details = { lid: port.lid, otherLocalChanges: changeFlags !== 0, changeFlags };
+  port.node.traps.raise(
+    port,
+    144,
+    { ...details, ...capabilityMasks(port) },
+    changeFlags * 256 + port.number,
+  );
+}

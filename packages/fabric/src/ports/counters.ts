@@ -1,0 +1,65 @@
+/**
+ * What a port has carried and dropped since the fabric was made. Bytes run from the LRH through the
+ * VCRC. These never saturate, and no MAD resets them: `readCounters` gives what a MAD would read.
+ */
+export interface PortCounters {
+  transmittedPackets: number;
+  transmittedBytes: number;
+  transmittedMulticastPackets: number;
+  receivedPackets: number;
+  receivedBytes: number;
+  receivedMulticastPackets: number;
+  /** Time with packets to send and no credit for them, up to the last try. */
+  transmitWaitNs: number;
+  /** Packets that could not be sent: the link was not active, they were too long or too old. */
+  transmitDiscards: number;
+  /** Packets that arrived damaged, malformed or in a state that does not take them. */
+  receiveErrors: number;
+  /** Packets that their sender had marked as bad. */
+  remotePhysicalErrors: number;
+  /** Packets for which a switch had no route or no lane. */
+  relayErrors: number;
+  /** Packets that came without credit and found no room. */
+  bufferOverruns: number;
+  /** Packets that a switch's partition or raw filter kept from leaving. */
+  transmitConstraintErrors: number;
+  /** Packets that it kept from entering. */
+  receiveConstraintErrors: number;
+  symbolErrors: number;
+  linkErrorRecoveries: number;
+  linkDowns: number;
+  /** Times that damaged packets passed the port's threshold. */
+  linkIntegrityErrors: number;
+  /** Times that overruns did. */
+  excessiveOverruns: number;
+  /** Packets on the management lane that were no SMP, or that had nowhere to go. */
+  vl15Dropped: number;
+  /** Packets for QP 1 that were no MAD, or had a wrong key. */
+  qp1Dropped: number;
+}
+
+export function zeroCounters(): PortCounters {
+  return {
+    transmittedPackets: 0,
+    transmittedBytes: 0,
+    transmittedMulticastPackets: 0,
+    receivedPackets: 0,
+    receivedBytes: 0,
+    receivedMulticastPackets: 0,
+    transmitWaitNs: 0,
+    transmitDiscards: 0,
+    receiveErrors: 0,
+    remotePhysicalErrors: 0,
+    relayErrors: 0,
+    bufferOverruns: 0,
+    transmitConstraintErrors: 0,
+    receiveConstraintErrors: 0,
+    symbolErrors: 0,
+    linkErrorRecoveries: 0,
+    linkDowns: 0,
+    linkIntegrityErrors: 0,
+    excessiveOverruns: 0,
+    vl15Dropped: 0,
+    qp1Dropped: 0,
+  };
+}

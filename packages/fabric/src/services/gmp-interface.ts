@@ -1,0 +1,100 @@
+import {
+  MAD_SIZE,
+  MadHeader,
+  MadStatus,
+  Method,
+  MgmtClass,
+  RESPONSE_BIT,
+  RmppFlag,
+  RmppHeader,
+} from '@ibkit/mad';
+import { MANAGEMENT_VL } from '@ibkit/packet';
+import type { Frame } from '../link/frame.js';
+import { isForQp1, vlOf } from '../link/peek.js';
+import { AGENT_LATENCY_NS, Listeners } from '../management/listeners.js';
+import type { FabricNode } from '../node.js';
+import type { Port } from '../port.js';
+import { type GmpAddress, type GmpSender, gmpFrame, readGmp } from './gmp-packet.js';
+
+const NEVER_ANSWERED: readonly number[] = [Method.send, Method.trap, Method.trapRepress];
+
+/** A node's QP 1, which carries the MADs of every class but subnet management. */
+export class GmpInterface {
+  readonly #node: FabricNode;
+  readonly #listeners = new Listeners<(mad: Uint8Array, from: GmpSender) => void>();
+  readonly #servers = new Listeners<(mad: Uint8Array, from: GmpSender) => boolean>();
+  #psn = 0;
+
+  /** @internal */
+  constructor(node: FabricNode) {
+    this.#node = node;
+  }
+
+  /** Sends a 256-byte MAD from one of the node's ports: port 0, if it is a switch. */
+  send(port: Port, mad: Uint8Array, to: GmpAddress): void {
+    if (mad.length !== MAD_SIZE) throw new RangeError(`a MAD has 256 bytes, not ${mad.length}`);
+    const { fabric, relay, hasPower } = this.#node;
+    const { endPort } = port;
+    if (!hasPower) return;
+    const frame = gmpFrame(endPort, mad, to, this.#psn);
+    this.#psn = (this.#psn + 1) & 0xffffff;
+    if (endPort.hasLid(to.lid))
+      fabric.clock.after(AGENT_LATENCY_NS, () => this.#loopBack(endPort, frame));
+    else if (relay) relay.receive(endPort, frame);
+    else if (vlOf(frame) === MANAGEMENT_VL) port.discard(frame);
+    else port.send(frame);
+  }
+
+  /** Shows `listener` each response that arrives, until the returned function is called. */
+  listen(listener: (mad: Uint8Array, from: GmpSender) => void): () => void {
+    return this.#listeners.add(listener);
+  }
+
+  /**
+   * Hands `server` each MAD of a class that is not a response, until the returned function is called.
+   * It returns `false` to leave one to the next server. A request that none takes is answered as
+   * unsupported.
+   */
+  serve(mgmtClass: number, server: (mad: Uint8Array, from: GmpSender) => unknown): () => void {
+    return this.#servers.add(
+      (mad, from) => MadHeader.get.mgmtClass(mad) === mgmtClass && server(mad, from) !== false,
+    );
+  }
+
+  /** Takes over a frame that came in for QP 1. */
+  receive(port: Port, frame: Frame): void {
+    const gmp = readGmp(port.endPort, frame);
+    frame.release();
+    if (!gmp) {
+      port.counters.qp1Dropped++;
+    } else if (MadHeader.get.method(gmp.mad) & RESPONSE_BIT) {
+      for (const listener of this.#listeners.all) listener(gmp.mad, gmp.from);
+    } else if (!this.#servers.all.some((server) => server(gmp.mad, gmp.from))) {
+      this.#answer(gmp.mad, gmp.from);
+    }
+  }
+
+  #loopBack(port: Port, frame: Frame): void {
+    const { device, relay } = this.#node;
+    if (isForQp1(frame) && !device?.receivesGmps) this.receive(port, frame);
+    else if (device && !relay) device.receive(port, frame);
+    else frame.release();
+  }
+
+  #answer(mad: Uint8Array, from: GmpSender): void {
+    const { method, mgmtClass } = MadHeader.decode(mad);
+    const isRmpp =
+      mgmtClass === MgmtClass.subnetAdministration &&
+      RmppHeader.get.flags(mad, MadHeader.size) & RmppFlag.active;
+    if (isRmpp || NEVER_ANSWERED.includes(method)) return;
+    this.#node.fabric.clock.after(AGENT_LATENCY_NS, () => {
+      MadHeader.set.status(mad, 0, MadStatus.unsupportedAttribute);
+      MadHeader.set.method(
+        mad,
+        0,
+        method === Method.set ? Method.getResponse : method | RESPONSE_BIT,
+      );
+      this.send(from.port, mad, from);
+    });
+  }
+}
