@@ -1,4 +1,8 @@
 export * as arbel from './arbel/index.js';
+export type { CompletionDescription } from './explain/completions.js';
+export { describeCompletionStatus, describeCompletionSyndrome } from './explain/completions.js';
+export type { CompletionCodes } from './explain/vendor-syndromes.js';
+export { describeVendorSyndrome } from './explain/vendor-syndromes.js';
 export * as hermon from './hermon/index.js';
 export { HeaderError } from './importer/diagnostics.js';
 export { type HeaderFile, headerToTypeScript, importHeader } from './importer/index.js';

@@ -1,0 +1,50 @@
+// Keeps findings in the order of their first lines while headings wait for their rows.
+import type { Content, Finding } from './finding.js';
+import { mayShareWriter, type Place } from './origin.js';
+
+/** How many lines, and how many other findings or rows, may part a dump's heading from its end. */
+export const REACH = 1000;
+
+export interface Draft extends Place {
+  readonly source?: string | undefined;
+  /** What it says so far. With none, it is dropped. */
+  content: Content | undefined;
+  /** It is a heading whose rows may still come. */
+  isOpen: boolean;
+}
+
+export class Drafts {
+  readonly #onFinding: (finding: Finding) => void;
+  readonly #queue: Draft[] = [];
+  #lastLine = 0;
+
+  constructor(onFinding: (finding: Finding) => void) {
+    this.#onFinding = onFinding;
+  }
+
+  add(draft: Draft): Draft {
+    const at = this.#queue.findLastIndex(({ line }) => line <= draft.line) + 1;
+    this.#queue.splice(at, 0, draft);
+    return draft;
+  }
+
+  /** The open headings of this layout that the same writer may have printed. */
+  headings(layout: string, tag: string): Draft[] {
+    return this.#queue.filter(
+      (draft) => draft.isOpen && draft.content?.layout === layout && mayShareWriter(draft.tag, tag),
+    );
+  }
+
+  /** Hands on all that is finished, or too far before `line` to be. */
+  release(line: number): void {
+    for (let first = this.#queue[0]; first; first = this.#queue[0]) {
+      if (first.isOpen && line - first.line <= REACH && this.#queue.length <= REACH) return;
+      this.#queue.shift();
+      first.isOpen = false;
+      if (!first.content) continue;
+      // A dump with no heading may have begun before something that was already handed on.
+      this.#lastLine = Math.max(this.#lastLine, first.line);
+      this.#onFinding({ line: this.#lastLine, source: first.source, ...first.content });
+    }
+  }
+}

@@ -1,0 +1,102 @@
+// Finds the rows of hex that drivers print, wherever they stand in a line.
+import { bytesOf } from './hex/digits.js';
+import { type Place, tagOf } from './origin.js';
+
+export const ROW_SIZE = 16;
+
+export interface Row extends Place {
+  /** 16 bytes of a longer dump, 4 of libmthca's, or all 32 of a `CQE contents` line. */
+  readonly bytes: Uint8Array;
+  readonly offset?: number | undefined;
+}
+
+const WORD = '[0-9a-f]{8}';
+const BYTE = '[0-9a-f]{2}';
+const OFFSET = '[0-9a-f]{4}(?:[0-9a-f]{4})?';
+
+// Nothing marks the ends of a row, since another process's text may be run onto either.
+const ROW = new RegExp(
+  [
+    `CQE contents (?<whole>${WORD}(?: ${WORD}){7})`,
+    `\\[ ?(?<wordOffset>1?[048c])\\] (?<word>${WORD})`,
+    `(?:(?<offset>${OFFSET}):? |^)(?<bytes>${BYTE}(?: ${BYTE}){15})`,
+    `(?:(?<wordsOffset>${OFFSET}): )?(?<words>${WORD}(?: ${WORD}){3,})`,
+  ].join('|'),
+  'gi',
+);
+
+/** The end of a line that a mail program may have broken inside a row. */
+const BROKEN_ROW = new RegExp(
+  `(?:CQE contents(?: ${WORD}){0,7}|${OFFSET}:(?: ${BYTE}){0,15}|(?<!${WORD} |[0-9a-f])${WORD}(?: ${WORD}){0,2})$`,
+  'i',
+);
+const REST_OF_ROW = new RegExp(
+  `^(?:${BYTE}(?: ${BYTE}){0,15}|${WORD}(?: ${WORD}){0,7})(?: |$)`,
+  'i',
+);
+const WHOLE_ROW = new RegExp(`^${WORD}(?: ${WORD}){3}`, 'i');
+const LONGEST_BROKEN_ROW = 100;
+
+/** Splits lines, whose spaces have been made single, into rows and the text around them. */
+export class RowReader {
+  readonly #onRow: (row: Row) => void;
+  readonly #onText: (text: string, place: Place) => void;
+  #broken: { text: string; line: number } | undefined;
+
+  constructor(onRow: (row: Row) => void, onText: (text: string, place: Place) => void) {
+    this.#onRow = onRow;
+    this.#onText = onText;
+  }
+
+  read(text: string, line: number): void {
+    let whole = { text, line };
+    if (this.#broken && continues(this.#broken.text, text)) {
+      whole = { text: `${this.#broken.text} ${text}`, line: this.#broken.line };
+      this.#broken = undefined;
+    }
+    this.end();
+    if (BROKEN_ROW.test(whole.text.slice(-LONGEST_BROKEN_ROW))) this.#broken = whole;
+    else this.#split(whole.text, whole.line);
+  }
+
+  end(): void {
+    if (this.#broken) this.#split(this.#broken.text, this.#broken.line);
+    this.#broken = undefined;
+  }
+
+  #split(text: string, line: number): void {
+    const place = { line, tag: tagOf(text) };
+    let start = 0;
+    ROW.lastIndex = 0;
+    for (let found = ROW.exec(text); found; found = ROW.exec(text)) {
+      if (found.index > start) this.#onText(text.slice(start, found.index), place);
+      start = ROW.lastIndex;
+      for (const row of rowsOf(found.groups!, text[start])) this.#onRow({ ...place, ...row });
+      ROW.lastIndex = start;
+    }
+    if (start < text.length) this.#onText(text.slice(start), place);
+  }
+}
+
+function continues(broken: string, text: string): boolean {
+  if (broken.length > 10 * LONGEST_BROKEN_ROW || !REST_OF_ROW.test(text)) return false;
+  return !WHOLE_ROW.test(text) || /CQE contents/i.test(broken);
+}
+
+function rowsOf(groups: Record<string, string | undefined>, next = ''): Omit<Row, keyof Place>[] {
+  const { whole, word, bytes, words } = groups;
+  const stated = groups.offset ?? groups.wordOffset ?? groups.wordsOffset;
+  let offset = stated === undefined ? undefined : Number.parseInt(stated, 16);
+  if (!word && offset !== undefined && offset % ROW_SIZE !== 0) offset = undefined;
+  let all = bytesOf((whole ?? word ?? bytes ?? words)!.replaceAll(' ', ''));
+  if (!words) return [{ bytes: all, offset }];
+
+  // A word too many is the end of the prefix, unless it is the start of a longer number.
+  if (all.length % ROW_SIZE === 4 && offset === undefined && !/[\w.]/.test(next)) {
+    all = all.subarray(4);
+  }
+  return Array.from({ length: Math.floor(all.length / ROW_SIZE) }, (_, i) => ({
+    bytes: all.subarray(i * ROW_SIZE, (i + 1) * ROW_SIZE),
+    offset: offset === undefined ? undefined : offset + i * ROW_SIZE,
+  }));
+}
