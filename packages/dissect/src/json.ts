@@ -1,4 +1,5 @@
 import type { Field, Layout } from '@ibkit/codec';
+import type { Layer } from '@ibkit/packet';
 
 /** What `JSON.stringify` takes as it is. */
 export type Json = string | number | boolean | null | Json[] | JsonObject;
@@ -18,13 +19,44 @@ const structConverters = new WeakMap<Field, Converter>();
 
 /**
  * A layout's fields as JSON. Up to 32 bits, flags and enumerations included, is a number; anything
- * wider is a `0x` string. A value's name is under `<field>Name`, its words under `<field>Text`.
+ * wider is a `0x` string. A value's name is under `<field>Name`, its words under `<field>Text`. Of a
+ * short buffer it has the fields that are whole.
  */
 export function jsonOf(layout: Layout, bytes: Uint8Array, at = 0): JsonObject {
-  return converterOf(layout)(layout.decode(bytes, at)) as JsonObject;
+  const isWhole = at + layout.size <= bytes.length;
+  const members = isWhole ? layout.decode(bytes, at) : wholeFields(layout, bytes.subarray(at));
+  return converterOf(layout)(members) as JsonObject;
 }
 
-export function hexOf(bytes: Uint8Array): string {
+/** Adds each layer under its name. A name that repeats has its first there, and all in `<name>List`. */
+export function addLayers(
+  json: JsonObject,
+  layers: readonly Layer[],
+  bytes: Uint8Array,
+): JsonObject {
+  for (const { name, layout, offset } of layers) {
+    const fields = jsonOf(layout, bytes, offset);
+    if (json[name] === undefined) {
+      json[name] = fields;
+    } else {
+      json[`${name}List`] ??= [json[name]];
+      (json[`${name}List`] as Json[]).push(fields);
+    }
+  }
+  return json;
+}
+
+function wholeFields(layout: Layout, start: Uint8Array): Members {
+  const padded = new Uint8Array(layout.size);
+  padded.set(start);
+  const members: Members = layout.decode(padded);
+  for (const { name, spans } of layout.fields) {
+    if (spans.some((span) => span.start + span.bits > 8 * start.length)) members[name] = undefined;
+  }
+  return members;
+}
+
+function hexOf(bytes: Uint8Array): string {
   let text = '0x';
   for (const byte of bytes) text += HEX_BYTES[byte];
   return text;
@@ -65,6 +97,7 @@ function adderOf(name: string, field: Field, layout: Layout): Adder {
     const raw = converterOf(field);
     const cases = new Map(Object.entries(field.cases!).map(([key, of]) => [key, converterOf(of)]));
     return (members, json) => {
+      if (members[name] === undefined || members[field.tag!] === undefined) return;
       json[name] = (cases.get(String(members[field.tag!])) ?? raw)(members[name]);
     };
   }

@@ -1,9 +1,11 @@
 import { cpus } from 'node:os';
 import { benchmarkDecode } from './decode.js';
+import { benchmarkDecodeCapture } from './decode-capture.js';
 import { benchmarkHops } from './hops.js';
 
 const benchmarks = [
   benchmarkDecode,
+  () => benchmarkDecodeCapture(200_000),
   () => benchmarkHops('fat-tree:8x2', 600),
   () => benchmarkHops('fat-tree:16x3', 10),
 ];

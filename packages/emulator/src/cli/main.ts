@@ -2,7 +2,9 @@ import { createRequire } from 'node:module';
 import { printable } from '@ibkit/codec';
 import { Command, CommanderError } from 'commander';
 import { InputError } from '../input-error.js';
+import { addDecodeCommand } from './decode/command.js';
 import { ExitStatus } from './exit-status.js';
+import { addImportCommand } from './import-command.js';
 import { addRunCommand } from './run-command.js';
 
 const { version } = createRequire(import.meta.url)('../../package.json');
@@ -15,6 +17,7 @@ function complain(message: string): void {
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   // A reader that has seen enough, such as `head`, is no failure.
   if (error.code !== 'EPIPE') complain(`cannot write the result: ${error.message}`);
+  process.exit();
 });
 process.stderr.on('error', () => {});
 
@@ -32,6 +35,8 @@ const program = new Command('ibkit')
       ),
   });
 addRunCommand(program);
+addDecodeCommand(program);
+addImportCommand(program);
 
 try {
   await program.parseAsync();

@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, Option } from 'commander';
 import { bringUp, DEFAULT_TOPOLOGY } from '../subnet.js';
 import {
   DEFAULT_WORKLOAD,
@@ -7,7 +7,9 @@ import {
   type Workload,
   workloadOf,
 } from '../traffic/options.js';
+import { byteCount, path, wholeNumber } from './arguments.js';
 import { ExitStatus } from './exit-status.js';
+import { toJson, warn } from './output.js';
 import { reportOf } from './run-report.js';
 import { summarize } from './run-summary.js';
 
@@ -51,7 +53,7 @@ function run({ topology, traffic: pattern, op, size, count, seed, capture, json 
   const workload = workloadOf({ pattern, operation: op, size, count });
   const subnet = bringUp({ topology, seed, capture });
   try {
-    for (const warning of subnet.warnings) process.stderr.write(`ibkit: warning: ${warning}\n`);
+    for (const warning of subnet.warnings) warn(warning);
     const report = reportOf(subnet, seed, workload, subnet.runTraffic(workload));
     subnet.close();
     process.stdout.write(`${json ? toJson(report) : summarize(topology, report)}\n`);
@@ -60,27 +62,4 @@ function run({ topology, traffic: pattern, op, size, count, seed, capture, json 
     subnet.close({ discardCapture: true });
     throw error;
   }
-}
-
-/** JSON leaves some control characters as they are, and a terminal would obey them. */
-function toJson(value: unknown): string {
-  return JSON.stringify(value).replace(
-    /[\p{Cc}\p{Bidi_Control}]/gu,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
-}
-
-function path(text: string): string {
-  if (text === '') throw new InvalidArgumentError('It is empty.');
-  return text;
-}
-
-function wholeNumber(text: string): number {
-  if (/^(\d+|0x[\da-f]+)$/i.test(text) && Number.isSafeInteger(Number(text))) return Number(text);
-  throw new InvalidArgumentError('Expected a whole number from 0 up.');
-}
-
-function byteCount(text: string): number {
-  const [, digits, unit] = /^(\d+)([kmg])(?:ib)?$/i.exec(text) ?? [];
-  return unit ? Number(digits) * 1024 ** ' kmg'.indexOf(unit.toLowerCase()) : wholeNumber(text);
 }

@@ -1,4 +1,3 @@
-import { closeSync, openSync, readSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import {
   fatTree,
@@ -9,14 +8,12 @@ import {
   type TopologyText,
 } from '@ibkit/fabric';
 import { InputError } from '../input-error.js';
-import { naming } from './file-errors.js';
-
-const CHUNK_SIZE = 1 << 16;
+import { readText } from './read-text.js';
 
 /** Reads a topology file, or generates `fat-tree:RADIXxLEVELS`. Throws an `InputError`. */
 export function loadTopology(name: string): ParsedTopology {
   try {
-    if (!/^fat-tree:/i.test(name)) return parseTopology(readText(name), readIncluded);
+    if (!/^fat-tree:/i.test(name)) return parseTopology(readTopology(name), readIncluded);
     const shape = /^fat-tree:(\d+)x(\d+)$/i.exec(name);
     if (!shape)
       throw new InputError(`${name}: expected fat-tree:RADIXxLEVELS, such as fat-tree:36x2`);
@@ -27,29 +24,9 @@ export function loadTopology(name: string): ParsedTopology {
 }
 
 function readIncluded(name: string, source: string): TopologyText {
-  return readText(isAbsolute(name) ? name : join(dirname(source), name));
+  return readTopology(isAbsolute(name) ? name : join(dirname(source), name));
 }
 
-/** In pieces, since a pipe or a device does not tell its size and may never end. */
-function readText(path: string): TopologyText {
-  return naming(path, () => {
-    const file = openSync(path, 'r');
-    try {
-      const decoder = new TextDecoder();
-      const chunk = new Uint8Array(CHUNK_SIZE);
-      let text = '';
-      for (let size = 0, count = readSync(file, chunk); count > 0; count = readSync(file, chunk)) {
-        size += count;
-        if (size > MAX_TOPOLOGY_SIZE) {
-          throw new InputError(
-            `${path}: a topology may have ${MAX_TOPOLOGY_SIZE >> 20} MiB at most`,
-          );
-        }
-        text += decoder.decode(chunk.subarray(0, count), { stream: true });
-      }
-      return { source: path, text: text + decoder.decode() };
-    } finally {
-      closeSync(file);
-    }
-  });
+function readTopology(path: string): TopologyText {
+  return readText(path, 'a topology', MAX_TOPOLOGY_SIZE);
 }

@@ -1,0 +1,124 @@
+// What loose bytes can be read as: any one layout, or something of several, such as a whole packet.
+import type { LinkType } from '@ibkit/capture';
+import type { Layout } from '@ibkit/codec';
+import { LAYOUTS as MAD_LAYOUTS, parseMad } from '@ibkit/mad';
+import { type Layer, LAYOUTS as PACKET_LAYOUTS, type PacketProblem } from '@ibkit/packet';
+import { arbel, hermon, mlx5, LAYOUTS as PRM_LAYOUTS } from '@ibkit/prm';
+import { addLayers, type JsonObject, jsonOf } from './json.js';
+import { dissect } from './packets/dissect.js';
+import { packetJson } from './packets/packet-json.js';
+import { summarizePacket } from './packets/summary.js';
+import { explainBytes } from './text/index.js';
+import { dumpLayers, dumpPacket } from './tree.js';
+
+/** Bytes that have been read as something. */
+export interface Decoded {
+  /** How many of them it took. */
+  readonly length: number;
+  readonly fields: JsonObject;
+  /** The annotated dump, safe to print. */
+  dump(): string;
+  readonly explanation?: string | undefined;
+  readonly problem?: PacketProblem | undefined;
+}
+
+/** A way to read bytes. */
+export interface Decoder {
+  readonly name: string;
+  /** A vendor's name for it. */
+  readonly label?: string | undefined;
+  readonly doc?: string | undefined;
+  /** Its table, if it is one layout. */
+  readonly layout?: Layout | undefined;
+  /** Reads from the start of the bytes. Never throws. */
+  decode(bytes: Uint8Array): Decoded;
+}
+
+/** Reads bytes as one layout, such as one from an imported header. */
+export function decoderOf(layout: Layout): Decoder {
+  const { name, label, doc, size } = layout;
+  const decode = (bytes: Uint8Array): Decoded => {
+    const isWhole = bytes.length >= size;
+    const message = `there are ${bytes.length} of the ${size} bytes of ${name}`;
+    return {
+      length: Math.min(size, bytes.length),
+      fields: jsonOf(layout, bytes),
+      dump: () => layout.dump(bytes),
+      explanation: isWhole ? explainBytes(layout, bytes.subarray(0, size)) : undefined,
+      problem: isWhole ? undefined : { offset: bytes.length, message, truncated: true },
+    };
+  };
+  return { name, label, doc, layout, decode };
+}
+
+function packetDecoder(name: string, linkType: LinkType, doc: string): Decoder {
+  const notRoce = { offset: 0, message: 'the frame is not RoCE', truncated: false };
+  const decode = (bytes: Uint8Array): Decoded => {
+    const dissection = dissect(bytes, linkType) ?? {
+      bytes,
+      layers: [],
+      packet: { layers: [] },
+      problem: notRoce,
+    };
+    const { problem: _, explanation, ...fields } = packetJson(dissection);
+    const dump = (): string => `${summarizePacket(dissection)}\n${dumpPacket(dissection)}`.trim();
+    return { length: bytes.length, fields, dump, problem: dissection.problem };
+  };
+  return { name, doc, decode };
+}
+
+type Split = (bytes: Uint8Array) => {
+  layers: readonly Layer[];
+  size: number;
+  problem?: PacketProblem | undefined;
+};
+
+function layeredDecoder(name: string, doc: string, split: Split): Decoder {
+  const decode = (bytes: Uint8Array): Decoded => {
+    const { layers, size, problem } = split(bytes);
+    const length = problem ? bytes.length : Math.min(size, bytes.length);
+    return {
+      length,
+      fields: addLayers({}, layers, bytes),
+      dump: () => dumpLayers(layers, bytes),
+      problem,
+    };
+  };
+  return { name, doc, decode };
+}
+
+const WHOLE_THINGS: Decoder[] = [
+  packetDecoder('packet', 'infiniband', 'A whole native packet, from its LRH'),
+  packetDecoder('roce', 'ethernet', 'A whole RoCE frame, from its Ethernet header'),
+  layeredDecoder('wholeMad', 'A whole MAD of any class, with its attribute', (bytes) => ({
+    ...parseMad(bytes),
+    size: 256,
+  })),
+  ...Object.entries({ arbel, hermon, mlx5 }).map(([family, { splitSendWqe }]) =>
+    layeredDecoder(`${family}.sendWqe`, 'A whole send WQE, segment by segment', (bytes) => {
+      const wqe = splitSendWqe(bytes);
+      return { ...wqe, layers: wqe.segments };
+    }),
+  ),
+];
+
+/** Everything that ibkit can read bytes as. */
+export const DECODERS: readonly Decoder[] = [
+  ...WHOLE_THINGS,
+  ...[...PACKET_LAYOUTS, ...MAD_LAYOUTS, ...PRM_LAYOUTS].map(decoderOf),
+];
+
+/** By name or label. An exact match wins; failing that, case, punctuation and C's `struct` and `_st` do not matter. */
+export function findDecoder(
+  wanted: string,
+  decoders: readonly Decoder[] = DECODERS,
+): Decoder | undefined {
+  const loose = (name = ''): string => name.toLowerCase().replace(/^struct\s+|_st$|[^a-z0-9]/g, '');
+  return (
+    decoders.find(({ name, label }) => name === wanted || label === wanted) ??
+    decoders.find(
+      ({ name, label }) =>
+        loose(wanted) !== '' && [loose(name), loose(label)].includes(loose(wanted)),
+    )
+  );
+}

@@ -1,0 +1,16 @@
+import { describeSyndrome } from '@ibkit/packet';
+import type { Dissection } from './dissect.js';
+
+const DAMAGED_ON_A_LINK =
+  'The packet was damaged on its last link, or by the capture. Check that cable and its error counters.';
+
+/** What usually lies behind a packet that is, or reports, an error. */
+export function explainPacket({ packet }: Dissection): string | undefined {
+  if (packet.vcrc?.valid === false || packet.lpcrc?.valid === false) return DAMAGED_ON_A_LINK;
+  if (packet.icrc?.valid === false) {
+    return packet.lrh
+      ? 'The last link carried it intact, so it was already wrong when it left the sender or a switch.'
+      : 'Something changed a covered field after it was sent: a NAT, a tunnel, or the capture path rewriting the UDP source port or IP ID.';
+  }
+  return packet.aeth && describeSyndrome(packet.aeth.syndrome).cause;
+}

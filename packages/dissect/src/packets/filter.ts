@@ -1,0 +1,25 @@
+import { crcsOf, type Dissection } from './dissect.js';
+
+/** Which packets to show. A packet must meet every condition that is given. */
+export interface PacketFilter {
+  /** As its source or its destination. */
+  readonly lid?: number | undefined;
+  /** As its destination or, in a datagram, its source. */
+  readonly qp?: number | undefined;
+  readonly opcode?: number | undefined;
+  /** Any of its CRCs is wrong. */
+  readonly badCrc?: boolean | undefined;
+}
+
+/** Whether a packet meets a filter. */
+export function matchesFilter(
+  { packet }: Dissection,
+  { lid, qp, opcode, badCrc }: PacketFilter,
+): boolean {
+  return (
+    (lid === undefined || lid === packet.lrh?.slid || lid === packet.lrh?.dlid) &&
+    (qp === undefined || qp === packet.bth?.destQp || qp === packet.deth?.srcQp) &&
+    (opcode === undefined || opcode === packet.bth?.opcode) &&
+    (!badCrc || crcsOf(packet).some(([, { valid }]) => !valid))
+  );
+}

@@ -1,0 +1,52 @@
+import { printable } from '@ibkit/codec';
+import {
+  describeOpcode,
+  describeSyndrome,
+  formatGid,
+  formatIpv4,
+  type Packet,
+} from '@ibkit/packet';
+import { crcsOf, type Dissection } from './dissect.js';
+
+const hex = (value: number | bigint): string => `0x${value.toString(16)}`;
+
+/** One line: from whom to whom, what it is, and anything wrong with it. Safe to print. */
+export function summarizePacket(dissection: Dissection): string {
+  const { packet, problem } = dissection;
+  const faults = crcsOf(packet).flatMap(([name, { valid }]) =>
+    valid ? [] : `[bad ${name.toUpperCase()}]`,
+  );
+  if (problem) faults.push(`[byte ${problem.offset}: ${problem.message}]`);
+  const parts = [route(packet), ...content(dissection), ...faults];
+  return printable(parts.filter(Boolean).join('  '));
+}
+
+function route({ lrh, grh, ipv4, ipv6 }: Packet): string | undefined {
+  if (lrh) return `LID ${lrh.slid} > ${lrh.dlid}`;
+  if (ipv4) return `${formatIpv4(ipv4.source)} > ${formatIpv4(ipv4.destination)}`;
+  if (ipv6) return `${formatGid(ipv6.source)} > ${formatGid(ipv6.destination)}`;
+  return grh && `${formatGid(grh.sgid)} > ${formatGid(grh.dgid)}`;
+}
+
+function content({ packet, mad }: Dissection): (string | false | undefined)[] {
+  if (packet.flowControl) {
+    const { vl, fctbs, fccl } = packet.flowControl;
+    return ['Flow control', `VL ${vl}`, `sent ${fctbs}`, `limit ${fccl}`];
+  }
+  if (mad && mad.layers.length > 0) {
+    return [`${mad.className} ${mad.methodName}(${mad.attributeName})`, mad.status];
+  }
+  const { bth, deth, reth, atomicEth, aeth, rwh, payload } = packet;
+  const size = payload !== undefined && payload.length > 0 && `${payload.length} bytes`;
+  if (!bth) return [rwh ? `Raw, ethertype ${hex(rwh.etherType)}` : payload && 'Raw IPv6', size];
+  const target = reth ?? atomicEth;
+  return [
+    describeOpcode(bth.opcode)?.name ?? `Opcode ${hex(bth.opcode)}`,
+    `QP ${deth ? `${hex(deth.srcQp)} > ` : ''}${hex(bth.destQp)}`,
+    `PSN ${bth.psn}`,
+    target &&
+      `${reth ? `${reth.dmaLength} ` : ''}at ${hex(target.virtualAddress)} key ${hex(target.rKey)}`,
+    aeth && `${describeSyndrome(aeth.syndrome).text}  MSN ${aeth.msn}`,
+    size,
+  ];
+}

@@ -1,0 +1,62 @@
+import { type CapturedPacket, CaptureReader } from '@ibkit/capture';
+import {
+  type Dissection,
+  dissect,
+  dumpPacket,
+  matchesFilter,
+  packetJson,
+  summarizePacket,
+} from '@ibkit/dissect';
+import { type Output, toJson, warn } from '../output.js';
+import type { DecodeFlags } from './flags.js';
+import { type Input, reportDamage } from './input.js';
+import { indent } from './prose.js';
+
+export async function decodeCapture(
+  input: Input,
+  flags: DecodeFlags,
+  output: Output,
+): Promise<void> {
+  let startNs: bigint | undefined;
+  let rdmaPackets = 0;
+  const reader = new CaptureReader((captured) => {
+    startNs ??= captured.timeNs;
+    const dissection = dissect(captured.bytes, captured.linkType);
+    if (!dissection) return;
+    rdmaPackets++;
+    if (!matchesFilter(dissection, flags)) return;
+    output.line(flags.json ? asJson(captured, dissection) : asLine(captured, dissection, startNs));
+    if (flags.verbose) output.line(`${indent(dumpPacket(dissection))}\n`);
+  });
+  try {
+    for await (const piece of input.pieces()) {
+      reader.push(piece);
+      await output.flush();
+    }
+    reader.end();
+  } catch (error) {
+    await output.flush();
+    reportDamage(input.source, error);
+  }
+  if (rdmaPackets === 0)
+    warn(`${input.source}: none of its ${reader.frames} frames is InfiniBand or RoCE`);
+}
+
+function asJson({ index, timeNs, wireLength }: CapturedPacket, dissection: Dissection): string {
+  return toJson(packetJson(dissection, { index, time: seconds(timeNs), length: wireLength }));
+}
+
+function asLine(
+  { index, timeNs }: CapturedPacket,
+  dissection: Dissection,
+  startNs: bigint,
+): string {
+  return `${String(index).padStart(5)} ${seconds(timeNs - startNs).padStart(12)}  ${summarizePacket(dissection)}`;
+}
+
+/** As text, since a number would lose the nanoseconds. */
+function seconds(ns: bigint): string {
+  if (ns < 0n) return `-${seconds(-ns)}`;
+  const digits = String(ns).padStart(10, '0');
+  return `${digits.slice(0, -9)}.${digits.slice(-9)}`;
+}

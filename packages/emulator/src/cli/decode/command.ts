@@ -1,0 +1,40 @@
+import { Opcode } from '@ibkit/packet';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { path, wholeNumber } from '../arguments.js';
+import type { DecodeFlags } from './flags.js';
+
+export function addDecodeCommand(program: Command): void {
+  program
+    .command('decode')
+    .description('explain a capture, a log or hex')
+    .argument('[file]', 'pcap, pcapng, ERF or text, gzipped or not; - is standard input', path, '-')
+    .option('--as <layout>', 'read hex or raw bytes as this layout; see --list')
+    .option('--header <file>', 'take the layouts of this C header too', path)
+    .option('--list', 'list the layouts; with --as, the fields of one')
+    .addOption(new Option('-v, --verbose', 'show every field').conflicts('json'))
+    .option('--json', 'print a line of JSON for each packet or dump')
+    .option('--lid <n>', 'only packets from or to this LID', below(2 ** 16))
+    .option('--qp <n>', 'only packets or errors of this queue pair', below(2 ** 24))
+    .option('--opcode <n>', 'only packets with this opcode, by number or name', opcode)
+    .option('--bad-crc', 'only packets with a wrong CRC')
+    .action(async (file: string, flags: DecodeFlags) => {
+      // Loaded only now, since the tables of all layouts would slow every other command's start.
+      const { decode } = await import('./decode.js');
+      await decode(file, flags);
+    });
+}
+
+function below(limit: number): (text: string) => number {
+  return (text) => {
+    if (wholeNumber(text) < limit) return Number(text);
+    throw new InvalidArgumentError(`Expected a number below ${limit}.`);
+  };
+}
+
+function opcode(text: string): number {
+  if (/^\d/.test(text)) return below(256)(text);
+  const wanted = text.replace(/[\s_-]|rdma/gi, '').toLowerCase();
+  const found = Object.entries(Opcode).find(([name]) => name.toLowerCase() === wanted);
+  if (!found) throw new InvalidArgumentError('Expected a number, or a name such as rcWriteFirst.');
+  return found[1];
+}

@@ -1,0 +1,45 @@
+import { detectCapture } from '@ibkit/capture';
+import { InputError } from '../../input-error.js';
+import { Output } from '../output.js';
+import { decodeBytes } from './bytes.js';
+import { decodeCapture } from './capture.js';
+import type { DecodeFlags } from './flags.js';
+import { Input } from './input.js';
+import { chooseDecoder, listLayouts } from './layouts.js';
+import { decodeLog } from './log.js';
+
+export async function decode(file: string, flags: DecodeFlags): Promise<void> {
+  const output = new Output();
+  try {
+    if (flags.list) listLayouts(flags, output);
+    else await decodeInput(file, flags, output);
+  } finally {
+    await output.flush();
+  }
+}
+
+async function decodeInput(file: string, flags: DecodeFlags, output: Output): Promise<void> {
+  const decoder = chooseDecoder(flags);
+  const input = await Input.open(file);
+  try {
+    const format = detectCapture(input.start);
+    // Raw bytes can look like ERF, which has no magic number.
+    if (format && !(decoder && format === 'erf')) {
+      if (decoder) throw new InputError(`${input.source}: this is a capture, which needs no --as`);
+      return await decodeCapture(input, flags, output);
+    }
+    const forPackets = flags.lid !== undefined || flags.opcode !== undefined || flags.badCrc;
+    if (forPackets || (decoder && flags.qp !== undefined)) {
+      throw new InputError(
+        `${input.source}: this is not a capture, so it cannot be filtered that way`,
+      );
+    }
+    if (decoder) return await decodeBytes(input, decoder, flags, output);
+    if (input.isText) return await decodeLog(input, flags, output);
+    throw new InputError(
+      `${input.source}: binary data that is not a pcap, pcapng or ERF capture (for raw bytes give --as; if it is UTF-16, save it as UTF-8)`,
+    );
+  } finally {
+    await input.close();
+  }
+}

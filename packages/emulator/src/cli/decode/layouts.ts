@@ -1,0 +1,75 @@
+import { printable } from '@ibkit/codec';
+import { DECODERS, type Decoder, decoderOf, findDecoder } from '@ibkit/dissect';
+import { importHeader } from '@ibkit/prm';
+import { distance } from 'fastest-levenshtein';
+import { readHeader } from '../../files/read-header.js';
+import { InputError } from '../../input-error.js';
+import { type Output, toJson, warn } from '../output.js';
+import type { DecodeFlags } from './flags.js';
+
+const SUGGESTIONS = 3;
+
+function headersDecoders(path: string): Decoder[] {
+  const { layouts, warnings } = readHeader(path, importHeader);
+  if (warnings.length > 0)
+    warn(
+      `${warnings[0]}${warnings.length > 1 ? ` (and ${warnings.length - 1} more, which ibkit import lists)` : ''}`,
+    );
+  return layouts.map(decoderOf);
+}
+
+/** The one that the flags name. A header's layouts come before ours. */
+export function chooseDecoder({ as, header }: DecodeFlags): Decoder | undefined {
+  const imported = header === undefined ? [] : headersDecoders(header);
+  if (as === undefined) {
+    if (imported.length <= 1) return imported[0];
+    throw new InputError(
+      `${header} has ${imported.length} structs; choose one with --as (--list shows them)`,
+    );
+  }
+  const decoder = findDecoder(as, imported) ?? findDecoder(as);
+  if (decoder) return decoder;
+  const suggestions = nearest(as, header === undefined ? DECODERS : imported);
+  throw new InputError(
+    `there is no layout "${as}"; the nearest are ${suggestions.join(', ')} (--list shows all)`,
+  );
+}
+
+/** A name that holds the wanted one counts as nearer than any misspelling but the slightest. */
+function nearest(wanted: string, decoders: readonly Decoder[]): string[] {
+  const lower = wanted.toLowerCase();
+  const farness = (name: string): number => {
+    const candidate = name.toLowerCase();
+    const edits = Math.min(
+      distance(lower, candidate),
+      distance(lower, candidate.split('.').at(-1)!) + 0.5,
+    );
+    return candidate.includes(lower) ? Math.min(edits, 1 + candidate.length / 100) : edits;
+  };
+  return decoders
+    .map(({ name, label = name }) => (farness(label) < farness(name) ? label : name))
+    .sort((a, b) => farness(a) - farness(b))
+    .slice(0, SUGGESTIONS);
+}
+
+export function listLayouts(flags: DecodeFlags, output: Output): void {
+  const { as, header, json } = flags;
+  const chosen = as === undefined ? undefined : chooseDecoder(flags);
+  const decoders = chosen ? [chosen] : header === undefined ? DECODERS : headersDecoders(header);
+  const rows: Record<string, string | number | undefined>[] = chosen?.layout
+    ? chosen.layout.fields.map(({ name, offset, field: { bits, label, doc } }) => ({
+        name,
+        offset,
+        bits,
+        label,
+        doc,
+      }))
+    : decoders.map(({ name, layout, label, doc }) => ({ name, size: layout?.size, label, doc }));
+  const width = rows.reduce((most, { name }) => Math.max(most, String(name).length), 0);
+  for (const row of rows) {
+    const { name, label, doc = '', ...numbers } = row;
+    const figures = Object.values(numbers).map((number) => String(number ?? '').padStart(5));
+    const line = `${String(name).padEnd(width)} ${figures.join(' ')}  ${label ? `[${label}] ` : ''}${doc}`;
+    output.line(json ? toJson(row) : printable(line.trimEnd()));
+  }
+}

@@ -1,0 +1,33 @@
+import { closeSync, openSync, readSync } from 'node:fs';
+import { InputError } from '../input-error.js';
+import { naming } from './file-errors.js';
+
+const CHUNK_SIZE = 1 << 16;
+
+export function tooLarge(source: string, what: string, limit: number): InputError {
+  return new InputError(`${source}: ${what} may have ${limit / 2 ** 20} MiB at most`);
+}
+
+/** Reads in pieces, since a pipe or a device does not tell its size and may never end. */
+export function readText(
+  path: string,
+  what: string,
+  limit: number,
+): { source: string; text: string } {
+  return naming(path, () => {
+    const file = openSync(path, 'r');
+    try {
+      const decoder = new TextDecoder();
+      const chunk = new Uint8Array(CHUNK_SIZE);
+      let text = '';
+      for (let size = 0, count = readSync(file, chunk); count > 0; count = readSync(file, chunk)) {
+        size += count;
+        if (size > limit) throw tooLarge(path, what, limit);
+        text += decoder.decode(chunk.subarray(0, count), { stream: true });
+      }
+      return { source: path, text: text + decoder.decode() };
+    } finally {
+      closeSync(file);
+    }
+  });
+}
