@@ -1,8 +1,8 @@
 import { CREDIT_BLOCK_SIZE } from '@ibkit/packet';
 import { type Frame, FramePool } from './link/frame.js';
 import { MAX_CREDITS } from './link/lane.js';
-import { SPEEDS, WIDTH_BITS } from './link/rate.js';
-import { connect } from './link/training.js';
+import { type LinkRate, SPEEDS, WIDTH_BITS } from './link/rate.js';
+import { connect, disconnect } from './link/training.js';
 import { tapHook, type WireHook, withHook, withoutHook } from './link/wire.js';
 import { FabricNode } from './node.js';
 import type { Port } from './port.js';
@@ -37,13 +37,12 @@ export class Fabric {
   readonly bufferBlocks: number;
   /** In the topology's order. */
   readonly nodes: readonly FabricNode[];
-  /** The two ends of each cable, in the topology's order. */
-  readonly links: readonly (readonly [Port, Port])[];
 
   /** @internal */
   readonly frames: FramePool = new FramePool();
   /** @internal Those that see every hop of every packet. */
   hooks: readonly WireHook[] | undefined = undefined;
+  #links: readonly (readonly [Port, Port])[];
   #packetHops = 0;
 
   constructor(topology: Topology, options: FabricOptions = {}) {
@@ -59,7 +58,7 @@ export class Fabric {
     this.switchLatencyNs = switchLatencyNs;
     this.bufferBlocks = Math.floor(bufferBlocks);
     this.nodes = topology.nodes.map((spec) => new FabricNode(this, spec));
-    this.links = topology.cables.map(({ ends, rate }, index) => {
+    this.#links = topology.cables.map(({ ends, rate }, index) => {
       const [a, b] = [this.#freePort(ends[0], index), this.#freePort(ends[1], index)];
       if (a === b) throw new TopologyError(`cable ${index} joins a port to itself`);
       if (!WIDTH_BITS.has(rate.width) || !SPEEDS.has(rate.speed)) {
@@ -68,6 +67,11 @@ export class Fabric {
       connect(a, b, rate);
       return [a, b];
     });
+  }
+
+  /** The two ends of each cable, pulled or not, in the topology's order. */
+  get links(): readonly (readonly [Port, Port])[] {
+    return this.#links;
   }
 
   /** How many times a packet has crossed a link. */
@@ -79,7 +83,8 @@ export class Fabric {
   findNode(name: string): FabricNode | undefined {
     return (
       this.nodes.find(({ spec }) => spec.id === name) ??
-      this.nodes.find(({ spec }) => spec.description === name)
+      this.nodes.find(({ spec }) => spec.description === name) ??
+      this.nodes.find(({ description }) => description === name)
     );
   }
 
@@ -110,6 +115,13 @@ export class Fabric {
     return () => {
       this.hooks = withoutHook(this.hooks, hook);
     };
+  }
+
+  /** @internal Joins two ports whose links are down, and takes their old cables away. */
+  recable(a: Port, b: Port, rate: LinkRate): void {
+    for (const end of [a.peer, b.peer, a, b]) if (end) disconnect(end);
+    this.#links = [...this.#links.filter(([end]) => end.peer), [a, b]];
+    connect(a, b, rate);
   }
 
   /** @internal */

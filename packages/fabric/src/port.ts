@@ -26,7 +26,7 @@ import {
 } from './ports/settings.js';
 import type { PortAddress } from './topology/topology.js';
 
-/** SMPs flow from `initialize` on; a port receives data from `armed` on and sends it when `active`. */
+/** SMPs flow from `initialize` on; a port sends data when `active`, and data that reaches an `armed` one makes it so. */
 export type PortState = 'down' | 'initialize' | 'armed' | 'active';
 
 /** A link trains when one end is `polling` and the other is not `disabled`. */
@@ -218,9 +218,9 @@ export class Port {
     retrain(this, state);
   }
 
-  /** A port arms from `initialize`, and goes active from `armed` once its peer has armed. */
+  /** A port arms from `initialize` or `active`, and goes active from `armed` once its peer has armed. */
   canAdvanceTo(state: 'armed' | 'active'): boolean {
-    if (state === 'armed') return this.#state === 'initialize';
+    if (state === 'armed') return this.#state === 'initialize' || this.#state === 'active';
     return this.#state === 'armed' && this.farEnd?.state !== 'initialize';
   }
 

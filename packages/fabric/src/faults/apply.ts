@@ -1,6 +1,7 @@
 import type { Fabric } from '../fabric.js';
 import type { FabricNode } from '../node.js';
 import type { Port } from '../port.js';
+import * as counterFaults from './counter-faults.js';
 import * as creditFaults from './credit-faults.js';
 import type { Fault } from './fault.js';
 import { checkFields, FaultError, quote, text } from './fields.js';
@@ -39,6 +40,7 @@ const KINDS: { readonly [Name in Fault['kind']]: Kind<Name> } = {
   ...linkFaults,
   ...nodeFaults,
   ...creditFaults,
+  ...counterFaults,
   ...packetFaults,
   repair,
 };

@@ -1,6 +1,7 @@
 import type { LinkSpeed, LinkWidth } from '../link/rate.js';
 import type { FabricNode } from '../node.js';
 import type { Port } from '../port.js';
+import type { CounterName } from '../services/counter-views.js';
 
 /** Where and when a fault strikes. Each kind says which of `node` and `port` it needs. */
 export interface FaultSite {
@@ -40,6 +41,8 @@ export interface PacketChoice {
   readonly nth?: number | undefined;
   /** How many matches in a row are picked. 1 unless given; it may be `Infinity`. */
   readonly count?: number | undefined;
+  /** Each of them is picked only with this probability. With it, `count` is `Infinity` unless given. */
+  readonly chance?: number | undefined;
 }
 
 /** Something that goes wrong, or is put right. With names for its nodes it is plain data. */
@@ -65,5 +68,16 @@ export type Fault = FaultSite &
     | { readonly kind: 'ignoreCredits' | 'overrun' | 'stopFlowControl' }
     | { readonly kind: 'rename'; readonly description: string }
     | { readonly kind: 'setSystemImageGuid'; readonly guid: bigint | string }
+    | {
+        readonly kind: 'setCounter';
+        readonly counter: CounterName;
+        readonly value: number | bigint | string;
+      }
+    | {
+        readonly kind: 'addCable';
+        readonly to: Pick<FaultSite, 'node' | 'port'>;
+        readonly width?: LinkWidth | undefined;
+        readonly speed?: LinkSpeed | undefined;
+      }
     | { readonly kind: 'repair' }
   );

@@ -1,12 +1,23 @@
-import { SPEEDS, WIDTH_BITS } from '../link/rate.js';
+import { DEFAULT_RATE, SPEEDS, WIDTH_BITS } from '../link/rate.js';
 import { retrain, train } from '../link/training.js';
 import type { Port } from '../port.js';
-import { duration, FaultError, oneOf, optional, whole } from './fields.js';
+import {
+  checkFields,
+  duration,
+  FaultError,
+  oneOf,
+  optional,
+  quote,
+  type Rules,
+  whole,
+} from './fields.js';
 import type { Kind } from './kind.js';
+import { PLACE_RULES, Site } from './site.js';
 
 function setPulled(port: Port, pulled: boolean): void {
-  if (port.cabling!.pulled === pulled) return;
-  port.cabling!.pulled = pulled;
+  const { cabling } = port;
+  if (!cabling || cabling.pulled === pulled) return;
+  cabling.pulled = pulled;
   if (port.channel) retrain(port);
   else train(port);
 }
@@ -50,11 +61,13 @@ export const flap: Kind<'flap'> = {
   },
 };
 
+const RATE_RULES: Rules = {
+  width: optional(oneOf([...WIDTH_BITS.keys()])),
+  speed: optional(oneOf([...SPEEDS.keys()])),
+};
+
 export const degrade: Kind<'degrade'> = {
-  fields: {
-    width: optional(oneOf([...WIDTH_BITS.keys()])),
-    speed: optional(oneOf([...SPEEDS.keys()])),
-  },
+  fields: RATE_RULES,
   prepare(site, { width, speed }) {
     const port = site.cabledPort();
     const cabling = port.cabling!;
@@ -78,6 +91,34 @@ export const degrade: Kind<'degrade'> = {
         cabling.degradedTo = undefined;
         retrain(port);
       };
+    };
+  },
+};
+
+export const addCable: Kind<'addCable'> = {
+  fields: {
+    to: {
+      expected: 'the node and port of the other end',
+      accepts: (value) => Object(value) === value,
+    },
+    ...RATE_RULES,
+  },
+  prepare(site, { to, width, speed, afterNs }) {
+    checkFields(to, PLACE_RULES, 'to.');
+    const ends = [site.port(), new Site(site.fabric, to).port()] as const;
+    if (ends[0] === ends[1]) throw new FaultError('a cable cannot join a port to itself');
+    for (const { number, node, cabling } of ends) {
+      // One that starts later takes the place of whatever cables it finds.
+      const isTaken = cabling && !cabling.pulled && afterNs === undefined;
+      if (number > 0 && !isTaken) continue;
+      const reason = isTaken ? 'already has a cable' : 'takes no cable';
+      throw new FaultError(`port ${number} of ${quote(node.description)} ${reason}`);
+    }
+    return () => {
+      const like = (ends[0].cabling ?? ends[1].cabling)?.rated ?? DEFAULT_RATE;
+      for (const port of ends) setPulled(port, true);
+      site.fabric.recable(...ends, { width: width ?? like.width, speed: speed ?? like.speed });
+      return undefined;
     };
   },
 };

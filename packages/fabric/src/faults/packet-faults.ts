@@ -34,8 +34,9 @@ const sendTwice: Mishap = (frame, channel) => {
 function onLinks(site: Site, hook: WireHook): Strike {
   if (!site.isNamed) return () => site.fabric.hook(hook);
   const port = site.cabledPort();
+  const ends = [port, port.peer!];
   return () => {
-    const undos = [port.hook(hook), port.peer!.hook(hook)];
+    const undos = ends.map((end) => end.hook(hook));
     return () => {
       for (const undo of undos) undo();
     };
@@ -88,6 +89,7 @@ const CHOICE_RULES: Rules = {
     accepts: (value) => Object(value) === value && !Array.isArray(value),
   }),
   nth: optional(whole(1)),
+  chance: optional(fraction),
   count: optional({
     ...whole(1),
     accepts: (value) => value === Infinity || whole(1).accepts(value),
@@ -118,7 +120,8 @@ function matcher(match: PacketChoice['match']): (...hop: Parameters<WireHook>) =
   };
 }
 
-function onChosen(site: Site, { match, nth = 1, count = 1 }: PacketChoice, mishap: Mishap): Strike {
+function onChosen(site: Site, choice: PacketChoice, mishap: Mishap): Strike {
+  const { match, chance, nth = 1, count = chance === undefined ? 1 : Infinity } = choice;
   const matches = matcher(match);
   const port = site.isNamed ? site.cabledPort() : undefined;
   return () => {
@@ -127,7 +130,7 @@ function onChosen(site: Site, { match, nth = 1, count = 1 }: PacketChoice, misha
       const isCandidate = (port || frame.hops === 0) && frame.mishap !== 'duplicate';
       if (!isCandidate || !matches(frame, sender) || ++seen < nth) return undefined;
       if (seen === nth + count - 1) undo();
-      return mishap;
+      return chance === undefined || site.fabric.random.chance(chance) ? mishap : undefined;
     });
     return undo;
   };

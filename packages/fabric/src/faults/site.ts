@@ -5,7 +5,7 @@ import { Port } from '../port.js';
 import type { FaultSite } from './fault.js';
 import { duration, FaultError, optional, quote, type Rules } from './fields.js';
 
-export const SITE_RULES: Rules = {
+export const PLACE_RULES: Rules = {
   node: optional({
     expected: "a node's id, description or GUID, as text",
     accepts: (value) => typeof value === 'string' || value instanceof FabricNode,
@@ -14,6 +14,10 @@ export const SITE_RULES: Rules = {
     expected: "a port's number",
     accepts: (value) => Number.isInteger(value) || value instanceof Port,
   }),
+};
+
+export const SITE_RULES: Rules = {
+  ...PLACE_RULES,
   afterNs: optional(duration),
   forNs: optional(duration),
 };

@@ -182,7 +182,8 @@ export class Channel {
     const { counters, node } = this.from;
     counters.transmittedPackets++;
     counters.transmittedBytes += frame.length;
-    if (isMulticast(frame)) counters.transmittedMulticastPackets++;
+    if (frame.hops === 0) frame.multicast = isMulticast(frame);
+    if (frame.multicast) counters.transmittedMulticastPackets++;
     node.fabric.countHop();
     const lateNs = this.from.hooks || node.fabric.hooks ? runHooks(this, frame) : 0;
     frame.hops++;

@@ -23,6 +23,8 @@ export class Frame {
   crcs: 'pending' | 'written' | 'given' = 'pending';
   /** @internal Links crossed so far. */
   hops = 0;
+  /** @internal Read from its DLID on the first of them. */
+  multicast = false;
   /** @internal The lane that it came by, whose buffer it occupies. */
   lane: Lane | undefined = undefined;
   /** @internal The credits that it took there. */
@@ -139,6 +141,7 @@ export class FramePool {
     copy.end = frame.end;
     copy.crcs = frame.crcs;
     copy.hops = frame.hops;
+    copy.multicast = frame.multicast;
     return copy;
   }
 }

@@ -19,10 +19,15 @@ function bitOf(speed: LinkSpeed): [field: keyof RateMasks, bit: number] {
   return extended ? ['extended', extended] : ['speed', base];
 }
 
-const supportedByRate = new WeakMap<LinkRate, RateMasks>();
+export interface SupportedRates extends RateMasks {
+  /** The capability bits without which a reader would ignore part of the masks. */
+  readonly capabilities: readonly [mask: number, mask2: number];
+}
 
-/** A port that is built for `rate` can also run slower, and at 1x and 4x if those are narrower. */
-export function supportedMasks(rate: LinkRate): RateMasks {
+const supportedByRate = new WeakMap<LinkRate, SupportedRates>();
+
+/** A port that is built for `rate` can also run slower, and narrower. */
+export function supportedMasks(rate: LinkRate): SupportedRates {
   const known = supportedByRate.get(rate);
   if (known) return known;
   const masks = { width: 0, speed: 0, extended: 0, extended2: 0, fdr10: 0 };
@@ -37,8 +42,9 @@ export function supportedMasks(rate: LinkRate): RateMasks {
     if (width === rate.width || (width < rate.width && (width !== 2 || hasTwoLanes)))
       masks.width |= bit;
   }
-  supportedByRate.set(rate, masks);
-  return masks;
+  const supported = { ...masks, capabilities: rateCapabilities(masks) };
+  supportedByRate.set(rate, supported);
+  return supported;
 }
 
 /** The best rate up to `most` that both ends enable; `undefined` if they share none. */
@@ -60,8 +66,7 @@ export function negotiate(
   return width && speed && { width, speed };
 }
 
-/** The capability bits without which a reader would ignore part of these masks. */
-export function rateCapabilities(masks: RateMasks): [mask: number, mask2: number] {
+function rateCapabilities(masks: RateMasks): [mask: number, mask2: number] {
   let mask2 = masks.width & WIDTH_BITS.get(2)! ? Capability2.linkWidth2x : 0;
   for (const [speed, { capability2 = 0 }] of SPEEDS) {
     const [field, bit] = bitOf(speed);

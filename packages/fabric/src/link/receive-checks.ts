@@ -11,7 +11,7 @@ import {
 import type { Port } from '../port.js';
 import type { Frame } from './frame.js';
 import type { Lane } from './lane.js';
-import { bthOffset, isMulticast, longestPacket } from './peek.js';
+import { bthOffset, longestPacket } from './peek.js';
 import { ErrorThresholds } from './thresholds.js';
 
 /** Why a port discarded a packet. `markedBad` is an "end of bad packet" delimiter. */
@@ -43,8 +43,10 @@ export function admit(port: Port, lane: Lane, frame: Frame): boolean {
   const { counters } = port;
   counters.receivedPackets++;
   counters.receivedBytes += frame.length;
-  if (isMulticast(frame)) counters.receivedMulticastPackets++;
+  if (frame.multicast) counters.receivedMulticastPackets++;
   port.thresholds?.soundPacket();
+  if (port.state === 'armed' && lane.vl !== MANAGEMENT_VL && port.canAdvanceTo('active'))
+    port.advanceTo('active');
   return true;
 }
 
@@ -75,7 +77,7 @@ function misfit(port: Port, lane: Lane, frame: Frame): DiscardReason | undefined
 function isAddressedTo(port: Port, lane: Lane, frame: Frame): boolean {
   const dlid = Lrh.get.dlid(frame.buffer);
   if (port.hasLid(dlid) || port.lid === 0) return true;
-  return lane.vl === MANAGEMENT_VL ? dlid === PERMISSIVE_LID : isMulticast(frame);
+  return lane.vl === MANAGEMENT_VL ? dlid === PERMISSIVE_LID : frame.multicast;
 }
 
 function countDiscard(port: Port, frame: Frame, reason: DiscardReason): void {

@@ -1,7 +1,7 @@
 // The physical state machine: when a link is up, and at what rate.
 import type { PhysicalState, Port } from '../port.js';
 import { Channel } from './channel.js';
-import { negotiate, type RateMasks, supportedMasks } from './negotiation.js';
+import { negotiate, type RateMasks, type SupportedRates, supportedMasks } from './negotiation.js';
 import { DEFAULT_RATE, type LinkRate } from './rate.js';
 
 /** The cable between two ports, and what is wrong with it. */
@@ -21,7 +21,12 @@ export function connect(a: Port, b: Port, rated: LinkRate): void {
   train(a);
 }
 
-export function supportedRates(port: Port): RateMasks {
+export function disconnect(port: Port): void {
+  port.farEnd = port.cabling = undefined;
+  port.configure({ enabledRates: undefined });
+}
+
+export function supportedRates(port: Port): SupportedRates {
   return supportedMasks(port.cabling?.rated ?? DEFAULT_RATE);
 }
 

@@ -13,3 +13,6 @@ export class Listeners<Listener> {
 
 /** How long an agent takes over a request, and a node over passing one to itself. */
 export const AGENT_LATENCY_NS = 500;
+
+/** What agents promise for that, as a timeout's exponent: about 1 ms. */
+export const RESPONSE_TIME = 8;

@@ -1,5 +1,4 @@
 import { Capability } from '@ibkit/mad';
-import { rateCapabilities } from '../link/negotiation.js';
 import { supportedRates } from '../link/training.js';
 import type { Port } from '../port.js';
 
@@ -27,8 +26,8 @@ export function capabilityMasks(port: Port): { capabilityMask: number; capabilit
   let mask = OF_EVERY_PORT | port.settings.capabilities;
   mask |= relay ? OF_A_SWITCH : Capability.clientReregistration;
   let mask2 = 0;
-  for (const masks of new Set((relay ? ports : [port]).map(supportedRates))) {
-    const [needed, needed2] = rateCapabilities(masks);
+  for (const each of relay ? ports : [port]) {
+    const [needed, needed2] = supportedRates(each).capabilities;
     mask |= needed;
     mask2 |= needed2;
   }

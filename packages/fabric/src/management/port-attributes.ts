@@ -13,6 +13,7 @@ import {
   PLAIN_FIELDS,
 } from '../ports/settings.js';
 import type { Attribute, AttributeRequest } from './attribute.js';
+import { RESPONSE_TIME } from './listeners.js';
 import { capabilityMasks } from './local-changes.js';
 import { describeRates, enableRates, wantedRates } from './port-rates.js';
 
@@ -21,9 +22,6 @@ type KeptField = keyof (typeof PLAIN_FIELDS & typeof END_PORT_FIELDS & typeof FI
 
 /** The top bits of the modifier only say which speeds the asker understands. */
 const PORT_NUMBER_BITS = 0x3fffffff;
-
-/** About 1 ms, as a timeout's exponent. */
-const RESPONSE_TIME = 8;
 
 const KEPT_BY_END_PORTS = Object.keys({ ...PLAIN_FIELDS, ...END_PORT_FIELDS }) as KeptField[];
 const KEPT_BY_EXTERNAL_PORTS = Object.keys({ ...PLAIN_FIELDS, ...FILTER_FIELDS }) as KeptField[];
@@ -138,7 +136,7 @@ function setStates(port: Port, wanted: Wanted, request: AttributeRequest): void 
     physical === 'noChange' ? undefined : (physical as 'sleep' | 'polling' | 'disabled');
   if (!state && !(portState === 'down' && port.channel)) {
     if (port.state === 'down') train(port);
-  } else if (request.port === port || request.port === port.peer) {
+  } else if (request.port === port) {
     // The response has to cross this very link first.
     port.node.fabric.clock.after(lastWordsNs(port), () => retrain(port, state));
   } else {

@@ -47,7 +47,7 @@ export function wantedRates(port: Port, wanted: Value<typeof PortInfo>): RateMas
 export function enableRates(port: Port, masks: RateMasks): void {
   const old = enabledRates(port);
   let changes = 0;
-  for (const mask of Object.keys(masks) as (keyof RateMasks)[]) {
+  for (const mask of ['width', 'speed', 'extended', 'extended2', 'fdr10'] as const) {
     if (masks[mask] === old[mask]) continue;
     changes |= mask === 'width' ? LocalChange.linkWidthEnabled : LocalChange.linkSpeedEnabled;
   }

@@ -12,7 +12,7 @@ export const switchInfo: Attribute = {
       multicastFdbCap: MULTICAST_CAPACITY,
       linearFdbTop: node.relay!.top,
       multicastFdbTop: node.relay!.multicast.top,
-      lifeTimeValue: node.relay!.lifeTimeValue,
+      ...node.relay!.settings,
       partitionEnforcementCap: P_KEY_CAP,
       inboundEnforcementCap: true,
       outboundEnforcementCap: true,
@@ -25,14 +25,17 @@ export const switchInfo: Attribute = {
     return true;
   },
   set({ port: { node }, packet, at }) {
-    const { linearFdbTop, multicastFdbTop, lifeTimeValue, portStateChange } = SwitchInfo.decode(
-      packet,
-      at,
-    );
+    const wanted = SwitchInfo.decode(packet, at);
+    const { linearFdbTop, multicastFdbTop, portStateChange } = wanted;
+    const { lifeTimeValue, defaultMulticastPrimaryPort, defaultMulticastNotPrimaryPort } = wanted;
     if (linearFdbTop >= TABLE_CAPACITY) return false;
     node.relay!.top = linearFdbTop;
     node.relay!.multicast.top = multicastFdbTop;
-    node.relay!.lifeTimeValue = lifeTimeValue;
+    node.relay!.settings = {
+      lifeTimeValue,
+      defaultMulticastPrimaryPort,
+      defaultMulticastNotPrimaryPort,
+    };
     if (portStateChange) node.relay!.portStateChanged = false;
     return true;
   },

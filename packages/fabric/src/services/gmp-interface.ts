@@ -15,6 +15,7 @@ import { AGENT_LATENCY_NS, Listeners } from '../management/listeners.js';
 import type { FabricNode } from '../node.js';
 import type { Port } from '../port.js';
 import { type GmpAddress, type GmpSender, gmpFrame, readGmp } from './gmp-packet.js';
+import { servePerformance } from './performance-agent.js';
 
 const NEVER_ANSWERED: readonly number[] = [Method.send, Method.trap, Method.trapRepress];
 
@@ -52,8 +53,8 @@ export class GmpInterface {
 
   /**
    * Hands `server` each MAD of a class that is not a response, until the returned function is called.
-   * It returns `false` to leave one to the next server. A request that none takes is answered as
-   * unsupported.
+   * It returns `false` to leave one to the next server. A request that none takes goes to the
+   * node's performance agent, or is answered as unsupported.
    */
   serve(mgmtClass: number, server: (mad: Uint8Array, from: GmpSender) => unknown): () => void {
     return this.#servers.add(
@@ -88,7 +89,9 @@ export class GmpInterface {
       RmppHeader.get.flags(mad, MadHeader.size) & RmppFlag.active;
     if (isRmpp || NEVER_ANSWERED.includes(method)) return;
     this.#node.fabric.clock.after(AGENT_LATENCY_NS, () => {
-      MadHeader.set.status(mad, 0, MadStatus.unsupportedAttribute);
+      const isServed = mgmtClass === MgmtClass.performance;
+      const status = isServed ? servePerformance(mad, from.port) : MadStatus.unsupportedAttribute;
+      MadHeader.set.status(mad, 0, status);
       MadHeader.set.method(
         mad,
         0,

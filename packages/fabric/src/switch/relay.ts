@@ -10,7 +10,12 @@ import { MulticastTable } from './multicast-table.js';
 
 export const TABLE_CAPACITY: number = MAX_UNICAST_LID + 1;
 
-const UNLIMITED_LIFE = 31;
+/** The fields of SwitchInfo that a switch keeps just as they are set, with their first values. */
+const POWER_ON_SETTINGS = {
+  lifeTimeValue: 31,
+  defaultMulticastPrimaryPort: NO_ROUTE,
+  defaultMulticastNotPrimaryPort: NO_ROUTE,
+};
 
 /** Forwards by the forwarding tables. A packet keeps its input buffer until it has left. */
 export class SwitchRelay implements Device {
@@ -18,7 +23,7 @@ export class SwitchRelay implements Device {
   /** The highest LID that the linear table is valid for. */
   top = 0;
   portStateChanged = false;
-  lifeTimeValue: number = UNLIMITED_LIFE;
+  settings: Readonly<typeof POWER_ON_SETTINGS> = POWER_ON_SETTINGS;
   multicast: MulticastTable;
   #table = new Uint8Array(0);
 
@@ -30,13 +35,14 @@ export class SwitchRelay implements Device {
   /** Forgets everything, as when the power goes. */
   reset(): void {
     this.top = 0;
-    this.lifeTimeValue = UNLIMITED_LIFE;
+    this.settings = POWER_ON_SETTINGS;
     this.multicast = new MulticastTable(this.node.spec.portCount);
     this.#table = new Uint8Array(0);
   }
 
   receive(inPort: Port, frame: Frame): void {
-    const isData = vlOf(frame) !== MANAGEMENT_VL;
+    const vl = vlOf(frame);
+    const isData = vl !== MANAGEMENT_VL;
     if (isData && !mayEnter(inPort, frame)) {
       frame.release();
       return;
@@ -47,7 +53,7 @@ export class SwitchRelay implements Device {
     if (route === 0) this.#takeIn(inPort, frame);
     else if (!outPort && isData && isMulticast(frame)) this.#replicate(inPort, frame, dlid);
     else if (!outPort || outPort === inPort) refuse(inPort, frame);
-    else if (isData) forward(inPort, outPort, frame);
+    else if (isData) forward(inPort, outPort, frame, vl);
     else outPort.send(frame);
   }
 
@@ -74,7 +80,11 @@ export class SwitchRelay implements Device {
     const { ports, fabric } = this.node;
     const masks = this.multicast.masksOf(mlid);
     if (!masks) {
-      refuse(inPort, frame);
+      const { defaultMulticastPrimaryPort: primary, defaultMulticastNotPrimaryPort: other } =
+        this.settings;
+      const outPort = ports[inPort.number === primary ? other : primary];
+      if (outPort?.number && outPort !== inPort) forward(inPort, outPort, frame);
+      else refuse(inPort, frame);
       return;
     }
     // The loop holds a share too, or a copy that leaves at once would free the original under it.
@@ -91,14 +101,14 @@ export class SwitchRelay implements Device {
   }
 }
 
-function forward(inPort: Port, outPort: Port, frame: Frame): void {
+function forward(inPort: Port, outPort: Port, frame: Frame, inVl: number = vlOf(frame)): void {
   const vl = outPort.vlFor(Lrh.get.sl(frame.buffer), inPort.number);
   if (vl === MANAGEMENT_VL) {
     refuse(inPort, frame);
   } else if (frame.length > longestPacket(outPort.mtuCode)) {
     outPort.discard(frame);
   } else if (mayLeave(outPort, frame)) {
-    if (vl !== vlOf(frame)) frame.moveToLane(vl);
+    if (vl !== inVl) frame.moveToLane(vl);
     outPort.send(frame);
   } else {
     frame.release();

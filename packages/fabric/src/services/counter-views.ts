@@ -1,0 +1,103 @@
+// A port counts once, in `port.counters`. Each performance attribute is a view of those totals,
+// shifted by whatever has been reset or set.
+import { Vcrc } from '@ibkit/packet';
+import type { Port } from '../port.js';
+import type { PortCounters } from '../ports/counters.js';
+
+/** A counter of the PortCounters or PortCountersExtended attribute. */
+export type CounterName =
+  | 'symbolErrorCounter'
+  | 'linkErrorRecoveryCounter'
+  | 'linkDownedCounter'
+  | 'portRcvErrors'
+  | 'portRcvRemotePhysicalErrors'
+  | 'portRcvSwitchRelayErrors'
+  | 'portXmitDiscards'
+  | 'portXmitConstraintErrors'
+  | 'portRcvConstraintErrors'
+  | 'localLinkIntegrityErrors'
+  | 'excessiveBufferOverrunErrors'
+  | 'vl15Dropped'
+  | 'qp1Dropped'
+  | 'portXmitWait'
+  | 'portXmitData'
+  | 'portRcvData'
+  | 'portXmitPkts'
+  | 'portRcvPkts'
+  | 'portUnicastXmitPkts'
+  | 'portUnicastRcvPkts'
+  | 'portMulticastXmitPkts'
+  | 'portMulticastRcvPkts';
+
+export type CounterView = 'basic' | 'extended';
+
+/** PortXmitWait's unit: a symbol at the slowest speed. */
+const TICK_NS = 4;
+
+/** Data is counted in words, from the LRH through the ICRC. */
+const words = (bytes: number, packets: number): number =>
+  Math.max(0, bytes - Vcrc.size * packets) / 4;
+
+const TOTALS: Readonly<Record<CounterName, (totals: PortCounters) => number>> = {
+  symbolErrorCounter: (totals) => totals.symbolErrors,
+  linkErrorRecoveryCounter: (totals) => totals.linkErrorRecoveries,
+  linkDownedCounter: (totals) => totals.linkDowns,
+  portRcvErrors: (totals) => totals.receiveErrors + totals.bufferOverruns,
+  portRcvRemotePhysicalErrors: (totals) => totals.remotePhysicalErrors,
+  portRcvSwitchRelayErrors: (totals) => totals.relayErrors,
+  portXmitDiscards: (totals) => totals.transmitDiscards,
+  portXmitConstraintErrors: (totals) => totals.transmitConstraintErrors,
+  portRcvConstraintErrors: (totals) => totals.receiveConstraintErrors,
+  localLinkIntegrityErrors: (totals) => totals.linkIntegrityErrors,
+  excessiveBufferOverrunErrors: (totals) => totals.excessiveOverruns,
+  vl15Dropped: (totals) => totals.vl15Dropped,
+  qp1Dropped: (totals) => totals.qp1Dropped,
+  portXmitWait: (totals) => totals.transmitWaitNs / TICK_NS,
+  portXmitData: (totals) => words(totals.transmittedBytes, totals.transmittedPackets),
+  portRcvData: (totals) => words(totals.receivedBytes, totals.receivedPackets),
+  portXmitPkts: (totals) => totals.transmittedPackets,
+  portRcvPkts: (totals) => totals.receivedPackets,
+  portUnicastXmitPkts: (totals) => totals.transmittedPackets - totals.transmittedMulticastPackets,
+  portUnicastRcvPkts: (totals) => totals.receivedPackets - totals.receivedMulticastPackets,
+  portMulticastXmitPkts: (totals) => totals.transmittedMulticastPackets,
+  portMulticastRcvPkts: (totals) => totals.receivedMulticastPackets,
+};
+
+export const COUNTER_NAMES = Object.keys(TOTALS) as readonly CounterName[];
+
+type Shifts = Record<CounterView, Partial<Record<CounterName, bigint>>>;
+
+const shifts = new WeakMap<Port, Shifts>();
+
+function total(port: Port, name: CounterName): bigint {
+  port.channel?.countWait();
+  return BigInt(Math.floor(TOTALS[name](port.counters)));
+}
+
+/** Before it is cut to the width of a field. */
+export function counterValue(port: Port, view: CounterView, name: CounterName): bigint {
+  const value = total(port, name) + (shifts.get(port)?.[view][name] ?? 0n);
+  return value < 0n ? 0n : value;
+}
+
+/** Sets it in one view, or in both. It counts on from there. */
+export function setCounterValue(
+  port: Port,
+  name: CounterName,
+  value: bigint,
+  view?: CounterView,
+): void {
+  const shift = value - total(port, name);
+  if (shift === 0n && !shifts.has(port)) return;
+  const ofPort = shifts.get(port) ?? { basic: {}, extended: {} };
+  shifts.set(port, ofPort);
+  if (view !== 'extended') ofPort.basic[name] = shift;
+  if (view !== 'basic') ofPort.extended[name] = shift;
+}
+
+/** What a Get of PortCountersExtended would find at a port, without sending one. */
+export function readCounters(port: Port): Record<CounterName, number> {
+  const values = {} as Record<CounterName, number>;
+  for (const name of COUNTER_NAMES) values[name] = Number(counterValue(port, 'extended', name));
+  return values;
+}

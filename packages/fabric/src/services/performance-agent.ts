@@ -1,0 +1,146 @@
+// The performance management agent (IBA 16.1).
+import type { Layout } from '@ibkit/codec';
+import {
+  ClassPortInfo,
+  CommonAttribute,
+  MadHeader,
+  MadStatus,
+  Method,
+  PerformanceAttribute,
+  PortCounters,
+  PortCountersExtended,
+  SMP_DATA_OFFSET,
+} from '@ibkit/mad';
+import { RESPONSE_TIME } from '../management/listeners.js';
+import type { FabricNode } from '../node.js';
+import type { Port } from '../port.js';
+import {
+  type CounterName,
+  type CounterView,
+  counterValue,
+  setCounterValue,
+} from './counter-views.js';
+
+/** The attribute starts where it does in an SMP. */
+const AT = SMP_DATA_OFFSET;
+const ALL_PORTS = 0xff;
+
+const CAPABILITIES = {
+  allPortSelect: 1 << 8,
+  extendedWidth: 1 << 9,
+  portXmitWait: 1 << 12,
+  qp1Dropped: 1 << 15,
+};
+const EXTENDED_ERROR_COUNTERS = 1 << 1;
+
+const ERRORS: readonly CounterName[] = [
+  'symbolErrorCounter',
+  'linkErrorRecoveryCounter',
+  'linkDownedCounter',
+  'portRcvErrors',
+  'portRcvRemotePhysicalErrors',
+  'portRcvSwitchRelayErrors',
+  'portXmitDiscards',
+  'portXmitConstraintErrors',
+  'portRcvConstraintErrors',
+  'localLinkIntegrityErrors',
+  'excessiveBufferOverrunErrors',
+  'vl15Dropped',
+];
+const TRAFFIC: readonly CounterName[] = [
+  'portXmitData',
+  'portRcvData',
+  'portXmitPkts',
+  'portRcvPkts',
+];
+const BY_CAST: readonly CounterName[] = [
+  'portUnicastXmitPkts',
+  'portUnicastRcvPkts',
+  'portMulticastXmitPkts',
+  'portMulticastRcvPkts',
+];
+const LATER: readonly CounterName[] = ['portXmitWait', 'qp1Dropped'];
+
+interface CounterAttribute {
+  readonly view: CounterView;
+  readonly layout: typeof PortCounters | typeof PortCountersExtended;
+  /** The counter of each bit of `counterSelect` and of `counterSelect2`, from bit 0. */
+  readonly selects: readonly [readonly CounterName[], readonly CounterName[]];
+}
+
+const COUNTER_ATTRIBUTES: Readonly<Record<number, CounterAttribute>> = {
+  [PerformanceAttribute.portCounters]: {
+    view: 'basic',
+    layout: PortCounters,
+    selects: [[...ERRORS, ...TRAFFIC], LATER],
+  },
+  [PerformanceAttribute.portCountersExtended]: {
+    view: 'extended',
+    layout: PortCountersExtended,
+    selects: [
+      [...TRAFFIC, ...BY_CAST],
+      [...ERRORS, ...LATER],
+    ],
+  },
+};
+
+/** Puts the answer to a request in its place, and returns the status. */
+export function servePerformance(mad: Uint8Array, port: Port): number {
+  const { baseVersion, classVersion, method, attributeId } = MadHeader.decode(mad);
+  if (baseVersion !== 1 || classVersion !== 1) return MadStatus.badVersion;
+  if (method !== Method.get && method !== Method.set) return MadStatus.unsupportedMethod;
+  const attribute = COUNTER_ATTRIBUTES[attributeId];
+  if (attribute) return serveCounters(attribute, mad, port, method === Method.set);
+  if (attributeId !== CommonAttribute.classPortInfo || method !== Method.get) {
+    return MadStatus.unsupportedAttribute;
+  }
+  const info = {
+    baseVersion,
+    classVersion,
+    capabilityMask: Object.values(CAPABILITIES).reduce((mask, bit) => mask | bit),
+    capabilityMask2: EXTENDED_ERROR_COUNTERS,
+    respTimeValue: RESPONSE_TIME,
+  };
+  ClassPortInfo.encode(info, mad.fill(0, AT), AT);
+  return MadStatus.ok;
+}
+
+function serveCounters(
+  { view, layout, selects }: CounterAttribute,
+  mad: Uint8Array,
+  asked: Port,
+  isSet: boolean,
+): number {
+  const { portSelect, counterSelect, counterSelect2 } = layout.decode(mad, AT);
+  const ports = selectPorts(asked, portSelect);
+  if (!ports) return MadStatus.invalidValue;
+
+  const values: Record<string, number | bigint> = { portSelect, counterSelect, counterSelect2 };
+  for (const [i, mask] of [counterSelect, counterSelect2].entries()) {
+    for (const [bit, name] of selects[i]!.entries()) {
+      let sum = 0n;
+      for (const port of ports) {
+        if (isSet && mask & (1 << bit)) setCounterValue(port, name, 0n, view);
+        sum += counterValue(port, view, name);
+      }
+      values[name] = saturated(layout, name, sum);
+    }
+  }
+  layout.encode(values, mad.fill(0, AT), AT);
+  return MadStatus.ok;
+}
+
+/** On an end node, port 0 means the one that is asked. */
+function selectPorts(asked: Port, portSelect: number): FabricNode['ports'] | undefined {
+  const { node } = asked;
+  if (portSelect === ALL_PORTS) return node.ports;
+  const port = portSelect === 0 ? asked : node.port(portSelect);
+  return port && [port];
+}
+
+function saturated({ fields }: Layout, name: CounterName, value: bigint): number | bigint {
+  const { bits } = fields.find((placed) => placed.name === name)!.field;
+  const most = (1n << BigInt(bits)) - 1n;
+  const kept = value > most ? most : value;
+  return bits > 32 ? kept : Number(kept);
+}
