@@ -1,8 +1,8 @@
 import { execFileSync, spawnSync } from 'node:child_process';
+import { HexError, parseHex } from '@ibkit/dissect';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { available } from '../../../tools/oracle/programs.ts';
-import { HexError, parseHex } from '../dist/text/index.js';
 
 const dumpsIn = (text) =>
   parseHex({ source: 'paste', text }).map(({ line, bytes }) => [
@@ -87,6 +87,7 @@ test.for([
   ['', 'paste: found no hex'],
   ['a bad cable', 'paste: found no hex'],
   ['00 01\n02 0g 04', 'paste:2: "0g" is not hex'],
+  ['00 01 02 is what I got from it', 'paste:1: "is" is not hex'],
   ['00000000 0000O000', 'paste:1: "0000O000" is not hex'],
   ['00000000 0000000', 'paste:1: "0000000" has an odd number of hex digits'],
   ['0000: 00 01 \x1b]0 03', 'paste:1: "\\x1b]0" is not hex'],
@@ -97,6 +98,11 @@ test.for([
 ])('refuses %j', ([text, message]) => {
   expect(() => dumpsIn(text)).toThrow(HexError);
   expect(() => dumpsIn(text)).toThrow(message);
+});
+
+test('refuses more text than it can hold', () => {
+  expect(() => dumpsIn('00\n'.repeat(500_000))).toThrow('limited to 16 MiB or 500000 lines');
+  expect(() => dumpsIn('0'.repeat(2 ** 24 + 2))).toThrow('limited to 16 MiB or 500000 lines');
 });
 
 test('any text gives some bytes, or a HexError', () => {

@@ -1,9 +1,9 @@
+import { explainBytes, LogReader, readLog } from '@ibkit/dissect';
 import { GenericSmpNotice } from '@ibkit/mad';
 import { Aeth } from '@ibkit/packet';
 import { mlx5 } from '@ibkit/prm';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { explainBytes, LogReader, readLog } from '../dist/text/index.js';
 
 const ZEROS = '00000000 00000000 00000000 00000000';
 const HEADING = 'mlx5: n1: got completion with error:';
@@ -103,6 +103,14 @@ test('reads two ranks however their lines are mixed, and never guesses a field',
   fc.assert(fc.property(turns, tags, check), { numRuns: 400 });
 });
 
+test("follows a rank whose row was run onto another's", () => {
+  const lines = ACCESS.map((row, i) => `[1,0]<stderr>:${row}[1,1]<stderr>:${LENGTH[i]}`);
+  expect(read(lines)).toMatchObject([
+    { source: 'rank 0', fields: { ...ACCESS_FIELDS, srqn: 5 } },
+    { source: 'rank 1', fields: { ...LENGTH_FIELDS, srqn: 9 } },
+  ]);
+});
+
 const MTHCA = '00000407 00000000 00000000 00000000 15810000 00000000 00001042 fe000000';
 const MLX4 = '00000049 00000000 00000000 00000000 00000000 00000000 002a6f02 0000005e';
 
@@ -144,7 +152,8 @@ const WRITE_WQE = {
   fields: {
     opcode: 8,
     qpn: 0x123,
-    segments: [{ fields: { rkey: 0xbeef } }, { fields: { byteCount: 64, lkey: 0xaaa } }],
+    remoteAddress: { rkey: 0xbeef },
+    data: { byteCount: 64, lkey: 0xaaa },
   },
 };
 
@@ -155,6 +164,12 @@ test("reads libmlx5's WQE dump, whole or cut off", () => {
   ]);
   expect(read('dump wqe at 0x7f0000001000', WRITE.slice(0, 2), HEADING, ACCESS)).toMatchObject([
     { problem: 'the log has 32 of its 48 bytes' },
+    { fields: ACCESS_FIELDS, problem: undefined },
+  ]);
+});
+
+test('a WQE heading that lost its rows does not take those of a CQE', () => {
+  expect(read('dump wqe at 0x7f0000001000', ACCESS)).toMatchObject([
     { fields: ACCESS_FIELDS, problem: undefined },
   ]);
 });

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
+import { readLog } from '@ibkit/dissect';
 import { describe, expect, test } from 'vitest';
 import { sharedFiles, sharedPath } from '#oracle';
-import { readLog } from '../dist/text/index.js';
 
 const LAYOUTS = {
   'mlx5 error CQE': 'mlx5.errorCqe',

@@ -1,5 +1,5 @@
+import { FindingSummary, readLog } from '@ibkit/dissect';
 import { expect, test } from 'vitest';
-import { FindingSummary, readLog } from '../dist/text/index.js';
 
 const RETRIES = { status: 12, syndrome: 0x15, vendorSyndrome: 0x81 };
 
@@ -84,6 +84,19 @@ const LINES = {
     'mlx4: local QP operation err (QPN 000148, WQE index 12, vendor syndrome 70, opcode = 1e)',
     { status: 2, qpn: 0x148, wqeCounter: 0x12, vendorSyndrome: 0x70, isSend: 0 },
   ],
+  "mlx4_en's receive side": [
+    'mlx4_en: eth2: CQE completed in error - vendor syndrom:50 syndrom:4',
+    { status: 4, vendorSyndrome: 0x32 },
+  ],
+  illumos: [
+    'CQE ERR: cqe ffff0001 QPN 0x464 indx 0x1d status 0x13 vendor syndrome 0x88',
+    { status: 10, qpn: 0x464, wqeCounter: 0x1d, vendorSyndrome: 0x88 },
+  ],
+  SPDK: [
+    'Error on CQ 0x1ed0, request 0x1, type 1, status: (5): Work Request Flushed Error',
+    { status: 5 },
+  ],
+  "the manual's example": ['got bad completion with status: 0xc, vendor syndrome: 0x81', RETRIES],
   'a name alone': ['write failed: IBV_WC_REM_INV_REQ_ERR', { status: 9 }],
   'an unknown program in hex': ['poll: status 12, vendor_err 81', RETRIES],
   'an unknown program in decimal': ['poll: status 12, vendor_err 129', RETRIES],
@@ -126,6 +139,11 @@ test('reads a line that a terminal broke inside words', () => {
   expect(readLog(text)).toMatchObject([{ fields: { status: 13, vendorSyndrome: 0x87 } }]);
 });
 
+test('reads a wrapped line straight after another message', () => {
+  const text = `${LINES.IPoIB[0]}\n${LINES.iSER[0].replace('local ', 'local\n')}`;
+  expect(readLog(text)).toMatchObject([{ fields: RETRIES }, { line: 2, fields: LINES.iSER[1] }]);
+});
+
 test('says so when it cannot tell the base, or does not know a code', () => {
   const [vague] = readLog('poll: status 4, vendor_err 33');
   expect(vague.problem).toBe('vendor syndrome 33 may be decimal or hex');
@@ -146,6 +164,7 @@ test.for([
   'mlx5_core 0000:02:00.0: CQ error on CQN 0x40a, syndrom 0x1',
   'mlx5_core 0000:02:00.0: print_health_info:500:(pid 0): synd 0x8: unrecoverable hardware error',
   '==>  121   if (wc->status == IBV_WC_WR_FLUSH_ERR) {',
+  'CQ error, abort requests after transport retry counter exceeded',
   'cc1: fatal error: exit status 12',
   'Got completion with error 0, opcode 0, len 0, vendor err 0',
   'bf00: 00000000 00000001 c0123456 c01234d0',

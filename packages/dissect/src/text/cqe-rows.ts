@@ -47,7 +47,9 @@ export class CqeAssembler {
     }
 
     const rows = [...choose(earlier, row, count), row];
-    this.#loose = this.#loose.filter((other) => !rows.includes(other));
+    this.#loose = this.#loose.filter(
+      (other) => !rows.includes(other) && row.line - other.line <= REACH,
+    );
     const cqe = rows.some((other) => this.#mixed.has(other))
       ? {
           ...assemble(layout, [row]),
@@ -60,13 +62,14 @@ export class CqeAssembler {
     return content;
   }
 
-  #looseBefore({ line, tag, bytes }: Row): Row[] {
-    return this.#loose.filter(
-      (row) =>
-        row.bytes.length === bytes.length &&
-        line - row.line <= REACH &&
-        mayShareWriter(row.tag, tag),
-    );
+  #looseBefore({ line, tag, bytes }: Row, most = REACH): Row[] {
+    const rows: Row[] = [];
+    for (let i = this.#loose.length - 1; i >= 0 && rows.length < most; i--) {
+      const row = this.#loose[i]!;
+      if (line - row.line > REACH) break;
+      if (row.bytes.length === bytes.length && mayShareWriter(row.tag, tag)) rows.push(row);
+    }
+    return rows.reverse();
   }
 
   #layoutEndedBy(row: Row): Layout | undefined {
@@ -87,9 +90,11 @@ export class CqeAssembler {
       isZero(row.bytes.subarray(0, 4)) && describeCompletionSyndrome(syndrome) !== undefined;
     if (isLikely && vendorSyndrome !== 0 && format === 0 && WQE_OPCODES.has(wqeOpcode))
       return mlx5.ErrorCqe;
-    const first = this.#looseBefore(row).at(-3);
-    const evidence = [isLikely, isHeaded(mlx5.ErrorCqe), first && isZero(first.bytes)];
-    return evidence.filter(Boolean).length >= 2 ? mlx5.ErrorCqe : undefined;
+    const hasHeading = isHeaded(mlx5.ErrorCqe);
+    if (isLikely === hasHeading) return isLikely ? mlx5.ErrorCqe : undefined;
+    // Either sign will do if the dump starts with zeros, as most do.
+    const first = this.#looseBefore(row, 3).at(-3);
+    return first && isZero(first.bytes) ? mlx5.ErrorCqe : undefined;
   }
 }
 

@@ -1,7 +1,7 @@
 // What the bytes of a logged CQE or WQE say.
 import type { Layout } from '@ibkit/codec';
 import { arbel, hermon, mlx5 } from '@ibkit/prm';
-import { type JsonObject, jsonOf } from '../json.js';
+import { addLayers, type JsonObject, jsonOf } from '../json.js';
 import { completionContent, hex } from './explain.js';
 import type { Content } from './finding.js';
 
@@ -48,10 +48,7 @@ export function wqeContent(
   const { segments, problem } = layout.startsWith('hermon')
     ? hermon.splitSendWqe(bytes)
     : mlx5.splitSendWqe(bytes, stated.ethernetSize === undefined ? undefined : 'ethernet');
-  const fields = jsonOf(segments[0]!.layout, bytes);
-  fields.segments = segments
-    .slice(1)
-    .map(({ name, layout, offset }) => ({ name, fields: jsonOf(layout, bytes, offset) }));
+  const fields = addLayers(jsonOf(segments[0]!.layout, bytes), segments.slice(1), bytes);
   if (stated.qpn !== undefined) fields.qpn ??= stated.qpn;
   const { qpn, wqeIndex, opcode, opcodeName } = fields;
   const title = [

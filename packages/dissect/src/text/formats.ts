@@ -47,7 +47,9 @@ const SYNDROMES = [
 const VENDOR =
   '(?:(?<inHex>vend(?:er)?_err)|vendor[ _]?(?:err(?:or)?|code|syndrome))(?: ?[=:] ?| )<vendorSyndrome>\\b';
 const QPN = '\\bqp(?:n|_num)?(?: ?[=:] ?| )(?<qpn>0x[0-9a-f]{1,6})\\b';
-const CONTEXT = '(?:completion|status|\\bcqe?\\b|\\bwc\\b|_cq|verbs|rdma)';
+const CONTEXT = '(?=completion|status|\\bcqe?\\b|\\bwc\\b|_cq|verbs|rdma)';
+/** What sets a status off from the same words in a sentence. */
+const LEAD_IN = `(?:[:=("'] ?|(?:status|error|with) )`;
 const HEADING = { isHeading: true, radix: 16 } as const;
 const QP_OPERATION = { ...HEADING, implies: { syndrome: CompletionSyndrome.localQpOperation } };
 
@@ -100,10 +102,17 @@ export const FORMATS: readonly Format[] = [
   format(
     'hermon.errorCqe',
     'CQE completed in error - ',
-    ['(?<!vendor )syndrom:(?<syndrome>\\d{1,3})', 'vendor syndrom:(?<vendorSyndrome>\\d{1,3})'],
+    ['(?<!vendor )syndrom: ?<syndrome>', 'vendor syndrom: ?<vendorSyndrome>'],
     { radix: 10 },
   ),
   format('hermon.sendWqe', 'Related WQE - qpn <qpn>', ['wqe size <size>'], HEADING),
+  // Solaris and illumos, whose "status" is the syndrome
+  format(
+    'hermon.errorCqe',
+    'CQE ERR: cqe',
+    ['QPN <qpn> indx <wqeCounter>', 'status <syndrome>', 'vendor syndrome <vendorSyndrome>'],
+    { radix: 16 },
+  ),
   // UCX on mlx5
   format(
     'mlx5.errorCqe',
@@ -145,6 +154,8 @@ export const FORMATS: readonly Format[] = [
   ),
   // perftest, whose "syndrom" is the vendor's
   format(COMPLETION, `Failed status ${STATUS}[:,]`, ['syndrom <vendorSyndrome>', VENDOR]),
+  // The example in the vendor's programming manual, which many programs began as
+  format(COMPLETION, 'bad completion with status: (?=0x)<status>', [VENDOR]),
   // krping and rping, then IPoIB
   format(COMPLETION, 'cq completion failed', [`status ${STATUS}`, VENDOR]),
   format(COMPLETION, `\\(status=${STATUS}, wrid=`, [VENDOR]),
@@ -167,7 +178,7 @@ export const FORMATS: readonly Format[] = [
   vague(`${WORDS}(?: error)? ?\\(\\d{1,2}[/)]`),
   // Anyone else, but not source code that a backtrace quotes
   vague(`(?<![=!]= |case )(?<words>${STATUS_NAME})`),
-  vague(`${CONTEXT}.{0,100}?(?<words>${STATUS_PHRASE})`),
+  vague(`${CONTEXT}.{0,100}?${LEAD_IN}(?<words>${STATUS_PHRASE})`),
   vague(`\\bstatus(?: ?[=:] ?| )${STATUS}.{0,60}?vend(?:[oe]r)?[ _]err`),
 ];
 

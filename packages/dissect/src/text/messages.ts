@@ -40,7 +40,8 @@ export class MessageReader {
       this.#open = { ...start, source, linesLeft: LINES_AFTER };
       return;
     }
-    if (this.#before.push(piece) > LINES_BEFORE) this.#before.shift();
+    if (start) this.#before = [];
+    else if (this.#before.push(piece) > LINES_BEFORE) this.#before.shift();
     if (!this.#open) return;
     if (isSameWriter(this.#open.pieces[0]!, piece)) this.#open.pieces.push(piece);
     if (--this.#open.linesLeft === 0) this.#close();
@@ -67,7 +68,7 @@ export class MessageReader {
       for (const joint of count === 0 ? [''] : JOINTS) {
         const text = join(pieces, joint);
         const format = FORMATS.find(({ start }) => start.test(text));
-        if (format && !(format.isVague && count > 0 && this.#open)) return { format, pieces };
+        if (format) return { format, pieces };
       }
     }
     return undefined;

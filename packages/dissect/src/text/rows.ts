@@ -65,16 +65,21 @@ export class RowReader {
   }
 
   #split(text: string, line: number): void {
-    const place = { line, tag: tagOf(text) };
+    let place = { line, tag: '' };
     let start = 0;
-    ROW.lastIndex = 0;
-    for (let found = ROW.exec(text); found; found = ROW.exec(text)) {
-      if (found.index > start) this.#onText(text.slice(start, found.index), place);
-      start = ROW.lastIndex;
-      for (const row of rowsOf(found.groups!, text[start])) this.#onRow({ ...place, ...row });
-      ROW.lastIndex = start;
+    // Text that was run on may be another rank's, with a tag of its own.
+    const readTextUpTo = (end: number): void => {
+      if (end === start) return;
+      const part = text.slice(start, end);
+      place = { line, tag: tagOf(part) || place.tag };
+      this.#onText(part, place);
+    };
+    for (const { 0: found, groups, index } of text.matchAll(ROW)) {
+      readTextUpTo(index);
+      start = index + found.length;
+      for (const row of rowsOf(groups!, text[start])) this.#onRow({ ...place, ...row });
     }
-    if (start < text.length) this.#onText(text.slice(start), place);
+    readTextUpTo(text.length);
   }
 }
 

@@ -52,8 +52,7 @@ export class WqeAssembler {
       this.#startUnheaded(row);
     if (!wqe) return false;
     const { draft, layout, stated, rows } = wqe;
-    const previous = rows.at(-1)?.offset;
-    if (previous !== undefined && row.offset !== previous + ROW_SIZE) {
+    if (!mayFollow(rows.at(-1), row)) {
       draft.isOpen = false;
       return false;
     }
@@ -83,4 +82,10 @@ export class WqeAssembler {
     const draft = { line, tag, source: tag || undefined, content: undefined, isOpen: true };
     return this.#begin(draft, 'mlx5.sendWqe', {});
   }
+}
+
+/** A heading may have lost its rows, and the next may then be another dump's. */
+function mayFollow(previous: Row | undefined, { offset, bytes }: Row): boolean {
+  if (!previous) return (offset ?? 0) % mlx5.BLOCK_SIZE === 0 && bytes.some((byte) => byte !== 0);
+  return previous.offset === undefined || offset === previous.offset + ROW_SIZE;
 }

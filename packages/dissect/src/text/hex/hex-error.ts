@@ -4,7 +4,7 @@ import { printable } from '@ibkit/codec';
 export class HexError extends Error {
   override readonly name = 'HexError';
   readonly source: string;
-  /** Counted from 1. There is none if the text has no hex at all. */
+  /** Counted from 1. There is none if the fault is with the text as a whole. */
   readonly line: number | undefined;
 
   constructor(source: string, line: number | undefined, cause: string) {

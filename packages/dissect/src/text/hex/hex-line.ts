@@ -60,7 +60,8 @@ function readValues(text: string): HexLine {
   const wrong = groups.filter((group) => !isWhole(group));
   if (wrong.length === 0) return { kind: 'row', offset: undefined, groups };
   // A slip in a row must not pass for a title, or its bytes would be lost in silence.
-  const isRow = groups.every(isNearlyHex) || wrong.length * 3 <= groups.length;
+  const startsAsRow = groups.length > 2 && groups.slice(0, 3).every(isWhole);
+  const isRow = startsAsRow || groups.every(isNearlyHex) || wrong.length * 3 <= groups.length;
   return isRow && !/^\d{4}-\d\d-\d\d/.test(text) && text.length > 3
     ? bad(wrong[0]!)
     : { kind: 'text' };

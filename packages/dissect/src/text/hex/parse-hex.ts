@@ -12,10 +12,14 @@ export interface HexDump {
 
 interface Row extends HexRow {
   readonly line: number;
+  /** In bytes, as written. */
+  readonly size: number;
   /** A `*` stands before it. */
   readonly followsRepeat: boolean;
 }
 
+const LONGEST_TEXT = 16 * 2 ** 20;
+const MOST_LINES = 500_000;
 /** What all the `*` lines of one text may stand for. */
 const MOST_REPEATED = 16 * 2 ** 20;
 /** A longer row with no offset is likely a whole packet. */
@@ -24,7 +28,7 @@ const LONGEST_ROW = 32;
 /**
  * Reads hex as `xxd`, `hexdump`, `od`, Wireshark, tcpdump, gdb and drivers print it, or as a list or
  * a string of digits. A line of other text, or an offset that starts again, begins another dump.
- * Throws a `HexError` if there is no hex, or if a row is damaged or missing.
+ * Throws a `HexError` if there is no hex or over 16 MiB of text, or if a row is damaged or missing.
  */
 export function parseHex({
   source,
@@ -33,20 +37,25 @@ export function parseHex({
   readonly source: string;
   readonly text: string;
 }): HexDump[] {
+  const lines = text.length > LONGEST_TEXT ? undefined : text.split(/\r\n?|\n/, MOST_LINES + 1);
+  if (!lines || lines.length > MOST_LINES) {
+    const limit = `${LONGEST_TEXT / 2 ** 20} MiB or ${MOST_LINES} lines`;
+    throw new HexError(source, undefined, `hex is limited to ${limit}`);
+  }
   const budget = { repeats: MOST_REPEATED };
-  const dumps = groupRows(source, text)
+  const dumps = groupRows(source, lines)
     .map((rows) => ({ line: rows[0]!.line, bytes: joinRows(source, rows, budget) }))
     .filter(({ bytes }) => bytes.length > 0);
   if (dumps.length === 0) throw new HexError(source, undefined, 'found no hex');
   return dumps;
 }
 
-function groupRows(source: string, text: string): Row[][] {
+function groupRows(source: string, lines: readonly string[]): Row[][] {
   const dumps: Row[][] = [];
   let rows: Row[] = [];
   let repeatLine: number | undefined;
   let followsText = false;
-  for (const [i, raw] of text.split(/\r\n?|\n/).entries()) {
+  for (const [i, raw] of lines.entries()) {
     const last = rows.at(-1);
     const read = readHexLine(cleanLine(raw), last?.groups.length ? last.offset : undefined);
     if (read.kind === 'bad') throw new HexError(source, i + 1, read.cause);
@@ -59,7 +68,9 @@ function groupRows(source: string, text: string): Row[][] {
       rows = [];
       dumps.push(rows);
     }
-    rows.push({ ...read, line: i + 1, followsRepeat: repeatLine !== undefined });
+    const { kind, offset, groups } = read;
+    const size = groups.join('').replace(/0x/gi, '').length / 2;
+    rows.push({ kind, offset, groups, line: i + 1, size, followsRepeat: repeatLine !== undefined });
     repeatLine = undefined;
     followsText = false;
   }
@@ -70,9 +81,7 @@ function groupRows(source: string, text: string): Row[][] {
 
 /** A blank line ends a dump only then, since some pastes have one after every line. */
 function looksFinished(rows: readonly Row[]): boolean {
-  const size = (row: Row): number => row.groups.join('').replace(/0x/gi, '').length / 2;
-  if (rows.length === 0) return false;
-  return size(rows.at(-1)!) < size(rows[0]!) || size(rows[0]!) > LONGEST_ROW;
+  return rows.length > 0 && (rows.at(-1)!.size < rows[0]!.size || rows[0]!.size > LONGEST_ROW);
 }
 
 function continues(last: Row, next: HexRow, followsText: boolean): boolean {
