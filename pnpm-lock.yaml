@@ -173,6 +173,9 @@ importers:
       '@ibkit/fabric':
         specifier: workspace:^
         version: link:../../packages/fabric
+      '@ibkit/hca':
+        specifier: workspace:^
+        version: link:../../packages/hca
       '@ibkit/packet':
         specifier: workspace:^
         version: link:../../packages/packet

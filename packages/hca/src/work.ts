@@ -1,46 +1,123 @@
-// Work and completions in no adapter family's format, and the rings that a family provides.
-import type { Segment } from './memory/keys.js';
+// Work and completions in no adapter family's format: what engine, families and verbs exchange.
+import type { Segment } from './memory/region.js';
+import type { Binding } from './memory/window.js';
 
 /** The longest message, in bytes. */
 export const MAX_MESSAGE_SIZE: number = 2 ** 31;
 
-export type SendOperation = 'send' | 'write' | 'read';
+/** Reliable connection, unreliable connection, unreliable datagram, or Ethernet frames. */
+export type QueuePairType = 'rc' | 'uc' | 'ud' | 'rawPacket';
+
+/** What a send request does. */
+export type SendOperation =
+  'send' | 'write' | 'read' | 'compareSwap' | 'fetchAdd' | 'bindWindow' | 'localInvalidate';
+
+/** What goes in a packet's global route header. */
+export interface GlobalRoute {
+  /** 16 bytes. */
+  readonly dgid: Uint8Array;
+  /** Which of the port's GIDs is the source; 0 unless given, like the rest. */
+  readonly gidIndex?: number | undefined;
+  readonly hopLimit?: number | undefined;
+  readonly trafficClass?: number | undefined;
+  readonly flowLabel?: number | undefined;
+}
+
+/** The way to another port: libibverbs' `ibv_ah_attr`. */
+export interface Path {
+  readonly dlid: number;
+  /** The service level; 0 unless given. */
+  readonly sl?: number | undefined;
+  /** Which of the port's LIDs is the source, if its LMC gives it several; 0 unless given. */
+  readonly pathBits?: number | undefined;
+  /** With this, packets have a GRH. */
+  readonly global?: GlobalRoute | undefined;
+}
+
+/** What the adapter does to an Ethernet frame on its way out. */
+export interface Offloads {
+  /** Fills in the IPv4 header's checksum. */
+  readonly l3Checksum?: boolean | undefined;
+  /** Fills in the TCP or UDP checksum. */
+  readonly l4Checksum?: boolean | undefined;
+  /** The same two for the packet inside a tunnel. */
+  readonly innerL3Checksum?: boolean | undefined;
+  readonly innerL4Checksum?: boolean | undefined;
+  /** Cuts the TCP payload into segments of this many bytes. */
+  readonly mss?: number | undefined;
+}
+
+export interface Destination {
+  readonly path: Path;
+  readonly qpn: number;
+  readonly qKey: number;
+  /** Of the address handle, where the WQE has room for them. */
+  readonly domain?: number | undefined;
+  readonly port?: number | undefined;
+}
+
+export class SendWork {
+  /** What its CQE calls the WQE: an index or an address. */
+  tag = 0;
+  /** As the family numbers it. */
+  wqeOpcode = 0;
+  /** `undefined` if the WQE is malformed. */
+  operation: SendOperation | 'nop' | undefined = undefined;
+  signaled = false;
+  solicited = false;
+  fence = false;
+  /** Pointers, and data that is in the WQE itself. */
+  pieces: (Segment | Uint8Array)[] = [];
+  remoteAddress = 0n;
+  remoteKey = 0;
+  immediate: number | undefined = undefined;
+  /** The key that a SEND or a local invalidation closes. */
+  invalidate: number | undefined = undefined;
+  swapOrAdd = 0n;
+  compare = 0n;
+  destination: Destination | undefined = undefined;
+  binding: Binding | undefined = undefined;
+  offloads: Offloads | undefined = undefined;
+}
 
 export interface ReceiveWork {
-  /** The WQE's place in its ring, which its completion repeats. */
-  readonly index: number;
+  readonly tag: number;
   readonly segments: readonly Segment[];
 }
 
-export interface SendWork extends ReceiveWork {
-  /** `undefined` if the WQE is malformed. */
-  readonly operation: SendOperation | undefined;
-  readonly signaled: boolean;
-  readonly remoteAddress: bigint;
-  readonly remoteKey: number;
-}
-
-export interface Completion {
-  readonly qpn: number;
-  readonly index: number;
-  readonly operation: SendOperation | 'receive' | undefined;
+export class Completion {
   /** 0 for success. */
-  readonly syndrome: number;
-  readonly byteCount: number;
-  /** Of a receive: who sent it. */
-  readonly source?: { readonly lid: number; readonly qpn: number; readonly sl: number } | undefined;
+  syndrome = 0;
+  byteCount = 0;
+  /** Of the WQE, or of the last packet received. */
+  opcode = 0;
+
+  // The rest is for receives.
+  isWrite = false;
+  immediate: number | undefined = undefined;
+  invalidated: number | undefined = undefined;
+  solicited = false;
+  hasGrh = false;
+  slid = 0;
+  sl = 0;
+  pathBits = 0;
+  sourceQpn = 0;
+  srqn = 0;
+
+  constructor(
+    readonly qpn: number,
+    readonly tag: number,
+    readonly isSend: boolean,
+  ) {}
 }
 
-/** The adapter's end of a queue pair's rings. `ok` is false if their memory could not be read. */
-export interface WorkRings {
-  /** Reads every send WQE posted since the last call, which must have ended. */
-  fetchSends(done: (ok: boolean, works: readonly SendWork[]) => void): void;
-  /** Reads the next receive WQE, if one is posted. The last call must have ended. */
-  fetchReceive(done: (ok: boolean, work?: ReceiveWork) => void): void;
+export function isAtomic(operation: string | undefined): boolean {
+  return operation === 'compareSwap' || operation === 'fetchAdd';
 }
 
-/** The adapter's end of a completion ring. */
-export interface CompletionRing {
-  /** `ok` is false if the ring is full or out of reach. The last call must have ended. */
-  write(completion: Completion, done: (ok: boolean) => void): void;
+/** Its response carries data, so it takes one of the responder's resources. */
+export function fetchesData(operation: string | undefined): boolean {
+  return operation === 'read' || isAtomic(operation);
 }
+
+export const ATOMIC_SIZE = 8;

@@ -1,82 +1,89 @@
-import { Fabric, parseTopology } from '@ibkit/fabric';
-import { Adapter, connect, LocalMemory } from '@ibkit/hca';
-import { Opcode, parsePacket } from '@ibkit/packet';
-import { SubnetManager } from '@ibkit/sm';
+import { Adapter, connect } from '@ibkit/hca';
+import { buildPacket, Opcode, parsePacket } from '@ibkit/packet';
+import { activePair, LateMemory } from '../../../tools/bench/src/model.ts';
 
-const BACK_TO_BACK = { source: 'net', text: 'Ca 1 "a"\n[1] "b"[1] 4xQDR\nCa 1 "b"\n[1] "a"[1]\n' };
+export const FAMILIES = ['mlx5', 'arbel'];
+export const Q_KEY = 0x1111_2222;
+
 const OPCODE_NAMES = new Map(
   Object.entries(Opcode).map(([name, opcode]) => [opcode, name.slice(2)]),
 );
 
-/** Memory whose accesses end in order, each after `delay()`; it also lists what was mapped. */
-export class TestMemory extends LocalMemory {
-  mapped = [];
-  #busyUntil = 0;
-
-  constructor(clock, delay) {
-    super();
-    Object.assign(this, { clock, delay });
-  }
-
-  map(bytes) {
-    this.mapped.push(bytes);
-    return super.map(bytes);
-  }
-
-  read(...access) {
-    this.#later(() => super.read(...access));
-  }
-
-  write(...access) {
-    this.#later(() => super.write(...access));
-  }
-
-  #later(access) {
-    if (!this.delay) return access();
-    this.#busyUntil = Math.ceil(Math.max(this.#busyUntil, this.clock.now + this.delay())) + 1;
-    this.clock.after(this.#busyUntil - this.clock.now, access);
-  }
-}
-
-/** Two connected hosts on one cable. `lose` sees each arriving packet, and may have it dropped. */
+/**
+ * Two hosts on one cable, with a queue pair each: connected or activated, unless `connection` is
+ * null. `lose` sees each arriving packet, and may have it dropped.
+ */
 export function rig({
+  family = 'mlx5',
   queuePair = {},
   connection = {},
-  delay = undefined,
-  lose = (_) => false,
+  delayNs = undefined,
+  lose = undefined,
   size = 65536,
 } = {}) {
-  const fabric = new Fabric(parseTopology(BACK_TO_BACK));
-  new SubnetManager(fabric.links[0][0]).sweep();
-  fabric.clock.run();
+  const fabric = activePair();
   const [a, b] = fabric.nodes.map((node, side) => {
-    const memory = new TestMemory(fabric.clock, delay);
-    const adapter = new Adapter(node, { memory });
+    const memory = delayNs && new LateMemory(fabric.clock, () => delayNs);
+    const adapter = new Adapter(node, { family, memory });
     const device = node.device;
-    node.attach({
-      receive: (port, frame) =>
-        lose(parsePacket(frame.packet())) ? frame.release() : device.receive(port, frame),
-      drained: (port) => device.drained(port),
-    });
+    if (lose)
+      node.attach({
+        receive: (port, frame) =>
+          lose(parsePacket(frame.packet())) ? frame.release() : device.receive(port, frame),
+        drained: (port) => device.drained(port),
+      });
+    const events = [];
+    adapter.onEvent(({ type }) => events.push(type));
     const domain = adapter.createProtectionDomain();
     const qp = domain.createQueuePair({ psn: 100, ...queuePair });
-    const [cqRing, qpRings] = memory.mapped;
     const region = domain.registerMemory(
-      Uint8Array.from({ length: size }, (_, i) => (i * 7 + (i >> 8) + side * 99) & 0xff),
+      new Uint8Array(size).map((_, i) => i * 7 + (i >> 8) + side * 99),
     );
-    return { adapter, domain, qp, region, cqRing, qpRings };
+    return { adapter, domain, qp, region, events };
   });
-  connect(a.qp, b.qp, connection);
-  const packets = [];
-  fabric.tap((packet) => packets.push(parsePacket(packet.slice())));
+  if (connection && (a.qp.type === 'rc' || a.qp.type === 'uc')) connect(a.qp, b.qp, connection);
+  else if (connection) for (const { qp } of [a, b]) qp.activate({ qKey: Q_KEY });
+
+  const [packets, wire] = [[], []];
+  fabric.tap((packet) => {
+    wire.push(packet.slice());
+    packets.push(parsePacket(wire.at(-1)));
+  });
   return {
     fabric,
     a,
     b,
     packets,
+    wire,
     /** Each packet so far as `Opcode psn`. */
     trace: () => packets.map(({ bth }) => `${OPCODE_NAMES.get(bth.opcode)} ${bth.psn}`),
-    /** Runs until idle; returns the statuses completed on each side. */
+    /** Posts on `a`, between the starts of the two regions. */
+    post: (operation, length, more = {}) =>
+      a.qp.postSend({ operation, local: a.region.segment(0, length), remote: b.region, ...more }),
+    /** The `to` of a datagram for `b`. */
+    toB: (path = {}) => ({
+      handle: a.domain.createAddressHandle({ dlid: 2, ...path }),
+      qpn: b.qp.qpn,
+      qKey: Q_KEY,
+    }),
+    /** Sends any packet from `a`'s port to `b`'s queue pair, and returns what comes back. */
+    inject({ lrh, bth, ...rest }) {
+      const packet = buildPacket({
+        lrh: { slid: 1, dlid: 2, ...lrh },
+        bth: { destQp: b.qp.qpn, psn: 100, ackRequest: true, ...bth },
+        ...rest,
+      });
+      const before = packets.length;
+      a.adapter.port.send(fabric.frameOf(packet));
+      fabric.clock.run();
+      return packets.slice(before + 1);
+    },
+    /** Runs until idle; returns the completions on each side. */
+    complete() {
+      fabric.clock.run();
+      return [a, b].map(({ qp }) => qp.sendCq.poll());
+    },
+    /** The same, but only their statuses. */
     finish() {
       fabric.clock.run();
       return [a, b].map(({ qp }) => qp.sendCq.poll().map(({ status }) => status));
@@ -88,4 +95,13 @@ export function rig({
 export function losing(...turns) {
   let turn = 0;
   return () => turns.includes(turn++);
+}
+
+/** The `code` of the error that a call throws. */
+export function codeOf(call) {
+  try {
+    call();
+  } catch (error) {
+    return error.code ?? error;
+  }
 }

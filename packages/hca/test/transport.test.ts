@@ -210,9 +210,9 @@ describe('a request that fails completes in its turn, and flushes what follows',
 
   test.for([
     ['write', 'a', 'localProtection'],
-    ['write', 'b', 'remoteOperation'],
+    ['write', 'b', 'remoteAccess'],
     ['read', 'a', 'localProtection'],
-    ['read', 'b', 'remoteOperation'],
+    ['read', 'b', 'remoteAccess'],
   ])('a %s whose memory at %s goes away midway', ([operation, side, status]) => {
     const hosts = rig();
     post(hosts.a, hosts.b, operation, 65536);
@@ -251,9 +251,6 @@ describe('forged packets', () => {
     { lrh: { dlid: 3 } },
     { bth: { pKey: 0x8001 } },
     { bth: { destQp: 9 } },
-    { bth: { opcode: Opcode.rcWriteOnlyWithImmediate } },
-    { bth: { opcode: Opcode.rcSendOnlyWithInvalidate } },
-    { bth: { opcode: Opcode.rcFetchAdd } },
     { bth: { opcode: Opcode.ucWriteOnly } },
   ])('one with %j is dropped', (change) =>
     expect(inject(change)).toEqual({ stored: false, answers: [] }),

@@ -95,13 +95,14 @@ export class Flow {
 
   #pollReceives(): void {
     for (const { id, status, length } of this.#responder.receiveCq.poll()) {
-      if (status === 'success') this.#verify(id, length);
+      if (status === 'success') this.#verify(Number(id), length);
     }
   }
 
   #pollRequests(): void {
     const { workload, clock, tally } = this.context;
-    for (const { id: slot, status, length } of this.#requester.sendCq.poll()) {
+    for (const { id, status, length } of this.#requester.sendCq.poll()) {
+      const slot = Number(id);
       this.#ended++;
       tally.lastCompletionNs = clock.now;
       if (status === 'success') {

@@ -1,7 +1,29 @@
-/** What an adapter's transport has had to put right or turn away. */
+/** What an adapter's transports have had to put right or turn away. */
 export interface AdapterCounters {
   /** Request packets sent again. */
   retransmits: number;
-  /** Packets with a bad ICRC, or for no connection of this adapter. */
+  /** Times that a response did not come in time. */
+  timeouts: number;
+  /** NAKs received for a PSN out of sequence. */
+  sequenceNaks: number;
+  /** "Receiver not ready" NAKs received. */
+  rnrNaks: number;
+  /** Requests that arrived once more, and were answered but not carried out. */
+  duplicateRequests: number;
+  /** Requests that arrived ahead of their turn. */
+  outOfSequence: number;
+  /** Packets dropped with no answer: a bad ICRC or key, no such queue pair, no room on UC or UD. */
   droppedPackets: number;
+}
+
+export function newCounters(): AdapterCounters {
+  return {
+    retransmits: 0,
+    timeouts: 0,
+    sequenceNaks: 0,
+    rnrNaks: 0,
+    duplicateRequests: 0,
+    outOfSequence: 0,
+    droppedPackets: 0,
+  };
 }

@@ -1,40 +1,50 @@
 import type { Frame, Port } from '@ibkit/fabric';
-import {
-  Bth,
-  CRC_SIZE,
-  declaredLength,
-  describeOpcode,
-  Lrh,
-  type PacketHeaders,
-  writeHeaders,
-} from '@ibkit/packet';
+import { Bth, Grh, LinkNextHeader, Lrh, MANAGEMENT_VL, MAX_UNICAST_LID } from '@ibkit/packet';
 import { Fifo } from '../fifo.js';
-import { type Slice, transfer } from '../memory/dma.js';
+import { Dma, type DmaClient } from '../memory/dma.js';
+import type { Extent } from '../memory/region.js';
+import type { Engine } from './engine.js';
 
 /** One half of a queue pair, which sends when it is given a turn. */
 export interface PacketSource {
   /** It is waiting for a turn. The transmitter's to set. */
   inLine: boolean;
-  /** Sends one packet, or returns false if it has none that may go now. */
-  sendNext(): boolean;
+  /** Sends one packet if it has one that may go now, and then asks for another turn. */
+  takeTurn(): void;
+  /** The packet that it gave this ticket has left or, unless `ok`, its payload could not be read. */
+  departed(ok: boolean, ticket: number): void;
 }
 
-interface Outgoing {
-  readonly frame: Frame;
-  state: 'gathering' | 'ready' | 'failed';
+/** A packet that waits for its payload, or for that of one before it. */
+class Outgoing implements DmaClient {
+  frame!: Frame;
+  source: PacketSource | undefined = undefined;
+  ticket = 0;
+  state: 'gathering' | 'ready' | 'failed' = 'ready';
+  readonly dma = new Dma();
+
+  constructor(private readonly transmitter: Transmitter) {}
+
+  transferred(ok: boolean): void {
+    this.state = ok ? 'ready' : 'failed';
+    this.transmitter.sendReady();
+  }
 }
 
-/** Packets whose payload may be on its way from host memory at one time. */
-const MAX_GATHERING = 16;
+/** Packets that may be on their way from host memory, or back to this adapter, at one time. */
+const MAX_UNDER_WAY = 16;
 
 /** Shares one lane of a port among queue pairs, a packet each in turn, as fast as it takes them. */
 export class Transmitter {
   readonly #line = new Fifo<PacketSource>();
   readonly #outgoing = new Fifo<Outgoing>();
+  readonly #spare: Outgoing[] = [];
+  #looping: Fifo<Frame> | undefined = undefined;
   #pumping = false;
 
   constructor(
-    private readonly port: Port,
+    private readonly engine: Engine,
+    readonly port: Port,
     readonly vl: number,
   ) {}
 
@@ -50,53 +60,100 @@ export class Transmitter {
     this.#pumping = true;
     while (
       this.#line.size > 0 &&
-      this.#outgoing.size < MAX_GATHERING &&
+      this.#outgoing.size + (this.#looping?.size ?? 0) < MAX_UNDER_WAY &&
       !this.port.hasBacklog(this.vl)
     ) {
       const source = this.#line.shift()!;
       source.inLine = false;
-      if (source.sendNext()) this.wake(source);
+      source.takeTurn();
     }
     this.#pumping = false;
   }
 
-  /** Packets leave in the order of these calls. If the payload cannot be read, `onFault` runs. */
-  send(headers: PacketHeaders, payload?: Slice, onFault?: () => void): void {
-    const length = payload?.length ?? 0;
-    const headersSize = Lrh.size + Bth.size + describeOpcode(headers.bth.opcode!)!.headersSize;
-    const mostPadding = 3;
-    const frame = this.port.node.fabric.allocateFrame(
-      headersSize + length + mostPadding + CRC_SIZE,
-    );
-    const payloadAt = writeHeaders(headers, length, frame.buffer);
-    frame.length = declaredLength(frame.buffer);
-
-    const outgoing: Outgoing = { frame, state: payload ? 'gathering' : 'ready' };
-    this.#outgoing.push(outgoing);
-    if (!payload) {
-      this.#sendReady();
-      return;
-    }
-    transfer('read', payload, frame.buffer, payloadAt, (ok) => {
-      outgoing.state = ok ? 'ready' : 'failed';
-      if (!ok) onFault?.();
-      this.#sendReady();
-      this.pump();
-    });
+  /** Sends a packet that is complete. Packets leave in the order that they are given. */
+  send(frame: Frame): void {
+    if (this.#outgoing.size === 0) this.#launch(frame);
+    else this.#enqueue(frame, undefined, 0).state = 'ready';
   }
 
-  #sendReady(): void {
+  /** Sends a packet once `length` bytes, `start` bytes into the extents, have been put at `at`. */
+  gatherAndSend(
+    frame: Frame,
+    at: number,
+    extents: readonly Extent[],
+    start: number,
+    length: number,
+    source: PacketSource,
+    ticket: number,
+  ): void {
+    const outgoing = this.#enqueue(frame, source, ticket);
+    outgoing.dma.begin(outgoing).move('read', extents, start, length, frame.buffer, at).end();
+  }
+
+  sendReady(): void {
     while (this.#outgoing.size > 0 && this.#outgoing.at(0)!.state !== 'gathering') {
-      const { frame, state } = this.#outgoing.shift()!;
-      if (state === 'failed') frame.release();
-      else if (this.port.hasLid(Lrh.get.dlid(frame.buffer))) this.#loopBack(frame);
-      else this.port.send(frame);
+      const outgoing = this.#outgoing.shift()!;
+      const { frame, source, ticket, state } = outgoing;
+      outgoing.source = undefined;
+      this.#spare.push(outgoing);
+      if (state === 'ready') this.#launch(frame);
+      else frame.release();
+      source?.departed(state === 'ready', ticket);
     }
+    this.pump();
+  }
+
+  #enqueue(frame: Frame, source: PacketSource | undefined, ticket: number): Outgoing {
+    const outgoing = this.#spare.pop() ?? new Outgoing(this);
+    outgoing.frame = frame;
+    outgoing.source = source;
+    outgoing.ticket = ticket;
+    outgoing.state = 'gathering';
+    this.#outgoing.push(outgoing);
+    return outgoing;
+  }
+
+  #launch(frame: Frame): void {
+    const { port } = this;
+    const dlid = Lrh.get.dlid(frame.buffer);
+    Lrh.set.vl(frame.buffer, 0, this.vl);
+    if (port.hasLid(dlid)) {
+      this.#loopBack(frame);
+      return;
+    }
+    // No switch sends a multicast packet back the way that it came.
+    if (dlid > MAX_UNICAST_LID && this.engine.groups?.membersFor(port, frame.buffer).length)
+      this.#loopBack(port.node.fabric.frameOf(frame.packet()));
+    if (this.vl !== MANAGEMENT_VL) {
+      port.send(frame);
+      return;
+    }
+    // That is how the SL-to-VL table bars a service level.
+    port.counters.transmitDiscards++;
+    frame.release();
   }
 
   /** A packet for the port's own LID never reaches the wire. */
   #loopBack(frame: Frame): void {
-    const { node } = this.port;
-    node.fabric.clock.after(0, () => node.device!.receive(this.port, frame));
+    this.#looping ??= new Fifo();
+    this.#looping.push(frame);
+    if (this.#looping.size === 1) this.engine.clock.after(0, () => this.#deliverLooped());
   }
+
+  #deliverLooped(): void {
+    const looping = this.#looping!;
+    for (let left = looping.size; left > 0; left--) {
+      const frame = looping.at(0)!;
+      const receiver = isForQp1(frame.buffer) ? this.port.node.gmps : this.engine;
+      receiver.receive(this.port, frame);
+      looping.shift();
+    }
+    if (looping.size > 0) this.engine.clock.after(0, () => this.#deliverLooped());
+    this.pump();
+  }
+}
+
+function isForQp1(packet: Uint8Array): boolean {
+  const hasGrh = Lrh.get.lnh(packet) === LinkNextHeader.global;
+  return Bth.get.destQp(packet, Lrh.size + (hasGrh ? Grh.size : 0)) === 1;
 }

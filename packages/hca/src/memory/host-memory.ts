@@ -1,19 +1,24 @@
 /**
  * A host's memory as its adapter reaches it. An access may end before its call returns or at any
  * later time, but accesses take effect and end in the order they were made, as over PCIe.
+ *
+ * An access starts at the address `base + offset`. The two are passed apart so that no `bigint` has
+ * to be made for each packet.
  */
 export interface HostMemory {
-  /** Copies `length` bytes from `address` to `into` at `at`. `ok` is false if they are not there. */
+  /** Copies `length` bytes to `into` at `at`. `ok` is false if they are not there. */
   read(
-    address: bigint,
+    base: bigint,
+    offset: number,
     into: Uint8Array,
     at: number,
     length: number,
     done: (ok: boolean) => void,
   ): void;
-  /** Copies `length` bytes from `from` at `at`, which stays as it is until `done`, to `address`. */
+  /** Copies `length` bytes from `from` at `at`, which stays as it is until `done`. */
   write(
-    address: bigint,
+    base: bigint,
+    offset: number,
     from: Uint8Array,
     at: number,
     length: number,
@@ -23,7 +28,7 @@ export interface HostMemory {
 
 /** Host memory that a program in this process can add its own arrays to. */
 export interface MappableMemory extends HostMemory {
-  /** Gives the bytes an address, without copying them. */
+  /** Gives the bytes an address that is a multiple of 64, without copying them. */
   map(bytes: Uint8Array): bigint;
   unmap(address: bigint): void;
 }

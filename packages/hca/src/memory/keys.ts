@@ -1,93 +1,122 @@
 import type { Random } from '@ibkit/fabric';
-import type { HostMemory } from './host-memory.js';
+import {
+  type Access,
+  type Extent,
+  InlineData,
+  type Mapping,
+  Region,
+  type Segment,
+} from './region.js';
+import { type Binding, Window } from './window.js';
 
-/** What a memory region allows, besides being read by its own adapter. */
-export type Access = 'localWrite' | 'remoteWrite' | 'remoteRead';
-
-/** A range of registered memory, and the key that opens it. */
-export interface Segment {
-  readonly address: bigint;
-  readonly length: number;
-  readonly key: number;
-}
-
-type Done = (ok: boolean) => void;
-
-/** The adapter's record of registered memory. All that it reads or writes goes through one. */
-export class Region implements Segment {
-  valid = true;
-
-  constructor(
-    private readonly memory: HostMemory,
-    readonly key: number,
-    readonly address: bigint,
-    readonly length: number,
-    readonly domain: unknown,
-    readonly access: readonly Access[],
-  ) {}
-
-  read(offset: number, into: Uint8Array, at: number, length: number, done: Done): void {
-    if (this.valid) this.memory.read(this.address + BigInt(offset), into, at, length, done);
-    else done(false);
-  }
-
-  write(offset: number, from: Uint8Array, at: number, length: number, done: Done): void {
-    if (this.valid) this.memory.write(this.address + BigInt(offset), from, at, length, done);
-    else done(false);
-  }
-}
-
-/** A segment that passed its key's checks. */
-export interface Extent {
-  readonly region: Region;
-  readonly offset: number;
-  readonly length: number;
+/** The queue pair on whose behalf a key is used. */
+interface User {
+  readonly qpn: number;
+  readonly domain: number;
 }
 
 /** Lower indexes make keys that mean something else in a WQE. */
 const FIRST_INDEX = 0x10;
 const INDEXES = 2 ** 24;
+export const MAX_KEYS: number = INDEXES - FIRST_INDEX;
 
-/** A key is a region's index, then a byte of chance so that a stale or guessed one rarely fits. */
+const NOTHING: readonly Extent[] = [];
+
+/** A key is an index, then a byte of chance so that a stale or guessed one rarely fits. */
 export class KeyTable {
-  readonly #regions = new Map<number, Region>();
+  readonly #entries = new Map<number, Region | Window>();
   #lastIndex = FIRST_INDEX - 1;
 
-  constructor(
-    private readonly memory: HostMemory,
-    private readonly random: Random,
-  ) {}
+  constructor(private readonly random: Random) {}
 
-  register(address: bigint, length: number, domain: unknown, access: readonly Access[]): Region {
-    do this.#lastIndex = this.#lastIndex + 1 < INDEXES ? this.#lastIndex + 1 : FIRST_INDEX;
-    while (this.#regions.has(this.#lastIndex));
-    const key = this.#lastIndex * 256 + this.random.below(256);
-    const region = new Region(this.memory, key, address, length, domain, access);
-    this.#regions.set(this.#lastIndex, region);
-    return region;
+  get isFull(): boolean {
+    return this.#entries.size === MAX_KEYS;
   }
 
-  deregister(region: Region): void {
-    region.valid = false;
-    this.#regions.delete(region.key >>> 8);
+  register(mapping: Mapping): Region {
+    return this.#add(new Region(this.#freeKey(), mapping));
+  }
+
+  createWindow(type: 1 | 2, domain: number): Window {
+    return this.#add(new Window(this.#freeKey(), type, domain));
+  }
+
+  remove(entry: Region | Window): void {
+    if (entry instanceof Window) entry.unbind();
+    else entry.valid = false;
+    this.#entries.delete(entry.key >>> 8);
   }
 
   /** `undefined` unless every key is right, of this domain, covers its range and gives the access. */
-  resolve(segments: readonly Segment[], domain: unknown, access?: Access): Extent[] | undefined {
+  resolveLocal(
+    pieces: readonly (Segment | Uint8Array)[],
+    domain: number,
+    access?: Access,
+  ): Extent[] | undefined {
     const extents: Extent[] = [];
-    for (const { address, length, key } of segments) {
-      if (length === 0) continue;
-      const region = this.#regions.get(key >>> 8);
-      if (region?.key !== key || region.domain !== domain) return undefined;
-      if (access && !region.access.includes(access)) return undefined;
-      const offset = Number(address - region.address);
-      if (offset < 0 || offset + length > region.length) return undefined;
-      extents.push({ region, offset, length });
+    for (const piece of pieces) {
+      const extent =
+        piece instanceof Uint8Array
+          ? { storage: new InlineData(piece), offset: 0, length: piece.length }
+          : open(this.#region(piece.key), piece, domain, access);
+      if (!extent) return undefined;
+      extents.push(extent);
     }
     return extents;
   }
+
+  /** The same for a peer, who may also use a window. An empty range needs no key (IBA C9-88). */
+  resolveRemote(segment: Segment, user: User, access: Access): readonly Extent[] | undefined {
+    if (segment.length === 0) return NOTHING;
+    const region = this.#region(segment.key) ?? this.#boundWindow(segment.key, user)?.view;
+    const extent = open(region, segment, user.domain, access);
+    return extent && [extent];
+  }
+
+  bind(binding: Binding, { qpn, domain }: User): boolean {
+    const window = this.#entries.get(binding.key >>> 8);
+    if (!(window instanceof Window) || window.domain !== domain) return false;
+    return window.bind(binding, this.#region(binding.target.key), qpn);
+  }
+
+  /** False unless the key is that of a type 2 window which this queue pair has bound. */
+  invalidate(key: number, user: User): boolean {
+    const window = this.#boundWindow(key, user);
+    if (window?.type !== 2) return false;
+    window.unbind();
+    return true;
+  }
+
+  #region(key: number): Region | undefined {
+    const entry = this.#entries.get(key >>> 8);
+    return entry instanceof Region && entry.key === key ? entry : undefined;
+  }
+
+  #boundWindow(key: number, { qpn }: User): Window | undefined {
+    const entry = this.#entries.get(key >>> 8);
+    const isOpen = entry instanceof Window && entry.view?.key === key && entry.serves(qpn);
+    return isOpen ? entry : undefined;
+  }
+
+  #freeKey(): number {
+    do this.#lastIndex = this.#lastIndex + 1 < INDEXES ? this.#lastIndex + 1 : FIRST_INDEX;
+    while (this.#entries.has(this.#lastIndex));
+    return this.#lastIndex * 256 + this.random.below(256);
+  }
+
+  #add<Entry extends Region | Window>(entry: Entry): Entry {
+    this.#entries.set(entry.key >>> 8, entry);
+    return entry;
+  }
 }
 
-export function totalLength(pieces: readonly { length: number }[]): number {
-  return pieces.reduce((sum, { length }) => sum + length, 0);
+function open(
+  region: Region | undefined,
+  { address, length }: Segment,
+  domain: number,
+  access: Access | undefined,
+): Extent | undefined {
+  if (region?.mapping.domain !== domain) return undefined;
+  if (access && !region.mapping.access.includes(access)) return undefined;
+  return region.extent(address, length);
 }

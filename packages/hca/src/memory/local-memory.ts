@@ -1,3 +1,4 @@
+import { copy } from './copy.js';
 import type { MappableMemory } from './host-memory.js';
 
 /** Each mapping starts a window of its own, so the high bits of an address find it. */
@@ -27,36 +28,36 @@ export class LocalMemory implements MappableMemory {
   }
 
   read(
-    address: bigint,
+    base: bigint,
+    offset: number,
     into: Uint8Array,
     at: number,
     length: number,
     done: (ok: boolean) => void,
   ): void {
-    const bytes = this.#find(address, length);
-    if (bytes) into.set(bytes, at);
+    const address = Number(base) + offset;
+    const bytes = this.#holding(address, length);
+    if (bytes) copy(bytes, address % WINDOW_SIZE, into, at, length);
     done(bytes !== undefined);
   }
 
   write(
-    address: bigint,
+    base: bigint,
+    offset: number,
     from: Uint8Array,
     at: number,
     length: number,
     done: (ok: boolean) => void,
   ): void {
-    const bytes = this.#find(address, length);
-    bytes?.set(from.subarray(at, at + length));
+    const address = Number(base) + offset;
+    const bytes = this.#holding(address, length);
+    if (bytes) copy(from, at, bytes, address % WINDOW_SIZE, length);
     done(bytes !== undefined);
   }
 
-  #find(address: bigint, length: number): Uint8Array | undefined {
-    const window = Math.floor(Number(address) / WINDOW_SIZE);
-    const start = Number(address) - window * WINDOW_SIZE;
-    const bytes = this.#windows.get(window);
-    return bytes && start + length <= bytes.length
-      ? bytes.subarray(start, start + length)
-      : undefined;
+  #holding(address: number, length: number): Uint8Array | undefined {
+    const bytes = this.#windows.get(Math.floor(address / WINDOW_SIZE));
+    return bytes && (address % WINDOW_SIZE) + length <= bytes.length ? bytes : undefined;
   }
 
   #advance(): void {

@@ -1,36 +1,53 @@
 import type { FabricNode, Port } from '@ibkit/fabric';
 import type { AdapterCounters } from '../engine/counters.js';
 import { Engine } from '../engine/engine.js';
-import type { MappableMemory } from '../memory/host-memory.js';
+import { gidAt } from '../engine/port-tables.js';
+import type { Family } from '../families/family.js';
+import { FAMILIES, type FamilyName } from '../families/index.js';
+import type { HostMemory, MappableMemory } from '../memory/host-memory.js';
 import { LocalMemory } from '../memory/local-memory.js';
 import { CompletionQueue } from './completion-queue.js';
-import { VerbsError } from './errors.js';
+import { checkChoice, checkRange, invalid, MAX_24_BITS } from './errors.js';
+import { type AsyncEvent, EventQueue } from './events.js';
+import { type DeviceLimits, LIMITS, limitsOf } from './limits.js';
 import { ProtectionDomain } from './protection-domain.js';
 
-/** What an adapter is plugged into. */
+/** Which adapter it is, and what it is plugged into. */
 export interface AdapterOptions {
-  /** Its host's memory; a `LocalMemory` of its own unless given. */
+  /** `mlx5` unless given. */
+  readonly family?: FamilyName | undefined;
+  /** Where its rings and registered arrays are; a `LocalMemory` of its own unless given. */
   readonly memory?: MappableMemory | undefined;
 }
 
 /** A host channel adapter, with its driver. */
 export class Adapter {
   readonly node: FabricNode;
+  readonly family: FamilyName;
   /** Its lowest cabled port, which queue pairs use unless told otherwise. */
   readonly port: Port;
   /** @internal */
   readonly engine: Engine;
   /** @internal */
+  readonly formats: Family;
+  /** @internal */
   readonly memory: MappableMemory;
+  /** @internal From the first listener on. */
+  events: EventQueue | undefined = undefined;
+  #lastNumber = 0;
 
   /** Becomes the device of an adapter node. */
-  constructor(node: FabricNode, { memory = new LocalMemory() }: AdapterOptions = {}) {
-    if (node.spec.kind !== 'adapter')
-      throw new VerbsError(`a ${node.spec.kind} has no queue pairs`);
+  constructor(
+    node: FabricNode,
+    { family = 'mlx5', memory = new LocalMemory() }: AdapterOptions = {},
+  ) {
+    if (node.spec.kind !== 'adapter') invalid(`a ${node.spec.kind} has no queue pairs`);
     this.node = node;
+    this.family = checkChoice('family', family, Object.keys(FAMILIES) as FamilyName[]);
+    this.formats = FAMILIES[family];
     this.port = node.ports.find(({ peer }) => peer) ?? node.ports[0]!;
     this.memory = memory;
-    this.engine = new Engine(node, memory);
+    this.engine = new Engine(node);
     node.attach(this.engine);
   }
 
@@ -38,12 +55,41 @@ export class Adapter {
     return this.engine.counters;
   }
 
-  createProtectionDomain(): ProtectionDomain {
-    return new ProtectionDomain(this);
+  get limits(): DeviceLimits {
+    return limitsOf(this.family);
+  }
+
+  /** The 16 bytes of one of a port's GIDs. */
+  gid(index = 0, port: number = this.port.number): Uint8Array {
+    return gidAt(this.portNumbered(port), checkRange('index', index, 0, LIMITS.gids - 1));
+  }
+
+  /** `memory` is the address space of `registerRange`: a process's own, say. The adapter's unless given. */
+  createProtectionDomain(memory: HostMemory = this.memory): ProtectionDomain {
+    return new ProtectionDomain(this, memory);
   }
 
   /** A queue that holds at least `depth` completions that have not been polled. */
   createCompletionQueue(depth = 256): CompletionQueue {
     return new CompletionQueue(this, depth);
+  }
+
+  /** Calls `listener` with each asynchronous event, until the returned function is called. */
+  onEvent(listener: (event: AsyncEvent) => void): () => void {
+    this.events ??= new EventQueue(this.engine);
+    const { listeners } = this.events;
+    listeners.add(listener);
+    return () => void listeners.delete(listener);
+  }
+
+  /** @internal */
+  portNumbered(number: number): Port {
+    return this.node.port(checkRange('port', number, 1, this.node.ports.length))!;
+  }
+
+  /** @internal For a domain, a completion queue or a shared receive queue. */
+  nextNumber(): number {
+    this.#lastNumber = (this.#lastNumber % MAX_24_BITS) + 1;
+    return this.#lastNumber;
   }
 }

@@ -1,74 +1,97 @@
-import { CompletionSyndrome } from '@ibkit/prm';
 import { CompletionWriter } from '../engine/completion-writer.js';
-import { Mlx5CompletionRing } from '../mlx5/adapter-rings.js';
-import { Mlx5CompletionPoller } from '../mlx5/driver-rings.js';
-import { cqGeometry } from '../mlx5/geometry.js';
+import { powerOfTwoFrom, type Ring, RingMemory } from '../families/ring.js';
+import type { Completion } from '../work.js';
 import type { Adapter } from './adapter.js';
-import { checkRange, VerbsError } from './errors.js';
-import { MemoryRegion } from './memory-region.js';
+import { checkRange, invalid, VerbsError } from './errors.js';
+import { Lifetime } from './lifetime.js';
+import { LIMITS } from './limits.js';
 import type { QueuePair } from './queue-pair.js';
+import { notifyWaiters, wait } from './waiting.js';
+import { describeCompletion, type WorkCompletion } from './work-completion.js';
 
-/** `success`, or the name of the error completion's syndrome. */
-export type CompletionStatus = 'success' | keyof typeof CompletionSyndrome;
-
-/** How a work request ended. */
-export interface WorkCompletion {
-  /** The request's `id`. */
-  readonly id: number;
-  readonly status: CompletionStatus;
-  readonly operation: 'send' | 'write' | 'read' | 'receive';
-  /** The message's length; 0 after an error. */
-  readonly length: number;
-  readonly qpn: number;
-}
-
-const STATUSES = new Map<number, CompletionStatus>([[0, 'success']]);
-for (const [name, code] of Object.entries(CompletionSyndrome)) {
-  STATUSES.set(code, name as CompletionStatus);
-}
-
-const MAX_DEPTH = 2 ** 22;
+/** Longer than any retries take with the usual timeouts. */
+const DEFAULT_WAIT_NS = 60e9;
 
 /** Where the adapter reports work that has ended. */
 export class CompletionQueue {
   readonly adapter: Adapter;
+  /** What was asked for, rounded up to a power of two. */
+  readonly depth: number;
   /** @internal */
   readonly writer: CompletionWriter;
   /** @internal Those that report here. */
   readonly queuePairs = new Map<number, QueuePair>();
+  /** @internal */
+  readonly lifetime = new Lifetime('completion queue');
 
-  readonly #ring: MemoryRegion;
-  readonly #poller: Mlx5CompletionPoller;
-  #listener: (() => void) | undefined;
-  #interruptPending = false;
+  readonly #ring: RingMemory;
+  #polled = 0;
+  /** Queue pairs that were reset or destroyed, and the count up to which their CQEs are stale. */
+  #stale: Map<number, { readonly qp: QueuePair; readonly upTo: number }> | undefined = undefined;
+  #listener: (() => void) | undefined = undefined;
+  #listenerIsDue = false;
+  #armed: { readonly callback: () => void; readonly solicitedOnly: boolean } | undefined =
+    undefined;
 
   /** @internal */
   constructor(adapter: Adapter, depth: number) {
-    const geometry = cqGeometry(checkRange('depth', depth, 1, MAX_DEPTH));
-    const { clock } = adapter.node.fabric;
+    const format = adapter.formats.completion;
     this.adapter = adapter;
-    this.#ring = new MemoryRegion(adapter, new Uint8Array(geometry.size));
-    this.#poller = new Mlx5CompletionPoller(this.#ring.bytes, geometry);
-    const ring = new Mlx5CompletionRing(this.#ring.region, geometry, clock);
-    this.writer = new CompletionWriter(ring, () => this.#interrupt());
+    this.depth = powerOfTwoFrom(checkRange('depth', depth, 1, LIMITS.completionQueueDepth));
+    this.#ring = new RingMemory(adapter.memory, { slots: this.depth, stride: format.size });
+    format.prepare(this.#ring, adapter.nextNumber());
+    this.writer = new CompletionWriter(this.#ring, format, adapter.engine.clock, {
+      completionWritten: (solicited) => this.#interrupt(solicited),
+      overran: () => this.#overran(),
+    });
   }
 
-  /** Takes what has completed so far. Time does not pass: run the clock for that. */
-  poll(): WorkCompletion[] {
+  /** A completion found no room. It and all later ones are lost, and the queue's pairs have failed. */
+  get overrun(): boolean {
+    return this.writer.overrun;
+  }
+
+  /** Its memory, for polling by hand. */
+  get ring(): Ring {
+    return this.#ring.view();
+  }
+
+  /** Takes up to `most` of what has completed so far. Time does not pass: run the clock for that. */
+  poll(most = Infinity): WorkCompletion[] {
+    const format = this.adapter.formats.completion;
     const completions: WorkCompletion[] = [];
-    for (let cqe = this.#poller.poll(); cqe; cqe = this.#poller.poll()) {
-      const { qpn, index, syndrome, byteCount: length } = cqe;
-      const request = this.queuePairs.get(qpn)?.retire(cqe.operation === 'receive', index);
-      if (!request) continue;
-      const { id, operation } = request;
-      completions.push({ id, status: STATUSES.get(syndrome)!, operation, length, qpn });
+    while (completions.length < most) {
+      const cqe = format.peek(this.#ring, this.#polled);
+      if (!cqe) break;
+      const completion = this.#retire(cqe);
+      if (completion) completions.push(completion);
+      format.release(this.#ring, this.#polled++);
     }
-    if (completions.length === 0 && this.writer.overrun) {
-      throw new VerbsError(
-        'the completion queue overran, and completions were lost; make it deeper',
-      );
-    }
+    if (this.#polled === this.writer.count) this.#stale = undefined;
     return completions;
+  }
+
+  /**
+   * Runs the clock until there is a completion, and takes it. Rejects with `EDEADLK` if nothing is
+   * left that could bring one, and with `ETIMEDOUT` after `timeoutNs` of virtual time: 60 s unless given.
+   */
+  next(timeoutNs: number = DEFAULT_WAIT_NS): Promise<WorkCompletion> {
+    const { clock } = this.adapter.engine;
+    return new Promise((resolve, reject) => {
+      if (!(timeoutNs >= 0)) invalid(`timeoutNs must be 0 or more, not ${timeoutNs}`);
+      wait(clock, {
+        deadlineNs: clock.now + timeoutNs,
+        check: () => {
+          const [completion] = this.poll(1);
+          if (completion) resolve(completion);
+          else if (this.overrun)
+            reject(new VerbsError('EOVERFLOW', 'the completion queue overran'));
+          return completion !== undefined || this.overrun;
+        },
+        giveUp: (reason) => reject(this.#explainWait(reason === 'idle' ? undefined : timeoutNs)),
+        reject,
+      });
+    });
   }
 
   /** Calls `listener`, as the clock runs, whenever there is something new to poll. */
@@ -76,20 +99,78 @@ export class CompletionQueue {
     this.#listener = listener;
   }
 
-  /** Frees its ring. No queue pair may still report here. */
-  destroy(): void {
-    if (this.queuePairs.size > 0)
-      throw new VerbsError('a queue pair still uses this completion queue');
-    this.#listener = undefined;
-    this.#ring.deregister();
+  /**
+   * Calls `callback` once, for the next completion to be added: `ibv_req_notify_cq`. With
+   * `solicitedOnly` that is an error or a solicited receive, unless it is armed for any already.
+   */
+  arm(callback: () => void, { solicitedOnly = false }: { solicitedOnly?: boolean } = {}): void {
+    this.lifetime.check();
+    this.#armed = {
+      callback,
+      solicitedOnly: solicitedOnly && (this.#armed?.solicitedOnly ?? true),
+    };
   }
 
-  #interrupt(): void {
-    if (!this.#listener || this.#interruptPending) return;
-    this.#interruptPending = true;
-    this.adapter.node.fabric.clock.after(0, () => {
-      this.#interruptPending = false;
+  /** Throws `EBUSY` while a queue pair reports here. */
+  destroy(): void {
+    if (!this.lifetime.end()) return;
+    // Stale CQEs may hold WQEs of a shared receive queue.
+    if (this.#stale) this.poll();
+    this.#listener = this.#armed = undefined;
+    this.#ring.free();
+  }
+
+  /** @internal Nothing that the queue pair has completed so far will be polled. */
+  forget(qp: QueuePair): void {
+    if (this.#polled >= this.writer.count) return;
+    this.#stale ??= new Map();
+    this.#stale.set(qp.qpn, { qp, upTo: this.writer.count });
+  }
+
+  #retire(cqe: Completion): WorkCompletion | undefined {
+    const stale = this.#stale?.get(cqe.qpn);
+    if (stale && this.#polled < stale.upTo) {
+      if (!cqe.isSend) stale.qp.sharedReceiveQueue?.poster.retire(cqe.tag);
+      return undefined;
+    }
+    const request = this.queuePairs.get(cqe.qpn)?.retire(cqe);
+    const at = this.#ring.offsetOf(this.#polled);
+    const bytes = cqe.syndrome ? this.#ring.bytes.slice(at, at + this.#ring.stride) : undefined;
+    return request && describeCompletion(cqe, request.id, request.operation, bytes);
+  }
+
+  #interrupt(solicited: boolean): void {
+    const { clock } = this.adapter.engine;
+    notifyWaiters(clock);
+    const armed = this.#armed;
+    if (armed && (solicited || !armed.solicitedOnly)) {
+      this.#armed = undefined;
+      clock.after(0, () => this.lifetime.isOver || armed.callback());
+    }
+    if (!this.#listener || this.#listenerIsDue) return;
+    this.#listenerIsDue = true;
+    clock.after(0, () => {
+      this.#listenerIsDue = false;
       this.#listener?.();
     });
+  }
+
+  #overran(): void {
+    const { engine, events } = this.adapter;
+    if (this.lifetime.isOver) return;
+    notifyWaiters(engine.clock);
+    events?.raise({ type: 'completionQueueError', completionQueue: this });
+    engine.clock.after(0, () => {
+      for (const qp of this.queuePairs.values()) qp.hardware.fail('queuePairFatal');
+    });
+  }
+
+  #explainWait(timeoutNs: number | undefined): VerbsError {
+    const [first, ...others] = this.queuePairs.values();
+    const more = others.length > 0 ? `, and ${others.length} more report here` : '';
+    const who = first ? `${first.summary()}${more}` : 'no queue pair reports here';
+    return timeoutNs === undefined
+      ? new VerbsError('EDEADLK', `no completion can ever come, since the fabric is idle: ${who}`)
+      : new VerbsError('ETIMEDOUT', `no completion came in ${timeoutNs} ns: ${who}`);
   }
 }

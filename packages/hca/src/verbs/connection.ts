@@ -1,6 +1,10 @@
-import { MAX_UNICAST_LID } from '@ibkit/packet';
-import type { ConnectionAttributes } from '../rc/connection.js';
-import { checkRange, VerbsError } from './errors.js';
+import type { QueuePairAttributes } from '../engine/attributes.js';
+import { mtuOf } from '../engine/port-tables.js';
+import type { Access } from '../memory/region.js';
+import { invalid } from './errors.js';
+import { LIMITS } from './limits.js';
+import type { QueuePair } from './queue-pair.js';
+import { checkValues, neededOf, type QueuePairChanges } from './transitions.js';
 
 /** What one side of a connection must tell the other. */
 export interface Endpoint {
@@ -10,54 +14,73 @@ export interface Endpoint {
   readonly psn: number;
 }
 
-/** Attributes of a connection, in the codes that libibverbs uses. Both sides need the same MTU. */
-export interface ConnectionOptions {
-  /** In bytes: 256, 512, 1024, 2048 or, unless given, 4096. */
-  readonly mtu?: number | undefined;
+/**
+ * Attributes of a connection. Unless given: the port's `mtu`, all remote `access`, `pKeyIndex` 0,
+ * `timeout` 18 (1.07 s), `retryCount` 7, `rnrRetryCount` 6, `minRnrTimer` 12, and 16 reads each way.
+ */
+export interface ConnectionOptions
+  extends Pick<
+    QueuePairChanges,
+    | 'mtu'
+    | 'access'
+    | 'pKeyIndex'
+    | 'timeout'
+    | 'retryCount'
+    | 'rnrRetryCount'
+    | 'minRnrTimer'
+    | 'maxOutstandingReads'
+    | 'maxIncomingReads'
+  > {
   /** The service level; 0 unless given. */
   readonly sl?: number | undefined;
-  /** An ACK is awaited for 4.096 µs times 2 to this power, or for ever if 0. 18 unless given. */
-  readonly timeout?: number | undefined;
-  /** Retries after a loss, 0 to 7; 7 unless given. */
-  readonly retryCount?: number | undefined;
-  /** Retries when the peer has no receive posted: 0 to 6, or 7 for ever. 6 unless given. */
-  readonly rnrRetryCount?: number | undefined;
-  /** The code of the pause that this side then asks for; 12 (0.64 ms) unless given. */
-  readonly minRnrTimer?: number | undefined;
-  /** READs that may await their data at once; 16 unless given. */
-  readonly maxOutstandingReads?: number | undefined;
 }
 
-const MTUS = [256, 512, 1024, 2048, 4096];
-export const MAX_24_BITS = 0xffffff;
+const REMOTE_ACCESS: readonly Access[] = ['remoteRead', 'remoteWrite', 'remoteAtomic'];
 
-export function attributesOf(
-  local: Endpoint,
+export function connectionAttributes(
+  qp: QueuePair,
+
   remote: Endpoint,
   options: ConnectionOptions,
-): ConnectionAttributes {
-  const { mtu = 4096 } = options;
-  if (!MTUS.includes(mtu))
-    throw new VerbsError(`mtu must be one of ${MTUS.join(', ')}, not ${mtu}`);
-  if (local.lid === 0 || remote.lid === 0) {
-    throw new VerbsError('a port of this connection has no LID; has a subnet manager reached it?');
-  }
+): Omit<QueuePairAttributes, 'qKey'> {
+  const local = qp.endpoint;
+  if (qp.type !== 'rc' && qp.type !== 'uc')
+    invalid(`a ${qp.type} queue pair has no peer: activate it`);
+  if (local.lid === 0 || remote.lid === 0)
+    invalid('a port of this connection has no LID; has a subnet manager reached it?');
   return {
-    remoteLid: checkRange('lid', remote.lid, 1, MAX_UNICAST_LID),
-    remoteQpn: checkRange('qpn', remote.qpn, 0, MAX_24_BITS),
+    port: qp.homePort.number,
+    pKeyIndex: options.pKeyIndex ?? 0,
+    access: options.access ?? REMOTE_ACCESS,
+    path: { dlid: remote.lid, sl: options.sl },
+    mtu: options.mtu ?? mtuOf(qp.homePort),
+    remoteQpn: remote.qpn,
+    receivePsn: remote.psn,
     sendPsn: local.psn,
-    receivePsn: checkRange('psn', remote.psn, 0, MAX_24_BITS),
-    mtu,
-    sl: checkRange('sl', options.sl ?? 0, 0, 15),
-    timeout: checkRange('timeout', options.timeout ?? 18, 0, 31),
-    retryCount: checkRange('retryCount', options.retryCount ?? 7, 0, 7),
-    rnrRetryCount: checkRange('rnrRetryCount', options.rnrRetryCount ?? 6, 0, 7),
-    minRnrTimer: checkRange('minRnrTimer', options.minRnrTimer ?? 12, 0, 31),
-    maxOutstandingReads: checkRange(
-      'maxOutstandingReads',
-      options.maxOutstandingReads ?? 16,
-      1,
-      255,
-    ),
+    timeout: options.timeout ?? 18,
+    retryCount: options.retryCount ?? 7,
+    rnrRetryCount: options.rnrRetryCount ?? 6,
+    minRnrTimer: options.minRnrTimer ?? 12,
+    maxOutstandingReads: options.maxOutstandingReads ?? LIMITS.outstandingReads,
+    maxIncomingReads: options.maxIncomingReads ?? LIMITS.outstandingReads,
   };
+}
+
+/** Takes a queue pair from `reset` or `init` to `readyToSend`, or changes nothing. */
+export function bringUp(qp: QueuePair, attributes: QueuePairChanges): void {
+  const { state, type } = qp;
+  if (state !== 'reset' && state !== 'init')
+    invalid(`the queue pair must be in reset or init, not ${state}`);
+  checkValues(attributes, qp.domain.adapter);
+  qp.modify(neededOf(attributes, type, 'reset', 'init'));
+  qp.modify(neededOf(attributes, type, 'init', 'readyToReceive'));
+  qp.modify(neededOf(attributes, type, 'readyToReceive', 'readyToSend'));
+}
+
+/** Connects two RC or UC queue pairs to each other. */
+export function connect(a: QueuePair, b: QueuePair, options: ConnectionOptions = {}): void {
+  if (a.type !== b.type) invalid(`cannot connect ${a.type} to ${b.type}`);
+  const both = { ...options, mtu: options.mtu ?? Math.min(mtuOf(a.homePort), mtuOf(b.homePort)) };
+  a.connect(b.endpoint, both);
+  if (b !== a) b.connect(a.endpoint, both);
 }

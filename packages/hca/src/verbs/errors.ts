@@ -1,9 +1,40 @@
+/** The `errno` that libibverbs would give. `EDEADLK` and `ETIMEDOUT` end a wait. */
+export type VerbsErrorCode =
+  'EINVAL' | 'ENOMEM' | 'EBUSY' | 'ENOENT' | 'EOPNOTSUPP' | 'EOVERFLOW' | 'EDEADLK' | 'ETIMEDOUT';
+
 /** A call that the adapter refuses at once. Work that fails later says so in its completion. */
 export class VerbsError extends Error {
   override readonly name = 'VerbsError';
+  readonly code: VerbsErrorCode;
+
+  constructor(code: VerbsErrorCode, message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+export const MAX_24_BITS = 0xffffff;
+export const MAX_32_BITS = 0xffffffff;
+
+export function invalid(message: string): never {
+  throw new VerbsError('EINVAL', message);
 }
 
 export function checkRange(name: string, value: number, least: number, most: number): number {
   if (Number.isInteger(value) && value >= least && value <= most) return value;
-  throw new VerbsError(`${name} must be a whole number from ${least} to ${most}, not ${value}`);
+  return invalid(`${name} must be a whole number from ${least} to ${most}, not ${value}`);
+}
+
+export function check64(name: string, value: bigint | undefined): bigint {
+  if (typeof value === 'bigint' && value === BigInt.asUintN(64, value)) return value;
+  return invalid(`${name} must be a bigint of up to 64 bits, not ${value}`);
+}
+
+export function checkChoice<Choice>(
+  name: string,
+  value: Choice,
+  choices: readonly Choice[],
+): Choice {
+  if (choices.includes(value)) return value;
+  return invalid(`${name} must be one of ${choices.join(', ')}; not ${value}`);
 }

@@ -1,193 +1,206 @@
 import type { Port } from '@ibkit/fabric';
-import { Fifo } from '../fifo.js';
-import type { Segment } from '../memory/keys.js';
-import { Mlx5WorkRings } from '../mlx5/adapter-rings.js';
-import { Mlx5WorkPoster } from '../mlx5/driver-rings.js';
-import { qpGeometry } from '../mlx5/geometry.js';
-import { RcQueuePair } from '../rc/queue-pair.js';
-import { MAX_MESSAGE_SIZE } from '../work.js';
-import type { CompletionQueue, WorkCompletion } from './completion-queue.js';
-import { attributesOf, type ConnectionOptions, type Endpoint, MAX_24_BITS } from './connection.js';
-import { checkRange, VerbsError } from './errors.js';
-import { MemoryRegion } from './memory-region.js';
+import type { QueuePairAttributes, QueuePairState } from '../engine/attributes.js';
+import type { QpContext } from '../engine/qp-context.js';
+import { RECORD_SIZE, type Ring } from '../families/ring.js';
+import type { Completion, QueuePairType } from '../work.js';
+import { groupsFor } from './attachments.js';
+import { workOf } from './check-requests.js';
+import type { CompletionQueue } from './completion-queue.js';
+import {
+  bringUp,
+  type ConnectionOptions,
+  connectionAttributes,
+  type Endpoint,
+} from './connection.js';
+import { checkRange, invalid, MAX_24_BITS, VerbsError } from './errors.js';
+import { Lifetime } from './lifetime.js';
 import type { ProtectionDomain } from './protection-domain.js';
+import {
+  checkOptions,
+  type QueuePairCapacity,
+  type QueuePairOptions,
+} from './queue-pair-options.js';
+import type { ReceiveRequest, SendRequest } from './requests.js';
+import type { SharedReceiveQueue } from './shared-receive-queue.js';
+import { checkTransition, checkValues, type QueuePairChanges } from './transitions.js';
+import type { WorkCompletion } from './work-completion.js';
+import { sendShapeOf, WorkQueues } from './work-queues.js';
 
-/** The sizes of a queue pair, and where it reports. */
-export interface QueuePairOptions {
-  /** Unless given, a new one that is deep enough for both queues. */
-  readonly sendCq?: CompletionQueue | undefined;
-  /** `sendCq` unless given. */
-  readonly receiveCq?: CompletionQueue | undefined;
-  /** Requests that may be posted and not yet polled: up to 4096, and 64 unless given. */
-  readonly sendDepth?: number | undefined;
-  readonly receiveDepth?: number | undefined;
-  /** In one request's gather or scatter list: up to 30, and 2 unless given. */
-  readonly maxSegments?: number | undefined;
-  /** The adapter's lowest cabled port unless given. */
-  readonly port?: Port | undefined;
-  /** The first PSN to send; drawn from the fabric's seed unless given. */
-  readonly psn?: number | undefined;
-}
-
-/** Room for one incoming SEND. */
-export interface ReceiveRequest {
-  /** Comes back in the completion; 0 unless given. */
-  readonly id?: number | undefined;
-  /** This host's memory. */
-  readonly local: Segment | readonly Segment[];
-}
-
-/** A SEND, an RDMA WRITE or an RDMA READ. */
-export interface SendRequest extends ReceiveRequest {
-  readonly operation: 'send' | 'write' | 'read';
-  /** Where in the peer's memory a WRITE or READ starts. */
-  readonly remote?: Pick<Segment, 'address' | 'key'> | undefined;
-  /** If false it completes only on error, and is retired by a later request's completion. */
-  readonly signaled?: boolean | undefined;
-}
-
-interface Posted extends Pick<WorkCompletion, 'id' | 'operation'> {
-  readonly index: number;
-}
-
-const MAX_DEPTH = 4096;
-const MAX_SEGMENTS = 30;
-
-/** One end of a reliable connection. Posting writes a WQE into a ring in registered memory. */
+/** A send queue and a receive queue. Posting writes a WQE into a ring in host memory. */
 export class QueuePair {
+  readonly domain: ProtectionDomain;
+  readonly type: QueuePairType;
   readonly qpn: number;
+  readonly capacity: QueuePairCapacity;
   readonly sendCq: CompletionQueue;
   readonly receiveCq: CompletionQueue;
+  readonly sharedReceiveQueue: SharedReceiveQueue | undefined;
+  /** @internal */
+  hardware: QpContext;
 
   readonly #port: Port;
   readonly #psn: number;
-  readonly #limits: { sendDepth: number; receiveDepth: number; maxSegments: number };
   readonly #ownsCq: boolean;
-  readonly #rings: MemoryRegion;
-  readonly #poster: Mlx5WorkPoster;
-  readonly #hardware: RcQueuePair;
-  readonly #sends = new Fifo<Posted>();
-  readonly #receives = new Fifo<Posted>();
+  readonly #lifetime: Lifetime;
+  readonly #queues: WorkQueues;
+  #attachments = 0;
 
   /** @internal */
   constructor(domain: ProtectionDomain, options: QueuePairOptions) {
     const { adapter } = domain;
-    const { engine, node } = adapter;
-    const sendDepth = checkRange('sendDepth', options.sendDepth ?? 64, 0, MAX_DEPTH);
-    const receiveDepth = checkRange('receiveDepth', options.receiveDepth ?? 64, 0, MAX_DEPTH);
-    const maxSegments = checkRange('maxSegments', options.maxSegments ?? 2, 1, MAX_SEGMENTS);
-    this.#limits = { sendDepth, receiveDepth, maxSegments };
-    this.#psn = checkRange('psn', options.psn ?? node.fabric.random.below(2 ** 24), 0, MAX_24_BITS);
-    this.#port = options.port ?? adapter.port;
-    const given = [options.sendCq, options.receiveCq];
-    if (this.#port.node !== node || given.some((cq) => cq && cq.adapter !== adapter)) {
-      throw new VerbsError("a queue pair's port and completion queues must be its own adapter's");
-    }
-    this.#ownsCq = !options.sendCq;
-    this.sendCq = options.sendCq ?? adapter.createCompletionQueue(sendDepth + receiveDepth || 1);
-    this.receiveCq = options.receiveCq ?? this.sendCq;
+    const shared = options.sharedReceiveQueue;
+    domain.lifetime.check();
+    this.domain = domain;
+    this.type = options.type ?? 'rc';
+    this.capacity = checkOptions(adapter, options);
+    this.sharedReceiveQueue = shared;
+    this.#port = adapter.portNumbered(options.port ?? adapter.port.number);
+    this.#psn = checkRange(
+      'psn',
+      options.psn ?? adapter.node.fabric.random.below(2 ** 24),
+      0,
+      MAX_24_BITS,
+    );
+    const sendShape = sendShapeOf(this);
 
-    const geometry = qpGeometry(sendDepth, receiveDepth, maxSegments);
-    this.qpn = engine.freeQpn();
-    this.#rings = new MemoryRegion(adapter, new Uint8Array(geometry.size));
-    this.#poster = new Mlx5WorkPoster(this.#rings.bytes, geometry, this.qpn);
-    this.#hardware = new RcQueuePair({
-      engine,
-      domain,
-      qpn: this.qpn,
-      port: this.#port,
-      rings: new Mlx5WorkRings(this.#rings.region, geometry, this.qpn),
-      sendCompletions: this.sendCq.writer,
-      receiveCompletions: this.receiveCq.writer,
-    });
+    const depth = this.capacity.sendDepth + (shared?.depth ?? this.capacity.receiveDepth);
+    this.#ownsCq = !options.sendCq;
+    this.sendCq = options.sendCq ?? adapter.createCompletionQueue(depth || 1);
+    this.receiveCq = options.receiveCq ?? this.sendCq;
+    const parents = new Set([domain, this.sendCq, this.receiveCq, shared ?? domain]);
+    this.#lifetime = new Lifetime(
+      'queue pair',
+      [...parents].map(({ lifetime }) => lifetime),
+    );
+    this.qpn = adapter.engine.freeQpn();
+    this.#queues = new WorkQueues(this, sendShape, options);
+    this.hardware = this.#queues.start();
     this.sendCq.queuePairs.set(this.qpn, this);
     this.receiveCq.queuePairs.set(this.qpn, this);
   }
 
-  /** After any error completion it is `error`, and all its work completes as `flushed`. */
-  get state(): 'init' | 'ready' | 'error' | 'destroyed' {
-    return this.#hardware.state;
+  get state(): QueuePairState {
+    return this.hardware.state;
   }
 
   /** What its peer needs for `connect`. */
   get endpoint(): Endpoint {
-    return { lid: this.#port.lid, qpn: this.qpn, psn: this.#psn };
+    return { lid: this.homePort.lid, qpn: this.qpn, psn: this.#psn };
   }
 
-  /** Makes this side ready to receive from and send to `remote`. */
-  connect(remote: Endpoint, options: ConnectionOptions = {}): void {
-    if (this.state !== 'init')
-      throw new VerbsError(`cannot connect a queue pair that is ${this.state}`);
-    this.#hardware.connect(attributesOf(this.endpoint, remote, options));
+  /** The memory of its queues, for posting by hand. With a shared receive queue, `receive` is that one's. */
+  get rings(): { readonly send: Ring; readonly receive: Ring } {
+    const { sends, receives } = this.#queues;
+    return { send: sends.ring.view(), receive: receives.ring.view() };
   }
 
-  postSend({ id = 0, operation, local, remote, signaled = true }: SendRequest): void {
-    if (this.state === 'init') throw new VerbsError('connect the queue pair before posting a send');
-    if (operation !== 'send' && operation !== 'write' && operation !== 'read') {
-      throw new VerbsError(`operation must be send, write or read, not ${operation}`);
+  /** @internal */
+  get homePort(): Port {
+    return this.hardware.port ?? this.#port;
+  }
+
+  /** Changes its state and attributes, all or none. Going to `reset` drops its work and completions. */
+  modify(changes: QueuePairChanges): void {
+    this.#lifetime.check();
+    checkTransition(changes, this.type, this.state);
+    const values = checkValues(changes, this.domain.adapter);
+    const state = changes.state ?? this.state;
+    if (state === 'sendQueueDrained' && this.state === state && this.query().draining)
+      throw new VerbsError('EBUSY', 'the send queue has not drained yet');
+    if (state !== 'reset') {
+      this.hardware.modify(state, values, changes.notifyDrained);
+      return;
     }
-    if (operation !== 'send' && !remote)
-      throw new VerbsError(`a ${operation} needs a remote address and key`);
-    const segments = this.#admit(local, 'sendDepth', this.#sends);
-    const index = this.#poster.sendIndex;
-    const [remoteAddress, remoteKey] = [remote?.address ?? 0n, remote?.key ?? 0];
-    this.#poster.postSend({ index, operation, segments, signaled, remoteAddress, remoteKey });
-    this.#sends.push({ index, id, operation });
-    this.#hardware.ringSendDoorbell();
+    this.#stop();
+    this.hardware = this.#queues.start();
   }
 
-  postReceive({ id = 0, local }: ReceiveRequest): void {
-    const index = this.#poster.receiveIndex;
-    this.#poster.postReceive(this.#admit(local, 'receiveDepth', this.#receives));
-    this.#receives.push({ index, id, operation: 'receive' });
-    this.#hardware.receivePosted();
+  /** Its attributes now. It is `draining` in `sendQueueDrained` until the work that had begun has ended. */
+  query(): QueuePairAttributes & { readonly state: QueuePairState; readonly draining: boolean } {
+    this.#lifetime.check();
+    const { state, attributes, requester, responder } = this.hardware;
+    return {
+      ...attributes,
+      state,
+      sendPsn: requester?.psn ?? attributes.sendPsn,
+      receivePsn: responder?.psn ?? attributes.receivePsn,
+      draining: state === 'sendQueueDrained' && !requester!.isIdle,
+    };
   }
 
-  /** Drops its work and its completions, and frees its rings and any queue made for it. */
+  /** Takes this side of an RC or UC connection to `readyToSend`. */
+  connect(remote: Endpoint, options: ConnectionOptions = {}): void {
+    bringUp(this, connectionAttributes(this, remote, options));
+  }
+
+  /** Takes a UD queue pair, which needs a `qKey`, or a raw packet queue pair to `readyToSend`. */
+  activate({ qKey, pKeyIndex = 0 }: Pick<QueuePairChanges, 'qKey' | 'pKeyIndex'> = {}): void {
+    if (this.type === 'rc' || this.type === 'uc') invalid(`${this.type} needs a peer: connect it`);
+    bringUp(this, { port: this.homePort.number, qKey, pKeyIndex, sendPsn: this.#psn });
+  }
+
+  /** Work that is posted before `readyToSend` waits for it. */
+  postSend(request: SendRequest): void {
+    this.#lifetime.check();
+    const work = workOf(request, this);
+    this.hardware.sends.doorbell(this.#queues.sends.post(work, request.id ?? 0));
+    if (request.operation === 'bindWindow') request.window.latestKey = work.binding!.key;
+  }
+
+  postReceive(request: ReceiveRequest): void {
+    this.#lifetime.check();
+    if (this.sharedReceiveQueue) invalid('post to the shared receive queue instead');
+    this.#queues.receives.post(request);
+    if (this.state === 'error') this.hardware.inbox.flush();
+  }
+
+  /** Tells the adapter of send WQEs that were posted by hand, with the family's 8-byte doorbell. */
+  ringDoorbell(doorbell: Uint8Array): void {
+    this.#lifetime.check();
+    if (!(doorbell?.length >= RECORD_SIZE)) invalid(`a doorbell has ${RECORD_SIZE} bytes`);
+    this.hardware.sends.doorbell(doorbell);
+  }
+
+  /** It gets the group's packets that reach its port. Joining, which routes them there, is apart. */
+  attachMulticast(gid: Uint8Array, lid: number): void {
+    this.#lifetime.check();
+    if (groupsFor(this, gid, lid).attach(this.qpn, gid, lid)) this.#attachments++;
+  }
+
+  detachMulticast(gid: Uint8Array, lid: number): void {
+    if (!groupsFor(this, gid, lid).detach(this.qpn, gid, lid)) invalid('it is not in that group');
+    this.#attachments--;
+  }
+
+  /** Drops its work and completions, and frees any queue made for it. Throws `EBUSY` in a multicast group. */
   destroy(): void {
-    if (this.state === 'destroyed') return;
-    this.#hardware.destroy();
-    this.#rings.deregister();
+    if (this.#attachments > 0)
+      throw new VerbsError('EBUSY', 'the queue pair is still in a multicast group');
+    if (!this.#lifetime.end()) return;
+    this.#stop();
+    this.#queues.free();
     this.sendCq.queuePairs.delete(this.qpn);
     this.receiveCq.queuePairs.delete(this.qpn);
-    if (this.#ownsCq && this.sendCq.queuePairs.size === 0) this.sendCq.destroy();
+    if (this.#ownsCq && !this.sendCq.lifetime.isInUse) this.sendCq.destroy();
   }
 
-  /** @internal Frees the WQE that a CQE names, and the unsignaled ones before it. */
-  retire(isReceive: boolean, index: number): Posted | undefined {
-    const queue = isReceive ? this.#receives : this.#sends;
-    let posted = queue.shift();
-    while (posted && posted.index !== index) posted = queue.shift();
-    return posted;
+  /** @internal Frees the WQE that a CQE names. */
+  retire(cqe: Completion): Pick<WorkCompletion, 'id' | 'operation'> | undefined {
+    if (cqe.isSend) return this.#queues.sends.retire(cqe.tag);
+    const id = this.#queues.receives.retire(cqe.tag);
+    return id === undefined ? id : { id, operation: cqe.isWrite ? 'receiveWrite' : 'receive' };
   }
 
-  /** Returns the segments to put in the WQE, where a length of 0 would mean 2 GiB. */
-  #admit(
-    local: ReceiveRequest['local'],
-    depth: 'sendDepth' | 'receiveDepth',
-    queue: Fifo<Posted>,
-  ): Segment[] {
-    const limits = this.#limits;
-    if (this.state === 'destroyed') throw new VerbsError('the queue pair has been destroyed');
-    if (queue.size >= limits[depth]) {
-      throw new VerbsError(
-        `the queue is full: poll completions, or raise ${depth} above ${limits[depth]}`,
-      );
-    }
-    const given: readonly Segment[] = Array.isArray(local) ? local : [local];
-    if (given.length > limits.maxSegments) {
-      throw new VerbsError(
-        `${given.length} segments are more than maxSegments, ${limits.maxSegments}`,
-      );
-    }
-    return given.filter(({ length }) =>
-      checkRange("a segment's length", length, 0, MAX_MESSAGE_SIZE),
-    );
+  /** @internal */
+  summary(): string {
+    const { sends, receives } = this.#queues;
+    const posted = `${sends.outstanding} send and ${receives.outstanding} receive requests posted`;
+    return `queue pair 0x${this.qpn.toString(16)} is in ${this.state} with ${posted}`;
   }
-}
 
-/** Connects two queue pairs to each other. */
-export function connect(a: QueuePair, b: QueuePair, options?: ConnectionOptions): void {
-  a.connect(b.endpoint, options);
-  b.connect(a.endpoint, options);
+  #stop(): void {
+    this.hardware.destroy();
+    this.sendCq.forget(this);
+    this.receiveCq.forget(this);
+  }
 }

@@ -1,0 +1,63 @@
+// All that differs between adapter families: the bytes in their rings. Each format has the driver's
+// half, which works on `RingMemory`, beside the adapter's, which knows only a `RingPlace`.
+import type { Fifo } from '../fifo.js';
+import type { Completion, QueuePairType, SendWork } from '../work.js';
+import type { RingMemory, RingPlace, RingShape } from './ring.js';
+
+export interface Family {
+  /** It has type 2 windows, and the operations that invalidate them. */
+  readonly invalidation: boolean;
+  readonly rawPacket: boolean;
+  readonly send: SendFormat;
+  readonly receive: ReceiveFormat;
+  readonly sharedReceive: ReceiveFormat;
+  readonly completion: CompletionFormat;
+}
+
+export interface SendFormat {
+  /** `dataSize` is the room that one WQE needs for pointers or inline data. */
+  shape(type: QueuePairType, depth: number, dataSize: number): RingShape;
+  writer(ring: RingMemory, qpn: number, type: QueuePairType): SendWriter;
+  reader(ring: RingPlace, qpn: number, type: QueuePairType): SendReader;
+}
+
+export interface SendWriter {
+  /** Writes the WQE and the record, and sets the work's `tag`. Returns the doorbell to ring. */
+  post(work: SendWork): Uint8Array;
+}
+
+export interface SendReader {
+  /** Takes note of a doorbell, whose bytes do not last. */
+  doorbell?(bytes: Uint8Array): void;
+  /** Reads all WQEs posted since the last call, which must have ended. Not `ok` if it cannot. */
+  fetch(into: Fifo<SendWork>, done: (ok: boolean) => void): void;
+}
+
+export interface ReceiveFormat {
+  /** The bytes before a WQE's scatter list. */
+  readonly headerSize: number;
+  readonly leastStride: number;
+  /** Writes the record. `owner` is the number of the queue pair or shared queue. */
+  setPosted(ring: RingMemory, count: number, owner: number): void;
+  posted(record: Uint8Array): number;
+  link(ring: RingMemory, slot: number, nextSlot: number): void;
+  /** The slot that follows this WQE; one outside the ring if the link is broken. */
+  next(ring: RingPlace, wqe: Uint8Array, slot: number): number;
+  /** What a CQE calls the `count`th WQE, which is in `slot`. */
+  tag(ring: RingPlace, slot: number, count: number): number;
+  slotOf(ring: RingPlace, tag: number): number;
+}
+
+export interface CompletionFormat {
+  readonly size: number;
+  /** Gives a new ring to the adapter. */
+  prepare(ring: RingMemory, cqn: number): void;
+  /** `lap` counts the times that the adapter has been round the ring. */
+  encode(completion: Completion, lap: number, nowNs: number, cqe: Uint8Array): void;
+  /** The `count`th completion, if the adapter has written it. */
+  peek(ring: RingMemory, count: number): Completion | undefined;
+  /** Gives the `count`th entry back, and writes the record. */
+  release(ring: RingMemory, count: number): void;
+  /** How many of the `written` completions the record does not count as polled. */
+  unpolled(record: Uint8Array, written: number): number;
+}

@@ -1,0 +1,111 @@
+// A ring of 64-byte blocks. A WQE fills one or more, and may wrap round the end.
+import { mlx5 } from '@ibkit/prm';
+import type { Fifo } from '../../fifo.js';
+import { copy } from '../../memory/copy.js';
+import { type QueuePairType, SendWork } from '../../work.js';
+import type { SendFormat, SendReader, SendWriter } from '../family.js';
+import {
+  COUNTER_MASK,
+  powerOfTwoFrom,
+  RECORD_SIZE,
+  type RingMemory,
+  type RingPlace,
+} from '../ring.js';
+import { UNIT, WQE_SCRATCH } from '../segments.js';
+import { largestWqe, readWqe, writeWqe } from './wqe.js';
+
+const { BLOCK_SIZE, ControlSegment, QpDoorbellRecord } = mlx5;
+
+const blocksOf = (size: number): number => Math.ceil(size / BLOCK_SIZE);
+
+/** The doorbell is the start of the last WQE posted. */
+const DOORBELL = WQE_SCRATCH.subarray(0, RECORD_SIZE);
+
+class Writer implements SendWriter {
+  #index = 0;
+
+  constructor(
+    private readonly ring: RingMemory,
+    private readonly qpn: number,
+    private readonly type: QueuePairType,
+  ) {}
+
+  post(work: SendWork): Uint8Array {
+    const { ring } = this;
+    work.tag = this.#index;
+    const size = writeWqe(work, this.qpn, this.type, WQE_SCRATCH);
+    for (let at = 0; at < size; at += BLOCK_SIZE) {
+      copy(
+        WQE_SCRATCH,
+        at,
+        ring.bytes,
+        ring.offsetOf(this.#index),
+        Math.min(BLOCK_SIZE, size - at),
+      );
+      this.#index = (this.#index + 1) & COUNTER_MASK;
+    }
+    QpDoorbellRecord.set.sendCounter(ring.bytes, ring.recordAt, this.#index);
+    return DOORBELL;
+  }
+}
+
+class Reader implements SendReader {
+  #index = 0;
+  readonly #record = new Uint8Array(RECORD_SIZE);
+
+  constructor(
+    private readonly ring: RingPlace,
+    private readonly qpn: number,
+    private readonly type: QueuePairType,
+  ) {}
+
+  fetch(into: Fifo<SendWork>, done: (ok: boolean) => void): void {
+    const { ring } = this;
+    ring.read(ring.recordAt, this.#record, RECORD_SIZE, (ok) => {
+      const blocks = (QpDoorbellRecord.get.sendCounter(this.#record) - this.#index) & COUNTER_MASK;
+      if (!ok || blocks > ring.slots) return done(false);
+      if (blocks === 0) return done(true);
+      const posted = new Uint8Array(blocks * BLOCK_SIZE);
+      this.#readBlocks(posted, (ok) => {
+        if (ok) this.#parse(posted, into);
+        done(ok);
+      });
+    });
+  }
+
+  #readBlocks(posted: Uint8Array, done: (ok: boolean) => void): void {
+    const { ring } = this;
+    const start = ring.offsetOf(this.#index);
+    const toEnd = Math.min(posted.length, ring.recordAt - start);
+    ring.read(start, posted, toEnd, (ok) => {
+      if (!ok || toEnd === posted.length) done(ok);
+      else ring.read(0, posted.subarray(toEnd), posted.length - toEnd, done);
+    });
+  }
+
+  #parse(posted: Uint8Array, into: Fifo<SendWork>): void {
+    for (let at = 0; at < posted.length; ) {
+      const work = new SendWork();
+      work.tag = this.#index;
+      work.wqeOpcode = ControlSegment.get.opcode(posted, at);
+      const size = ControlSegment.get.ds(posted, at) * UNIT;
+      const fits = size > 0 && at + size <= posted.length;
+      if (fits) copy(posted, at, WQE_SCRATCH, 0, size);
+      if (!fits || !readWqe(work, this.qpn, this.type, WQE_SCRATCH, size))
+        work.operation = undefined;
+      into.push(work);
+      const blocks = blocksOf(fits ? size : size === 0 ? 1 : posted.length - at);
+      at += blocks * BLOCK_SIZE;
+      this.#index = (this.#index + blocks) & COUNTER_MASK;
+    }
+  }
+}
+
+export const SEND: SendFormat = {
+  shape: (type, depth, dataSize) => ({
+    slots: powerOfTwoFrom(depth * blocksOf(largestWqe(type, dataSize))),
+    stride: BLOCK_SIZE,
+  }),
+  writer: (ring, qpn, type) => new Writer(ring, qpn, type),
+  reader: (ring, qpn, type) => new Reader(ring, qpn, type),
+};

@@ -1,0 +1,94 @@
+import { copy } from './copy.js';
+import type { HostMemory } from './host-memory.js';
+
+/** What a memory region, a window or a queue pair allows. An adapter may always read its own. */
+export type Access = 'localWrite' | 'remoteWrite' | 'remoteRead' | 'remoteAtomic' | 'bindWindow';
+
+/** A range of registered memory, and the key that opens it. */
+export interface Segment {
+  readonly address: bigint;
+  readonly length: number;
+  readonly key: number;
+}
+
+type Done = (ok: boolean) => void;
+
+/** Bytes that a message may be gathered from or scattered to. */
+export interface Storage {
+  /** Its key still holds. */
+  readonly valid: boolean;
+  read(offset: number, into: Uint8Array, at: number, length: number, done: Done): void;
+  write(offset: number, from: Uint8Array, at: number, length: number, done: Done): void;
+}
+
+/** A segment that passed its key's checks. */
+export interface Extent {
+  readonly storage: Storage;
+  readonly offset: number;
+  readonly length: number;
+}
+
+/** Where a region lies, and who may use it. */
+export interface Mapping {
+  readonly memory: HostMemory;
+  /** Of its first byte in `memory`. */
+  readonly hostAddress: bigint;
+  /** Of its first byte in work requests and packets. */
+  readonly address: bigint;
+  readonly length: number;
+  readonly domain: number;
+  readonly access: readonly Access[];
+}
+
+/** The adapter's record of registered memory, or of the part of it that a window shows. */
+export class Region implements Storage {
+  valid = true;
+  /** How many windows are bound to it. */
+  windows = 0;
+
+  constructor(
+    readonly key: number,
+    readonly mapping: Mapping,
+  ) {}
+
+  /** `undefined` unless it covers the range. */
+  extent(address: bigint, length: number): Extent | undefined {
+    const offset = Number(address - this.mapping.address);
+    const fits = offset >= 0 && offset + length <= this.mapping.length;
+    return fits ? { storage: this, offset, length } : undefined;
+  }
+
+  read(offset: number, into: Uint8Array, at: number, length: number, done: Done): void {
+    const { memory, hostAddress } = this.mapping;
+    if (this.valid) memory.read(hostAddress, offset, into, at, length, done);
+    else done(false);
+  }
+
+  write(offset: number, from: Uint8Array, at: number, length: number, done: Done): void {
+    const { memory, hostAddress } = this.mapping;
+    if (this.valid) memory.write(hostAddress, offset, from, at, length, done);
+    else done(false);
+  }
+}
+
+/** Data that came inside a WQE. */
+export class InlineData implements Storage {
+  readonly valid = true;
+
+  constructor(private readonly bytes: Uint8Array) {}
+
+  read(offset: number, into: Uint8Array, at: number, length: number, done: Done): void {
+    copy(this.bytes, offset, into, at, length);
+    done(true);
+  }
+
+  write(_offset: number, _from: Uint8Array, _at: number, _length: number, done: Done): void {
+    done(false);
+  }
+}
+
+export function totalLength(pieces: readonly { readonly length: number }[]): number {
+  let sum = 0;
+  for (const { length } of pieces) sum += length;
+  return sum;
+}

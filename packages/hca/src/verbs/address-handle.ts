@@ -1,0 +1,51 @@
+import { PERMISSIVE_LID } from '@ibkit/packet';
+import type { Path } from '../work.js';
+import { checkRange, invalid } from './errors.js';
+import { Lifetime } from './lifetime.js';
+import { LIMITS } from './limits.js';
+import type { ProtectionDomain } from './protection-domain.js';
+
+/** A path that datagrams can take. */
+export class AddressHandle {
+  readonly domain: ProtectionDomain;
+  readonly path: Path;
+  readonly port: number;
+  /** @internal */
+  readonly lifetime: Lifetime;
+
+  /** @internal */
+  constructor(domain: ProtectionDomain, path: Path, port: number) {
+    this.domain = domain;
+    this.path = checkPath(path);
+    this.port = domain.adapter.portNumbered(port).number;
+    this.lifetime = new Lifetime('address handle', [domain.lifetime]);
+  }
+
+  /** Requests that are posted already have their own copy of the path. */
+  destroy(): void {
+    this.lifetime.end();
+  }
+}
+
+export function checkGid(name: string, gid: Uint8Array): Uint8Array {
+  if (gid instanceof Uint8Array && gid.length === 16) return new Uint8Array(gid);
+  return invalid(`${name} must be 16 bytes`);
+}
+
+/** Returns a copy, with the defaults filled in. */
+export function checkPath(path: Path): Path {
+  if (typeof path !== 'object' || path === null) invalid('a path must be an object with a dlid');
+  const { dlid, sl = 0, pathBits = 0, global } = path;
+  return Object.freeze({
+    dlid: checkRange('dlid', dlid, 1, PERMISSIVE_LID - 1),
+    sl: checkRange('sl', sl, 0, 15),
+    pathBits: checkRange('pathBits', pathBits, 0, 127),
+    global: global && {
+      dgid: checkGid('dgid', global.dgid),
+      gidIndex: checkRange('gidIndex', global.gidIndex ?? 0, 0, LIMITS.gids - 1),
+      hopLimit: checkRange('hopLimit', global.hopLimit ?? 0, 0, 255),
+      trafficClass: checkRange('trafficClass', global.trafficClass ?? 0, 0, 255),
+      flowLabel: checkRange('flowLabel', global.flowLabel ?? 0, 0, 0xfffff),
+    },
+  });
+}

@@ -1,0 +1,86 @@
+import type { ReceiveFormat } from '../families/family.js';
+import { COUNTER_MASK, powerOfTwoFrom, RingMemory } from '../families/ring.js';
+import { UNIT, writeScatterList } from '../families/segments.js';
+import type { MappableMemory } from '../memory/host-memory.js';
+import { segmentsOf } from './check-requests.js';
+import { VerbsError } from './errors.js';
+import type { ReceiveRequest, RequestId } from './requests.js';
+
+interface ReceiveCapacity {
+  readonly depth: number;
+  readonly maxSegments: number;
+  /** Its WQEs are freed in any order, so it keeps one back for the last posted to link to. */
+  readonly shared: boolean;
+}
+
+/** The driver's side of a receive queue, shared or not. Its free slots are a list that WQEs follow. */
+export class ReceivePoster {
+  readonly ring: RingMemory;
+  outstanding = 0;
+  #ids: (RequestId | undefined)[] = [];
+  /** Where it is not simply the next slot. */
+  #nextFree: number[] = [];
+  #firstFree = 0;
+  #lastFree = 0;
+  #count = 0;
+
+  constructor(
+    memory: MappableMemory,
+    private readonly format: ReceiveFormat,
+    private readonly owner: number,
+    private readonly capacity: ReceiveCapacity,
+  ) {
+    const { depth, maxSegments, shared } = capacity;
+    const stride = Math.max(
+      format.leastStride,
+      powerOfTwoFrom(format.headerSize + maxSegments * UNIT),
+    );
+    this.ring = new RingMemory(memory, {
+      slots: powerOfTwoFrom(shared ? depth + 1 : depth),
+      stride,
+    });
+    this.reset();
+  }
+
+  reset(): void {
+    const { ring, format } = this;
+    for (let slot = 0; slot < ring.slots; slot++) format.link(ring, slot, (slot + 1) % ring.slots);
+    format.setPosted(ring, 0, this.owner);
+    this.outstanding = this.#firstFree = this.#count = 0;
+    this.#lastFree = ring.slots - 1;
+    this.#ids = [];
+  }
+
+  post({ id = 0, local }: ReceiveRequest): void {
+    const { ring, format } = this;
+    const { depth, maxSegments } = this.capacity;
+    const segments = segmentsOf(local, maxSegments);
+    if (this.outstanding >= depth) {
+      const advice = `poll completions, or raise its depth above ${depth}`;
+      throw new VerbsError('ENOMEM', `the receive queue is full: ${advice}`);
+    }
+    const slot = this.#firstFree;
+    const at = ring.offsetOf(slot);
+    writeScatterList(segments, ring.bytes, at + format.headerSize, at + ring.stride);
+    this.#ids[slot] = id;
+    this.#firstFree = this.#nextFree[slot] ?? (slot + 1) % ring.slots;
+    this.outstanding++;
+    this.#count = (this.#count + 1) & COUNTER_MASK;
+    format.setPosted(ring, this.#count, this.owner);
+  }
+
+  /** Frees the WQE that a CQE names. */
+  retire(tag: number): RequestId | undefined {
+    const slot = this.format.slotOf(this.ring, tag);
+    const id = this.#ids[slot];
+    if (id === undefined) return undefined;
+    this.#ids[slot] = undefined;
+    this.outstanding--;
+    if (this.capacity.shared) {
+      this.format.link(this.ring, this.#lastFree, slot);
+      this.#nextFree[this.#lastFree] = slot;
+      this.#lastFree = slot;
+    }
+    return id;
+  }
+}
