@@ -33,6 +33,18 @@ importers:
         specifier: 4.1.12
         version: 4.1.12(@types/node@20.19.43)(vite@8.4.5(@types/node@20.19.43))
 
+  packages/bridge:
+    dependencies:
+      '@ibkit/codec':
+        specifier: workspace:^
+        version: link:../codec
+      '@ibkit/fabric':
+        specifier: workspace:^
+        version: link:../fabric
+      '@ibkit/mad':
+        specifier: workspace:^
+        version: link:../mad
+
   packages/capture:
     dependencies:
       '@ibkit/codec':
@@ -61,6 +73,9 @@ importers:
 
   packages/emulator:
     dependencies:
+      '@ibkit/bridge':
+        specifier: workspace:^
+        version: link:../bridge
       '@ibkit/capture':
         specifier: workspace:^
         version: link:../capture
@@ -182,6 +197,9 @@ importers:
 
   tools/checks:
     dependencies:
+      '@ibkit/bridge':
+        specifier: workspace:^
+        version: link:../../packages/bridge
       '@ibkit/capture':
         specifier: workspace:^
         version: link:../../packages/capture

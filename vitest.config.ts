@@ -3,6 +3,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     alias: { '#oracle': `${import.meta.dirname}/tools/oracle/index.ts` },
+    env: { IBKIT_CACHE: `${import.meta.dirname}/node_modules/.cache/ibkit` },
     include: ['{packages,tools}/*/test/**/*.test.ts'],
     setupFiles: ['tools/oracle/seed-properties.ts'],
     testTimeout: 120_000,

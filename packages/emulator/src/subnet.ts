@@ -22,41 +22,60 @@ export interface SubnetOptions extends FabricOptions {
   readonly topology?: string | Topology | undefined;
   /** A pcap file that gets every packet, bring-up included. It appears at `close`. */
   readonly capture?: string | undefined;
+  /** With `none`, ports stay down for another subnet manager to bring up. `builtin` unless given. */
+  readonly sm?: 'builtin' | 'none' | undefined;
 }
 
 /** A fabric with a subnet manager and an adapter on every host, ready for traffic. */
 export class Subnet {
   readonly fabric: Fabric;
-  /** The adapters that can carry traffic: those that were reached, less aggregation nodes. */
-  readonly hosts: readonly Adapter[];
-  /** What the subnet manager did to bring it up. */
-  readonly sweep: SweepResult;
+  /** The adapter of every host, active or not, less aggregation nodes. */
+  readonly adapters: readonly Adapter[];
   /** Oddities in the topology, and parts of it that stayed down. Each is one line, safe to print. */
   readonly warnings: readonly string[];
 
   readonly #capture: CaptureFile | undefined;
+  readonly #sweep: SweepResult | undefined;
 
   /** @internal */
-  constructor(fabric: Fabric, warnings: readonly string[], capture: CaptureFile | undefined) {
+  constructor(
+    fabric: Fabric,
+    warnings: readonly string[],
+    capture: CaptureFile | undefined,
+    { sm }: SubnetOptions,
+  ) {
     this.fabric = fabric;
     this.#capture = capture;
     if (capture) fabric.tap((packet, timeNs) => capture.write(packet, timeNs));
     const adapters = fabric.nodes
       .filter(({ spec }) => spec.kind === 'adapter' && !isAggregationNode(spec.description))
       .map((node) => new Adapter(node));
+    this.adapters = adapters;
+    this.warnings = warnings;
+    if (sm === 'none') return;
 
     let sweep: SweepResult | undefined;
     new SubnetManager(managersPort(fabric, adapters)).sweep((result) => {
       sweep = result;
     });
     fabric.clock.run();
-    this.sweep = sweep!;
-    this.hosts = adapters.filter(({ port }) => port.state === 'active');
+    this.#sweep = sweep!;
     this.warnings = [
       ...warnings,
       ...this.sweep.problems,
       ...leftDown(fabric, this.sweep, adapters),
     ];
+  }
+
+  /** The adapters that can carry traffic now. */
+  get hosts(): readonly Adapter[] {
+    return this.adapters.filter(({ port }) => port.state === 'active');
+  }
+
+  /** What the subnet manager did to bring it up. Throws if there is none. */
+  get sweep(): SweepResult {
+    if (!this.#sweep) throw new Error('this subnet has no subnet manager of its own');
+    return this.#sweep;
   }
 
   /** The host with this id or, failing that, the first with this description. */
@@ -94,7 +113,7 @@ export function bringUp(options: SubnetOptions = {}): Subnet {
   const fabric = new Fabric(topology, options);
   const capture = capturePath ? new CaptureFile(capturePath) : undefined;
   try {
-    return new Subnet(fabric, topology.warnings, capture);
+    return new Subnet(fabric, topology.warnings, capture, options);
   } catch (error) {
     capture?.discard();
     throw error;

@@ -10,7 +10,7 @@ import { DEFAULT_RATE, type LinkRate } from './link/rate.js';
 import type { ErrorThresholds } from './link/thresholds.js';
 import { type Cabling, retrain } from './link/training.js';
 import { tapHook, type WireHook, withHook, withoutHook } from './link/wire.js';
-import { reportLocalChange } from './management/local-changes.js';
+import { capabilityMasks, reportLocalChange } from './management/local-changes.js';
 import type { FabricNode } from './node.js';
 import { type PortCounters, zeroCounters } from './ports/counters.js';
 import { pKeysMatch, reportBadKey } from './ports/keys.js';
@@ -109,6 +109,11 @@ export class Port {
 
   set isSm(isSm: boolean) {
     this.setCapability(Capability.isSm, isSm);
+  }
+
+  /** The `Capability` bits that PortInfo shows for the port that holds this one's address. */
+  get capabilityMask(): number {
+    return capabilityMasks(this.endPort).capabilityMask;
   }
 
   /** The P_Key table, without the empty entries at its end. It starts as `[0xffff]`. */

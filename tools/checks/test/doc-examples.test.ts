@@ -5,7 +5,7 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { scratchPath } from '#oracle';
+import { hasManagementTools, scratchPath } from '#oracle';
 
 const ROOT = join(import.meta.dirname, '../../..');
 const { bin } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
@@ -29,6 +29,7 @@ function blocksOf(page) {
 }
 
 const runs = ({ language }) => language === 'js' || language === 'console';
+const runsRealPrograms = ({ body }) => /^\$ ibkit exec|await (serve|Bridge\.open)\(/m.test(body);
 
 test.for(packageReadmes)('%s has an example', (page) => {
   expect(blocksOf(page).some(runs)).toBe(true);
@@ -36,7 +37,8 @@ test.for(packageReadmes)('%s has an example', (page) => {
 
 test.for(pages.filter((page) => blocksOf(page).some(runs)))(
   'the examples in %s print what it says',
-  (page) => {
+  (page, { skip }) => {
+    skip(blocksOf(page).some(runsRealPrograms) && !hasManagementTools());
     const cwd = scratchPath();
     symlinkSync(join(import.meta.dirname, '../node_modules'), join(cwd, 'node_modules'));
     const env = { ...process.env, FORCE_COLOR: '0' };

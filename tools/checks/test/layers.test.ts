@@ -15,11 +15,12 @@ const MAY_IMPORT = {
   fabric: ['mad'],
   sm: ['fabric'],
   hca: ['prm', 'fabric'],
-  emulator: ['dissect', 'sm', 'hca'],
+  bridge: ['hca'],
+  emulator: ['dissect', 'sm', 'bridge'],
 };
 
 /** These and `/node` entry points may use Node. The rest is the core, which runs in a browser too. */
-const OUTSIDE_THE_CORE = ['emulator'];
+const OUTSIDE_THE_CORE = ['bridge', 'emulator'];
 
 // The core is compiled with no types of Node or the DOM, which keeps out the rest.
 const CLOCK_OR_CHANCE = /\bDate\b|Math\.random|\bglobalThis\b/;

@@ -1,18 +1,14 @@
 import { createRequire } from 'node:module';
-import { printable } from '@ibkit/codec';
 import { Command, CommanderError } from 'commander';
 import { InputError } from '../input-error.js';
 import { addDecodeCommand } from './decode/command.js';
 import { ExitStatus } from './exit-status.js';
 import { addImportCommand } from './import-command.js';
+import { addLiveCommands } from './live/commands.js';
+import { complain } from './output.js';
 import { addRunCommand } from './run-command.js';
 
 const { version } = createRequire(import.meta.url)('../../package.json');
-
-function complain(message: string): void {
-  process.stderr.write(`ibkit: ${printable(message)}\n`);
-  process.exitCode = ExitStatus.badInput;
-}
 
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   // A reader that has seen enough, such as `head`, is no failure.
@@ -37,6 +33,7 @@ const program = new Command('ibkit')
 addRunCommand(program);
 addDecodeCommand(program);
 addImportCommand(program);
+addLiveCommands(program);
 
 try {
   await program.parseAsync();

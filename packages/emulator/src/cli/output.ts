@@ -1,4 +1,10 @@
 import { printable } from '@ibkit/codec';
+import { ExitStatus } from './exit-status.js';
+
+export function complain(message: string): void {
+  process.stderr.write(`ibkit: ${printable(message)}\n`);
+  process.exitCode = ExitStatus.badInput;
+}
 
 export function warn(message: string): void {
   process.stderr.write(`ibkit: warning: ${printable(message)}\n`);

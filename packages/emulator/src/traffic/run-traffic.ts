@@ -49,6 +49,21 @@ export function runTraffic(
   adapters: readonly Adapter[],
   options: TrafficOptions,
 ): TrafficResult {
+  const finish = startTraffic(fabric, adapters, options, () => {});
+  fabric.clock.run();
+  return finish();
+}
+
+/**
+ * Posts the first requests; the rest follows as the clock runs. `onEnd` hears of the last flow's end.
+ * The returned function frees what the traffic held, and gives its result.
+ */
+export function startTraffic(
+  fabric: Fabric,
+  adapters: readonly Adapter[],
+  options: TrafficOptions,
+  onEnd: () => void,
+): () => TrafficResult {
   const { clock, random } = fabric;
   const workload = workloadOf(options);
   if (workload.pattern !== 'none' && adapters.length < 2) {
@@ -78,40 +93,40 @@ export function runTraffic(
   };
 
   const context = { clock, workload, window, payload, tally };
+  let flowsLeft = plan.senders.length * plan.flowsPerSender;
+  if (flowsLeft === 0) clock.after(0, onEnd);
   for (const sender of plan.senders) {
     let started = 0;
     const startNext = (): void => {
       if (started === plan.flowsPerSender) return;
-      new Flow(
-        context,
-        hosts[sender]!,
-        hosts[plan.receiver(sender, started++)]!,
-        startNext,
+      new Flow(context, hosts[sender]!, hosts[plan.receiver(sender, started++)]!, () =>
+        --flowsLeft === 0 ? onEnd() : startNext(),
       ).start();
     };
     for (let flow = 0; flow < flowsAtOnce; flow++) startNext();
   }
-  clock.run();
-  for (const { source } of hosts) source.deregister();
+  return () => {
+    for (const { source } of hosts) source.deregister();
 
-  const after = totals(fabric, adapters);
-  const durationNs = tally.lastCompletionNs - startNs;
-  const latency = (percent: number): number => Math.round(tally.latencies.percentile(percent));
-  return {
-    flows: plan.senders.length * plan.flowsPerSender,
-    posted: tally.posted,
-    completed: tally.completed,
-    failed: tally.failed,
-    errors: tally.errors,
-    verifiedBytes: tally.verifiedBytes,
-    corrupted: tally.corrupted,
-    retransmits: after.retransmits - before.retransmits,
-    dropped: after.dropped - before.dropped,
-    packetHops: after.packetHops - before.packetHops,
-    durationNs: Math.round(durationNs),
-    throughputGbps: durationNs > 0 ? (8 * tally.verifiedBytes) / durationNs : 0,
-    latencyNs: { p50: latency(50), p90: latency(90), p99: latency(99), max: latency(100) },
-    busiestLinks: busiestLinks(durationNs),
+    const after = totals(fabric, adapters);
+    const durationNs = tally.lastCompletionNs - startNs;
+    const latency = (percent: number): number => Math.round(tally.latencies.percentile(percent));
+    return {
+      flows: plan.senders.length * plan.flowsPerSender,
+      posted: tally.posted,
+      completed: tally.completed,
+      failed: tally.failed,
+      errors: tally.errors,
+      verifiedBytes: tally.verifiedBytes,
+      corrupted: tally.corrupted,
+      retransmits: after.retransmits - before.retransmits,
+      dropped: after.dropped - before.dropped,
+      packetHops: after.packetHops - before.packetHops,
+      durationNs: Math.round(durationNs),
+      throughputGbps: durationNs > 0 ? (8 * tally.verifiedBytes) / durationNs : 0,
+      latencyNs: { p50: latency(50), p90: latency(90), p99: latency(99), max: latency(100) },
+      busiestLinks: busiestLinks(durationNs),
+    };
   };
 }
 

@@ -1,0 +1,109 @@
+// Opening and closing channels, and keeping them usable across fork.
+#include "courier.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <sysexits.h>
+#include <unistd.h>
+
+static struct channel *channels;
+static pthread_mutex_t channels_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void lock_channels(void) { pthread_mutex_lock(&channels_lock); }
+static void unlock_channels(void) { pthread_mutex_unlock(&channels_lock); }
+
+// The child has none of the threads that held locks or read channels.
+static void after_fork_in_child(void) {
+  for (struct channel *channel = channels; channel; channel = channel->next) {
+    pthread_mutex_init(&channel->writing, NULL);
+    pthread_mutex_init(&channel->reading, NULL);
+    if (!channel->has_reader) continue;
+    close(channel->fd);
+    channel->fd = -1;
+    channel->has_reader = false;
+  }
+  unlock_channels();
+}
+
+__attribute__((constructor)) static void watch_forks(void) {
+  pthread_atfork(lock_channels, unlock_channels, after_fork_in_child);
+}
+
+static int connect_to_emulator(int *fd) {
+  const char *path = getenv("IBKIT_SOCKET");
+  struct sockaddr_un address = {.sun_family = AF_UNIX};
+  if (!path || !*path || strlen(path) >= sizeof address.sun_path) {
+    fprintf(stderr, "ibkit: IBKIT_SOCKET does not name a socket\n");
+    return ENODEV;
+  }
+  strcpy(address.sun_path, path);
+  *fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  if (*fd < 0) return errno;
+  while (connect(*fd, (struct sockaddr *)&address, sizeof address) < 0) {
+    if (errno == EINTR) continue;
+    fprintf(stderr, "ibkit: no emulator answers at %s: %m\n", path);
+    close(*fd);
+    return ENODEV;
+  }
+  return 0;
+}
+
+static int greet(struct channel *channel, struct request greeting) {
+  *channel = (struct channel){.writing = PTHREAD_MUTEX_INITIALIZER,
+                              .reading = PTHREAD_MUTEX_INITIALIZER};
+  int error = connect_to_emulator(&channel->fd);
+  if (error) return error;
+  struct ibkit_welcome welcome;
+  error = channel_call(channel, greeting, &welcome, sizeof welcome);
+  if (error) {
+    close(channel->fd);
+    return error;
+  }
+  channel->session = welcome.session;
+  channel->id = welcome.channel;
+  lock_channels();
+  channel->next = channels;
+  channels = channel;
+  unlock_channels();
+  return 0;
+}
+
+int channel_open(struct channel *channel, const char *service) {
+  struct ibkit_hello hello = {.magic = IBKIT_MAGIC, .pid = getpid()};
+  snprintf(hello.service, sizeof hello.service, "%s", service);
+  snprintf(hello.program, sizeof hello.program, "%s", program_invocation_short_name);
+  const char *host = getenv("SIM_HOST");
+  struct request request = {IBKIT_HELLO, &hello, sizeof hello, host, host ? strnlen(host, 1024) : 0};
+  return greet(channel, request);
+}
+
+int channel_join(struct channel *channel, const struct channel *first) {
+  struct ibkit_join join = {.magic = IBKIT_MAGIC, .session = first->session};
+  return greet(channel, REQUEST(IBKIT_JOIN, join));
+}
+
+int channel_detach(struct channel *channel) {
+  lock_channels();
+  struct channel **link = &channels;
+  while (*link != channel) link = &(*link)->next;
+  *link = channel->next;
+  unlock_channels();
+  return channel->fd;
+}
+
+void channel_close(struct channel *channel) {
+  if (__atomic_exchange_n(&channel->has_reader, false, __ATOMIC_SEQ_CST)) {
+    shutdown(channel->fd, SHUT_RD);
+    pthread_join(channel->reader, NULL);
+  }
+  close(channel_detach(channel));
+}
+
+_Noreturn void emulator_gone(void) {
+  dprintf(STDERR_FILENO, "ibkit: %s has lost the emulator\n", program_invocation_short_name);
+  _exit(EX_UNAVAILABLE);
+}

@@ -1,0 +1,72 @@
+// Connections to the emulator, for every service. Functions that can fail return 0 or an errno.
+#pragma once
+#define _GNU_SOURCE
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "protocol.h"
+
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "the protocol is little-endian"
+#endif
+
+// Nothing else in the library can be seen from outside.
+#define EXPORT __attribute__((visibility("default")))
+
+// One connection. A session's first channel carries calls and their answers, and nothing that the
+// server starts: that comes on further channels, so that `fd` polls as readable just when it waits.
+// Any thread may use a channel. A forked child shares it, unless it has a reader.
+struct channel {
+  int fd;
+  uint32_t session, id;
+  pthread_mutex_t writing, reading;
+  bool has_reader;
+  pthread_t reader;
+  struct channel *next;
+};
+
+// A frame to send.
+struct request {
+  enum ibkit_kind kind;
+  const void *message;
+  size_t size;
+  const void *tail;
+  size_t tail_size;
+};
+#define REQUEST(kind, message) ((struct request){kind, &(message), sizeof(message), NULL, 0})
+
+// Starts a session on the host that SIM_HOST names. It says on stderr why it cannot.
+int channel_open(struct channel *channel, const char *service);
+// Adds a channel to the session of `first`. Calls refer to it by its `id`.
+int channel_join(struct channel *channel, const struct channel *first);
+// Closing the first channel ends the session. Any reader stops first.
+void channel_close(struct channel *channel);
+// Gives up the descriptor: the channel lasts until that is closed.
+int channel_detach(struct channel *channel);
+
+// Sends a frame that has no answer.
+int channel_post(struct channel *channel, struct request request);
+// Sends a frame and waits for its answer, which must have `size` bytes unless `answer` is NULL.
+int channel_call(struct channel *channel, struct request request, void *answer, size_t size);
+// The same for an answer of any length, which the caller frees.
+int channel_call_alloc(struct channel *channel, struct request request, void **answer, size_t *size);
+
+// Reads exactly `size` bytes, for a caller that holds `reading`. Unless `wait`, it fails with EAGAIN
+// if none has come.
+int channel_read(struct channel *channel, void *into, size_t size, bool wait);
+// Waits, holding no lock, until there is something to read. The thread may be cancelled here.
+int channel_wait(struct channel *channel, int timeout_ms);
+
+// Takes a lock, during which the thread cannot be cancelled. The result is for `release`.
+int acquire(pthread_mutex_t *lock);
+void release(pthread_mutex_t *lock, int cancel_state);
+
+// Starts a thread that hands each frame of a joined channel to `handler`, whatever the program is
+// doing. It takes no signals. `body` is valid only for the call; the handler may post.
+typedef void frame_handler(void *context, enum ibkit_kind kind, const void *body, size_t size);
+int channel_start_reader(struct channel *channel, frame_handler *handler, void *context);
+
+// Ends the process. Programs retry a failed receive for ever, so there is no error to give them.
+_Noreturn void emulator_gone(void);

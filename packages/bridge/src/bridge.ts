@@ -1,0 +1,104 @@
+import { once } from 'node:events';
+import { rmSync, symlinkSync } from 'node:fs';
+import { createServer, type Server } from 'node:net';
+import { basename, join } from 'node:path';
+import { type Fabric, type FabricNode, isAggregationNode } from '@ibkit/fabric';
+import { controlService } from './control/service.js';
+import { BridgeError } from './errors.js';
+import { buildLibrary } from './library/build.js';
+import { Pacer } from './pacer.js';
+import { canPreload, makePrivateFolder } from './server/private-folder.js';
+import type { BridgeClient } from './server/session.js';
+import { Sessions } from './server/sessions.js';
+import { umadService } from './umad/service.js';
+
+/** What `Bridge.open` takes. */
+export interface BridgeOptions {
+  /** The library's path; that which `buildLibrary` gives, unless given. */
+  readonly library?: string | undefined;
+  /** Answers each request of `sendControl`. Both are plain JSON. */
+  readonly control?: ((request: unknown) => Promise<unknown>) | undefined;
+  /** Hears of each client that was cut off for breaking the protocol, in one line that is safe to print. */
+  readonly onWarning?: ((message: string) => void) | undefined;
+  /** Gets what an event of the fabric throws, after which its time stands still. Uncaught unless given. */
+  readonly onError?: ((error: unknown) => void) | undefined;
+}
+
+/** Serves a fabric to real programs. While it is open it runs the fabric's clock, in real time. */
+export class Bridge {
+  /** The variables that a program needs. Its `SIM_HOST` picks a node, by id or description. */
+  readonly environment: { readonly LD_PRELOAD: string; readonly IBKIT_SOCKET: string };
+  /** Holds the socket. Only this user can enter it, and `close` removes it with all that is in it. */
+  readonly folder: string;
+
+  readonly #pacer: Pacer;
+  readonly #sessions: Sessions;
+  readonly #server: Server;
+
+  private constructor(fabric: Fabric, library: string, options: BridgeOptions) {
+    this.folder = makePrivateFolder();
+    const preload = canPreload(library) ? library : join(this.folder, basename(library));
+    if (preload !== library) symlinkSync(library, preload);
+    this.environment = { LD_PRELOAD: preload, IBKIT_SOCKET: join(this.folder, 'socket') };
+
+    const { control, onWarning = () => {}, onError = throwLater } = options;
+    const pacer = new Pacer(fabric.clock, onError);
+    const services = new Map([['umad', umadService(pacer.timeouts)]]);
+    if (control) services.set('control', controlService(control));
+    const findHost = (name: string) => (name ? fabric.findNode(name) : defaultHost(fabric));
+    this.#pacer = pacer;
+    this.#sessions = new Sessions({ pacer, services, findHost, warn: onWarning });
+    this.#server = createServer((socket) => this.#sessions.accept(socket));
+    this.#server.on('error', ({ message }) => onWarning(message));
+  }
+
+  /** Builds the library if need be, and listens. Throws a `BridgeError` if it cannot. */
+  static async open(fabric: Fabric, options: BridgeOptions = {}): Promise<Bridge> {
+    const bridge = new Bridge(fabric, options.library ?? (await buildLibrary()), options);
+    try {
+      await once(bridge.#server.listen(bridge.environment.IBKIT_SOCKET), 'listening');
+      return bridge;
+    } catch (cause) {
+      bridge.close();
+      throw new BridgeError((cause as Error).message, { cause });
+    }
+  }
+
+  /** What programs have open, oldest first. */
+  get clients(): readonly BridgeClient[] {
+    return [...this.#sessions.open.values()].filter(({ service }) => service !== 'control');
+  }
+
+  /** Anything that changes the fabric goes through here, so that it happens at the present time. */
+  act<Result>(action: () => Result): Result {
+    return this.#pacer.turn(action);
+  }
+
+  /** Cuts a client off, and frees what it held. */
+  disconnect({ id }: BridgeClient): void {
+    const session = this.#sessions.open.get(id);
+    if (session) this.#sessions.end(session);
+  }
+
+  /** Stops the clock, cuts every client off, and removes the folder. */
+  close(): void {
+    this.#pacer.stop();
+    this.#sessions.endAll();
+    this.#server.close();
+    rmSync(this.folder, { recursive: true, force: true });
+  }
+}
+
+/** The first host with a cable or, failing that, the first node with one. */
+function defaultHost({ nodes }: Fabric): FabricNode | undefined {
+  const isCabled = ({ ports }: FabricNode): boolean => ports.some(({ peer }) => peer);
+  const isHost = ({ spec }: FabricNode): boolean =>
+    spec.kind === 'adapter' && !isAggregationNode(spec.description);
+  return nodes.find((node) => isHost(node) && isCabled(node)) ?? nodes.find(isCabled) ?? nodes[0];
+}
+
+function throwLater(error: unknown): void {
+  process.nextTick(() => {
+    throw error;
+  });
+}

@@ -1,0 +1,36 @@
+import { connect } from 'node:net';
+import type { Layout } from '@ibkit/codec';
+import { BridgeError } from '../errors.js';
+import { encodeFrame, FrameReader } from '../protocol/frames.js';
+import { Hello, MAGIC, MAX_FRAME_BYTES, Refused } from '../protocol/message.js';
+import { ControlRequest, ControlResponse } from './messages.js';
+
+/**
+ * Puts a request to the `control` function of the bridge that listens on a socket, and gives its
+ * response. Throws a `BridgeError`, with the message of any error that the function threw.
+ */
+export async function sendControl(socketPath: string, request: unknown): Promise<unknown> {
+  const json = Buffer.from(JSON.stringify(request));
+  const socket = connect({ path: socketPath });
+  const hello = { magic: MAGIC, pid: process.pid, service: 'control', program: 'ibkit' };
+  socket.write(encodeFrame(Hello, hello));
+  socket.write(encodeFrame(ControlRequest, {}, json));
+
+  let answer: { layout: Layout; text: string } | undefined;
+  const reader = new FrameReader(MAX_FRAME_BYTES, (layout, body) => {
+    if (layout !== (ControlResponse as Layout) && layout !== (Refused as Layout)) return;
+    answer ??= { layout, text: body.toString('utf8', layout.size) };
+  });
+  try {
+    for await (const piece of socket) {
+      reader.push(piece);
+      if (answer) break;
+    }
+  } catch (cause) {
+    const { code, message } = cause as NodeJS.ErrnoException;
+    throw new BridgeError(`no emulator answers at ${socketPath} (${code ?? message})`, { cause });
+  }
+  if (!answer) throw new BridgeError(`the emulator at ${socketPath} closed the connection`);
+  if (answer.layout === (Refused as Layout)) throw new BridgeError(answer.text);
+  return JSON.parse(answer.text);
+}

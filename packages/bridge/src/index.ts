@@ -1,0 +1,7 @@
+export type { BridgeOptions } from './bridge.js';
+export { Bridge } from './bridge.js';
+export { sendControl } from './control/client.js';
+export { BridgeError } from './errors.js';
+export type { LibraryOptions } from './library/build.js';
+export { buildLibrary } from './library/build.js';
+export type { BridgeClient } from './server/session.js';

@@ -1,0 +1,67 @@
+import { createHash } from 'node:crypto';
+import * as fs from 'node:fs';
+import { homedir } from 'node:os';
+import { isAbsolute, join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { BridgeError } from '../errors.js';
+import { protocolHeader } from '../protocol/c-header.js';
+import { compile } from './compiler.js';
+
+const SOURCES = fileURLToPath(new URL('../../c', import.meta.url));
+const FLAGS = ['-std=gnu11', '-O2', '-shared', '-fPIC', '-pthread', '-fvisibility=hidden'];
+
+/** What `buildLibrary` takes. */
+export interface LibraryOptions {
+  /** Where libraries are kept: `$IBKIT_CACHE`, or `ibkit` in the user's cache, unless given. */
+  readonly cache?: string | undefined;
+  /** More options for the compiler, which is `$CC` or `cc`. */
+  readonly flags?: readonly string[] | undefined;
+}
+
+/**
+ * Gives the path of the library that programs preload, and compiles it unless the cache has it.
+ * Throws a `BridgeError` that says what to install.
+ */
+export async function buildLibrary(options: LibraryOptions = {}): Promise<string> {
+  if (process.platform !== 'linux') throw new BridgeError('real programs run on Linux only');
+  const { cache = defaultCache(), flags = [] } = options;
+  const header = protocolHeader();
+  const files = fs
+    .readdirSync(SOURCES)
+    .sort()
+    .map((name) => join(SOURCES, name));
+  const hash = createHash('sha256').update(JSON.stringify([process.arch, FLAGS, flags, header]));
+  for (const file of files) hash.update(fs.readFileSync(file));
+  const library = resolve(cache, `libibkit-${hash.digest('hex').slice(0, 16)}.so`);
+  if (fs.existsSync(library)) return library;
+
+  // Several processes may build at once: each in a folder of its own, from which the result moves.
+  const workshop = makeWorkshop(cache);
+  try {
+    const output = join(workshop, 'libibkit.so');
+    fs.writeFileSync(join(workshop, 'protocol.h'), header);
+    const sources = files.filter((file) => file.endsWith('.c'));
+    await compile([...FLAGS, ...flags, '-I', workshop, ...sources, '-ldl', '-o', output]);
+    fs.renameSync(output, library);
+    return library;
+  } finally {
+    fs.rmSync(workshop, { recursive: true, force: true });
+  }
+}
+
+function defaultCache(): string {
+  const { IBKIT_CACHE, XDG_CACHE_HOME = '' } = process.env;
+  if (IBKIT_CACHE) return IBKIT_CACHE;
+  return join(isAbsolute(XDG_CACHE_HOME) ? XDG_CACHE_HOME : join(homedir(), '.cache'), 'ibkit');
+}
+
+function makeWorkshop(cache: string): string {
+  try {
+    fs.mkdirSync(cache, { recursive: true });
+    return fs.mkdtempSync(resolve(cache, 'build-'));
+  } catch (cause) {
+    const { code } = cause as NodeJS.ErrnoException;
+    const advice = 'set IBKIT_CACHE to a folder of your own';
+    throw new BridgeError(`cannot keep the library in ${cache} (${code}); ${advice}`, { cause });
+  }
+}

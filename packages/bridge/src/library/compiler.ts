@@ -1,0 +1,34 @@
+import { execFile, spawnSync } from 'node:child_process';
+import { promisify } from 'node:util';
+import { BridgeError } from '../errors.js';
+
+/** The headers that the library needs, and the Debian package of each. */
+const HEADERS = { 'pthread.h': 'libc6-dev', 'infiniband/umad.h': 'libibumad-dev' };
+
+export async function compile(args: readonly string[]): Promise<void> {
+  const [compiler, ...own] = (process.env.CC?.trim() || 'cc').split(/\s+/) as [string];
+  try {
+    await promisify(execFile)(compiler, [...own, ...args]);
+  } catch (cause) {
+    const { code, stderr = '' } = cause as { code?: string | number; stderr?: string };
+    if (typeof code === 'string') {
+      throw needs(`a C compiler ("${compiler}")`, ['gcc', ...Object.values(HEADERS)]);
+    }
+    const missing = Object.entries(HEADERS).filter(([header]) => {
+      const input = `#include <${header}>\n`;
+      return spawnSync(compiler, [...own, '-fsyntax-only', '-xc', '-'], { input }).status !== 0;
+    });
+    if (missing.length > 0) {
+      const headers = missing.map(([header]) => header).join(' and ');
+      throw needs(headers, Object.values(Object.fromEntries(missing)));
+    }
+    const lines = stderr.trim().split('\n');
+    const reason = lines.find((line) => line.includes('error')) ?? lines[0];
+    throw new BridgeError(`${compiler} cannot compile the library: ${reason}`, { cause });
+  }
+}
+
+function needs(what: string, packages: readonly string[]): BridgeError {
+  const advice = `on Debian or Ubuntu, run: apt-get install ${packages.join(' ')}`;
+  return new BridgeError(`running real programs needs ${what}; ${advice}`);
+}

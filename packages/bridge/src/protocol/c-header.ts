@@ -1,0 +1,38 @@
+import type { Field, Layout } from '@ibkit/codec';
+import { MESSAGES } from './kinds.js';
+import { Frame, MAGIC, MAX_FRAME_BYTES } from './message.js';
+
+const snakeCase = (name: string): string => name.replace(/[A-Z]/g, '_$&').toLowerCase();
+
+/** The text of `protocol.h`: each message's kind, and its layout as a struct. */
+export function protocolHeader(): string {
+  const structs = new Map<string, string>();
+
+  const declare = (field: Field, name: string): string => {
+    const { kind, bits, element } = field;
+    if (kind === 'struct') return `${define(field as Layout)} ${name}`;
+    if (element) return declare(element, `${name}[${bits / element.bits}]`);
+    if (kind === 'text') return `char ${name}[${bits / 8}]`;
+    if (kind === 'bytes' || kind === 'reserved') return `uint8_t ${name}[${bits / 8}]`;
+    return `${kind === 'int' ? 'int' : 'uint'}${bits}_t ${name}`;
+  };
+  const define = (layout: Layout): string => {
+    const type = `struct ibkit_${snakeCase(layout.name)}`;
+    const members = layout.fields.map(({ field, name }) => `  ${declare(field, snakeCase(name))};`);
+    structs.set(type, `${type} {\n${members.join('\n')}\n} __attribute__((packed));`);
+    return type;
+  };
+  for (const layout of [Frame as Layout, ...MESSAGES]) define(layout);
+
+  return [
+    '#pragma once',
+    '#include <stdint.h>',
+    `#define IBKIT_MAGIC ${MAGIC}u`,
+    `#define IBKIT_MAX_FRAME_BYTES ${MAX_FRAME_BYTES}u`,
+    'enum ibkit_kind {',
+    ...MESSAGES.map(({ name }) => `  IBKIT_${snakeCase(name).toUpperCase()},`),
+    '};',
+    ...structs.values(),
+    '',
+  ].join('\n');
+}

@@ -1,0 +1,85 @@
+import type { Fields, Layout, StructOf } from '@ibkit/codec';
+import type { FabricNode } from '@ibkit/fabric';
+import { ProtocolError } from '../protocol/frames.js';
+import type { Channel } from './channel.js';
+
+/** Something that a program has open on the bridge, such as a port. */
+export interface BridgeClient {
+  readonly id: number;
+  readonly pid: number;
+  readonly program: string;
+  /** The node that the program runs on. */
+  readonly node: FabricNode;
+}
+
+/** Thrown by the handler of a call to fail it. The program prints the message, if there is one. */
+export class Refusal extends Error {
+  constructor(
+    readonly errno: number,
+    message = '',
+  ) {
+    super(message);
+  }
+}
+
+/** Sets up a new session: says which messages it takes, and what to free when it ends. */
+export type Service = (session: Session) => void;
+
+type Handler<Message> = (message: Message, tail: Buffer, channel: Channel) => void;
+
+/**
+ * What a service knows of one client. It lasts as long as its first channel. The client may add
+ * more, for what the server says unasked; messages keep their order only within a channel.
+ */
+export class Session implements BridgeClient {
+  readonly #channels = new Map<number, Channel>();
+  readonly #handlers = new Map<object, Handler<never>>();
+  #cleanUps: (() => void)[] = [];
+  #nextChannel = 0;
+
+  constructor(
+    readonly id: number,
+    readonly service: string,
+    readonly pid: number,
+    readonly program: string,
+    readonly node: FabricNode,
+  ) {}
+
+  /** A handler answers a call by sending on `channel`, at once or later. */
+  on<F extends Fields>(layout: Layout<F>, handler: Handler<StructOf<F, 'value'>>): void {
+    this.#handlers.set(layout, handler);
+  }
+
+  /** The latest to be added runs first. */
+  onClose(cleanUp: () => void): void {
+    this.#cleanUps.unshift(cleanUp);
+  }
+
+  channel(id: number): Channel {
+    const channel = this.#channels.get(id);
+    if (!channel) throw new ProtocolError(`there is no channel ${id}`);
+    return channel;
+  }
+
+  addChannel(channel: Channel): number {
+    this.#channels.set(this.#nextChannel, channel);
+    return this.#nextChannel++;
+  }
+
+  removeChannel(id: number): void {
+    this.#channels.delete(id);
+  }
+
+  dispatch(layout: Layout, body: Buffer, channel: Channel): void {
+    const handler = this.#handlers.get(layout);
+    if (!handler) throw new ProtocolError(`${this.service} does not take ${layout.name}`);
+    handler(layout.decode(body) as never, body.subarray(layout.size), channel);
+  }
+
+  close(): void {
+    for (const channel of this.#channels.values()) channel.close();
+    const cleanUps = this.#cleanUps;
+    this.#cleanUps = [];
+    for (const cleanUp of cleanUps) cleanUp();
+  }
+}

@@ -1,0 +1,101 @@
+import type { Socket } from 'node:net';
+import { constants } from 'node:os';
+import { type Layout, printable } from '@ibkit/codec';
+import type { FabricNode } from '@ibkit/fabric';
+import type { Pacer } from '../pacer.js';
+import { FrameReader, ProtocolError } from '../protocol/frames.js';
+import { Hello, Join, MAGIC, MAX_FRAME_BYTES, Refused, Welcome } from '../protocol/message.js';
+import { Channel } from './channel.js';
+import { Refusal, type Service, Session } from './session.js';
+
+const MAX_GREETING_BYTES = 4096;
+
+export interface SessionsOptions {
+  readonly pacer: Pacer;
+  readonly services: ReadonlyMap<string, Service>;
+  findHost(name: string): FabricNode | undefined;
+  warn(message: string): void;
+}
+
+/** Gives each connection its session. Whatever a client does wrong ends that session alone. */
+export class Sessions {
+  readonly open = new Map<number, Session>();
+  readonly #channels = new Set<Channel>();
+  #lastId = 0;
+
+  constructor(private readonly options: SessionsOptions) {}
+
+  accept(socket: Socket): void {
+    const channel = new Channel(socket);
+    let session: Session | undefined;
+    let channelId = 0;
+    const reader = new FrameReader(MAX_GREETING_BYTES, (layout, body) => {
+      if (channel.closed) return;
+      try {
+        if (session) return session.dispatch(layout, body, channel);
+        session = this.#greet(layout, body);
+        channelId = session.addChannel(channel);
+        reader.maxLength = MAX_FRAME_BYTES;
+        channel.send(Welcome, { session: session.id, channel: channelId });
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error;
+        channel.send(Refused, { error: error.errno }, Buffer.from(printable(error.message)));
+      }
+    });
+    const read = (piece: Buffer): void => {
+      try {
+        reader.push(piece);
+      } catch (error) {
+        const client = session ? `${session.program} (process ${session.pid})` : 'a client';
+        this.options.warn(printable(`disconnected ${client}: ${(error as Error).message}`));
+        channel.close();
+        if (session) this.end(session);
+      }
+    };
+
+    this.#channels.add(channel);
+    socket.on('data', (piece) => {
+      // A client that does not take its answers gets no more until it does.
+      if (channelId === 0 && socket.writableNeedDrain) socket.pause();
+      this.options.pacer.turn(() => read(piece));
+    });
+    socket.on('drain', () => socket.resume());
+    socket.on('error', () => {});
+    socket.on('close', () => {
+      this.#channels.delete(channel);
+      session?.removeChannel(channelId);
+      if (session && channelId === 0) this.end(session);
+    });
+  }
+
+  end(session: Session): void {
+    if (this.open.delete(session.id)) this.options.pacer.turn(() => session.close());
+  }
+
+  endAll(): void {
+    for (const session of this.open.values()) this.end(session);
+    for (const channel of this.#channels) channel.close();
+  }
+
+  #greet(layout: Layout, body: Buffer): Session {
+    const isGreeting = layout === (Hello as Layout) || layout === (Join as Layout);
+    if (!isGreeting || Hello.get.magic(body) !== MAGIC) {
+      throw new ProtocolError('it did not start with a greeting');
+    }
+    if (layout === (Join as Layout)) {
+      const session = this.open.get(Join.get.session(body));
+      if (!session) throw new Refusal(constants.errno.ENODEV);
+      return session;
+    }
+    const { service: name, pid, program } = Hello.decode(body);
+    const service = this.options.services.get(name);
+    if (!service) throw new Refusal(constants.errno.ENOTSUP, `the emulator serves no ${name}`);
+    const host = body.toString('utf8', Hello.size);
+    const node = this.options.findHost(host);
+    if (!node) throw new Refusal(constants.errno.ENODEV, `SIM_HOST: no node is called "${host}"`);
+    const session = new Session(++this.#lastId, name, pid, printable(program), node);
+    service(session);
+    this.open.set(session.id, session);
+    return session;
+  }
+}

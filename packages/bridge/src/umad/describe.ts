@@ -1,0 +1,70 @@
+// What Linux shows of a device in sysfs.
+import { constants } from 'node:os';
+import type { Input, Layout } from '@ibkit/codec';
+import { type FabricNode, gigabitsPerSecond, type Port } from '@ibkit/fabric';
+import { NodeInfo, PortInfo } from '@ibkit/mad';
+import { Refusal } from '../server/session.js';
+import { type UmadDevice, UmadPort } from './messages.js';
+
+/** Every node shows one device, with this name. */
+export const DEVICE_NAME = 'ibkit0';
+
+/** libibumad's structs have no room for a higher one. */
+const HIGHEST_PORT = 9;
+
+/** Gb/s of a lane as sysfs has it, where that is not its data rate. */
+const SIGNAL_RATES: Partial<Record<string, number>> = { SDR: 2.5, DDR: 5, QDR: 10, FDR: 14 };
+
+function codeOf(layout: Pick<Layout, 'fields'>, field: string, name: string): number {
+  return layout.fields.find((placed) => placed.name === field)!.field.names![name]!;
+}
+
+/** Those from which software on the node can send. */
+function visiblePorts({ ports }: FabricNode): Port[] {
+  return ports.filter((port) => port.endPort === port && port.number <= HIGHEST_PORT);
+}
+
+function choosePort(node: FabricNode, number: number): Port | undefined {
+  const ports = visiblePorts(node);
+  if (number > 0 && node.spec.kind !== 'switch') return ports[number - 1];
+  return (
+    ports.find(({ state }) => state === 'active') ??
+    ports.find(({ physicalState }) => physicalState === 'linkUp') ??
+    ports.find(({ physicalState }) => physicalState !== 'disabled') ??
+    ports[0]
+  );
+}
+
+/** The port with a number or, for 0, the one that libibumad would pick. */
+export function requirePort(node: FabricNode, number: number): Port {
+  const port = choosePort(node, number);
+  if (!port) throw new Refusal(constants.errno.EINVAL);
+  return port;
+}
+
+export function describeDevice(node: FabricNode, port: number): Input<typeof UmadDevice> {
+  return {
+    name: DEVICE_NAME,
+    model: `MT${node.spec.deviceId}`,
+    nodeType: codeOf(NodeInfo, 'nodeType', node.spec.kind),
+    nodeGuid: node.spec.guid,
+    systemImageGuid: node.systemImageGuid,
+    chosenPort: choosePort(node, port)?.number ?? -1,
+  };
+}
+
+export function describePorts(node: FabricNode): Uint8Array {
+  return Buffer.concat(visiblePorts(node).map((port) => UmadPort.encode(describePort(port))));
+}
+
+function describePort(port: Port): Input<typeof UmadPort> {
+  const { number, lid, lmc, smLid, smSl, capabilityMask, gidPrefix, guid, pKeys, rate } = port;
+  const laneRate = SIGNAL_RATES[rate.speed];
+  return {
+    ...{ number, lid, lmc, smLid, smSl, capabilityMask, gidPrefix, guid, pKeys },
+    state: codeOf(PortInfo, 'portState', port.state),
+    physicalState: codeOf(PortInfo, 'portPhysicalState', port.physicalState),
+    gigabits: Math.floor(laneRate ? laneRate * rate.width : gigabitsPerSecond(rate)),
+    pKeyCount: Math.max(pKeys.length, 1),
+  };
+}

@@ -1,0 +1,75 @@
+// The commands for real programs. Each loads its code only when it runs.
+import { type Command, Option } from 'commander';
+import { DEFAULT_TOPOLOGY } from '../../subnet.js';
+import { path, wholeNumber } from '../arguments.js';
+
+export interface FabricFlags {
+  topology: string;
+  sm: 'builtin' | 'none';
+  seed: number;
+  capture?: string;
+}
+
+export interface CtlFlags {
+  socket?: string;
+  json?: boolean;
+}
+
+export const CTL_HELP = `Commands; with none, each line of standard input is one:
+  status                               links, subnet managers, clients and traffic
+  dump [NODE]                          each port's state, LID, peer and counters
+  save [FILE]                          the topology, as ibnetdiscover prints it
+  fault KIND [PLACE] [NAME=VALUE...]   any fault, as in: fault degrade leaf-0[5] width=1
+  traffic [PATTERN] [NAME=VALUE...]    run traffic to its end; the names are op, size and count
+  start-traffic ..., await-traffic     the same in two steps
+  await-active [SECONDS]               wait until every link that is up is active
+  quit                                 stop the emulator
+From ibsim's console, in any case:
+  Link, Unlink, ReLink, Clear, Error, PerformanceSet, Attached, X, Wait, !FILE
+A PLACE is NODE or NODE[PORT], and a NODE is an id or a description.`;
+
+export function addLiveCommands(program: Command): void {
+  // Whatever follows a program's name is that program's, even without "--".
+  program.enablePositionalOptions();
+  withFabricFlags(program.command('exec'))
+    .description('run a real program, such as ibnetdiscover or opensm, on an emulated fabric')
+    .argument('<command...>', 'the program and its arguments; SIM_HOST picks its host')
+    .passThroughOptions()
+    .action(async (command: string[], flags: FabricFlags) =>
+      (await import('./exec.js')).exec(command, flags),
+    );
+  withFabricFlags(program.command('serve'))
+    .description('keep a fabric up for real programs, and print the environment they need')
+    .option('--detach', 'go on in the background; "ibkit ctl quit" stops it')
+    .action(async (flags: FabricFlags & { detach?: boolean }) => {
+      const { serveDetached, serveHere } = await import('./serve.js');
+      await (flags.detach ? serveDetached() : serveHere(flags));
+    });
+  program
+    .command('ctl')
+    .description('change or query the fabric of a running exec or serve')
+    .argument('[command...]', 'see below')
+    .addOption(new Option('--socket <path>', "the emulator's").argParser(path).env('IBKIT_SOCKET'))
+    .option('--json', 'print each response as a line of JSON')
+    .addHelpText('after', `\n${CTL_HELP}`)
+    .action(async (words: string[], flags: CtlFlags) =>
+      (await import('./ctl.js')).ctl(words, flags),
+    );
+  program
+    .command('build-bridge')
+    .description('compile the library that exec and serve preload, and print its path')
+    .action(async () => (await import('./serve.js')).buildBridge());
+}
+
+function withFabricFlags(command: Command): Command {
+  const topology = 'an ibnetdiscover or ibsim file, or fat-tree:RADIXxLEVELS';
+  return command
+    .option('--topology <source>', topology, path, DEFAULT_TOPOLOGY)
+    .addOption(
+      new Option('--sm <manager>', 'none leaves the fabric to a subnet manager such as OpenSM')
+        .choices(['builtin', 'none'])
+        .default('builtin'),
+    )
+    .option('--seed <n>', 'for whatever faults and traffic leave to chance', wholeNumber, 1)
+    .option('--capture <file>', 'write every packet to a pcap file for Wireshark', path);
+}

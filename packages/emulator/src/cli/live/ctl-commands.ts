@@ -1,0 +1,109 @@
+import { writeFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { printable } from '@ibkit/codec';
+import { naming } from '../../files/file-errors.js';
+import { InputError } from '../../input-error.js';
+import type { LiveSubnet } from '../../live/live-subnet.js';
+import { unquoted } from '../../live/place.js';
+import { ExitStatus } from '../exit-status.js';
+import { toJson } from '../output.js';
+import { CTL_HELP } from './commands.js';
+import { clientLines, nodeLines, statusLines, trafficLines } from './ctl-text.js';
+import { faultOf, numberOf, seconds, trafficOf } from './ctl-words.js';
+
+export interface Context {
+  readonly ask: LiveSubnet['control'];
+  readonly json: boolean;
+}
+
+type Command = (context: Context, words: string[]) => unknown;
+
+const POLL_MS = 20;
+
+function show<Response>(
+  { json }: Context,
+  response: Response,
+  asLines: (it: Response) => string[],
+) {
+  const lines = json ? [toJson(response)] : asLines(response).map(printable);
+  process.stdout.write(lines.map((line) => `${line}\n`).join(''));
+}
+
+/** A command that takes so many words at most. */
+function upTo(most: number, command: Command): Command {
+  return (context, words) => {
+    if (words.length > most) throw new InputError(`unexpected "${words[most]}"`);
+    return command(context, words.map(unquoted));
+  };
+}
+
+const startTraffic: Command = ({ ask }, words) =>
+  ask({ command: 'startTraffic', traffic: trafficOf(words) });
+
+const awaitTraffic: Command = async (context) => {
+  const result = await context.ask({ command: 'awaitTraffic' });
+  show(context, result, trafficLines);
+  if (result.failed + result.corrupted > 0 || result.creditLoop) {
+    process.exitCode ||= ExitStatus.failure;
+  }
+};
+
+const awaitActive: Command = async ({ ask }, [limit = '60']) => {
+  const endMs = performance.now() + 1000 * numberOf('time', limit, seconds);
+  for (;;) {
+    const { upLinks, activeLinks } = await ask({ command: 'status' });
+    if (activeLinks === upLinks) return;
+    if (performance.now() > endMs) {
+      process.stderr.write(
+        `ibkit: ${activeLinks} of ${upLinks} links are active after ${limit} s\n`,
+      );
+      process.exitCode ||= ExitStatus.failure;
+      return;
+    }
+    await sleep(POLL_MS);
+  }
+};
+
+const help: Command = () => process.stdout.write(`${CTL_HELP}\n`);
+
+const absent =
+  (advice: string): Command =>
+  () => {
+    throw new InputError(`ibkit lacks this command of ibsim's: ${advice}`);
+  };
+
+export const COMMANDS: Readonly<Record<string, Command>> = {
+  status: upTo(0, async (context) =>
+    show(context, await context.ask({ command: 'status' }), statusLines),
+  ),
+  attached: upTo(0, async (context) =>
+    show(context, (await context.ask({ command: 'status' })).clients, clientLines),
+  ),
+  dump: upTo(1, async (context, [node]) =>
+    show(context, await context.ask({ command: 'nodes', node }), (all) => all.flatMap(nodeLines)),
+  ),
+  save: upTo(1, async ({ ask }, [path = '-']) => {
+    const text = await ask({ command: 'topology' });
+    if (path === '-') process.stdout.write(text);
+    else naming(`cannot write ${path}`, () => writeFileSync(path, text));
+  }),
+  fault: ({ ask }, words) => ask({ command: 'fault', fault: faultOf(words) }),
+  traffic: async (context, words) => {
+    await startTraffic(context, words);
+    await awaitTraffic(context, []);
+  },
+  'start-traffic': startTraffic,
+  'await-traffic': upTo(0, awaitTraffic),
+  'await-active': upTo(1, awaitActive),
+  wait: upTo(1, (_, [time]) => sleep(1000 * numberOf('time', time, seconds))),
+  x: upTo(1, ({ ask }, [id]) => ask({ command: 'disconnect', client: numberOf('client', id) })),
+  quit: upTo(0, ({ ask }) => ask({ command: 'quit' })),
+  help,
+  '?': help,
+  // The fabric runs from the start, and keeps no log.
+  start: () => {},
+  verbose: () => {},
+  route: absent('ibtracert shows a route'),
+  baselid: absent('ibportstate sets a LID'),
+  guid: absent('GUIDs come from the topology'),
+};

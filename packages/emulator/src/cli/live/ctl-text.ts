@@ -1,0 +1,53 @@
+import type { LiveStatus, LiveTrafficResult, NodeStatus } from '../../live/requests.js';
+import type { PortName } from '../../traffic/link-loads.js';
+
+const LABEL_WIDTH = 12;
+
+const row = (label: string, text: string): string => label.padEnd(LABEL_WIDTH) + text;
+const nameOf = ({ id, description, port }: PortName): string => `${description || id}[${port}]`;
+
+export function statusLines(status: LiveStatus): string[] {
+  const { switches, hosts, links, upLinks, activeLinks, managers, clients } = status;
+  return [
+    row('Nodes', `switches ${switches}, hosts ${hosts}`),
+    row('Links', `${links} in all, ${upLinks} up, ${activeLinks} active`),
+    row('Managers', managers.map(nameOf).join(', ') || 'none'),
+    row('Traffic', status.traffic),
+    ...(clients.length > 0 ? clientLines(clients) : ['none']).map((line, i) =>
+      row(i === 0 ? 'Clients' : '', line),
+    ),
+  ];
+}
+
+export function clientLines(clients: LiveStatus['clients']): string[] {
+  return clients.map(
+    ({ id, pid, program, host }) => `${id}: ${program} (process ${pid}) on ${host}`,
+  );
+}
+
+export function nodeLines({ id, description, kind, guid, powered, ports }: NodeStatus): string[] {
+  return [
+    `${kind} "${id}" "${description}" ${guid}${powered ? '' : ', off'}`,
+    ...ports.flatMap(({ number, lid, state, physicalState, rate, peer, counters }) => {
+      const address = kind !== 'switch' || number === 0 ? `lid ${lid}` : undefined;
+      const facts = [`${state}/${physicalState}`, address, rate, peer && `-> ${nameOf(peer)}`];
+      const counts = Object.entries(counters).map(([name, count]) => `${name}=${count}`);
+      const line = `  [${number}] ${facts.filter(Boolean).join(' ')}`;
+      return counts.length > 0 ? [line, `      ${counts.join(' ')}`] : [line];
+    }),
+  ];
+}
+
+export function trafficLines(result: LiveTrafficResult): string[] {
+  const { posted, completed, corrupted, verifiedBytes, dropped, retransmits, creditLoop } = result;
+  const outcome = [
+    `${completed} of ${posted} completed`,
+    ...Object.entries(result.errors).map(([status, count]) => `${count} failed (${status})`),
+    ...(corrupted > 0 ? [`${corrupted} with wrong bytes`] : []),
+    `${verifiedBytes} bytes verified, ${dropped} packets dropped, ${retransmits} resent`,
+  ];
+  return [
+    row('Traffic', outcome.join(', ')),
+    ...(creditLoop ? [row('Credit loop', creditLoop.map(nameOf).join(' -> '))] : []),
+  ];
+}

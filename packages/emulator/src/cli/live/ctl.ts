@@ -1,0 +1,65 @@
+import { createInterface } from 'node:readline';
+import { sendControl } from '@ibkit/bridge';
+import { readText } from '../../files/read-text.js';
+import { InputError } from '../../input-error.js';
+import { IBSIM_USAGE } from '../../live/ibsim-console.js';
+import { asInput } from '../../live/live-subnet.js';
+import { complain } from '../output.js';
+import type { CtlFlags } from './commands.js';
+import { COMMANDS, type Context } from './ctl-commands.js';
+import { splitWords } from './ctl-words.js';
+
+const MAX_SCRIPT_BYTES = 16 * 2 ** 20;
+const MAX_NESTING = 16;
+
+export async function ctl(words: string[], { socket, json = false }: CtlFlags): Promise<void> {
+  if (!socket) {
+    throw new InputError('no fabric is named: run this under exec or serve, or give --socket');
+  }
+  const ask = ((request) => asInput(sendControl(socket, request))) as Context['ask'];
+  const context = { ask, json };
+  if (words.length > 0) return run(context, words.length > 1 ? words : splitWords(words[0]!), 0);
+  await runScript(context, 'standard input', createInterface({ input: process.stdin }), 0);
+}
+
+/** As in ibsim, a line that fails does not stop the rest. */
+async function runScript(
+  context: Context,
+  source: string,
+  lines: AsyncIterable<string> | string[],
+  depth: number,
+): Promise<void> {
+  let number = 0;
+  for await (const line of lines) {
+    number++;
+    try {
+      const words = splitWords(line);
+      await run(context, words, depth);
+      if (words[0]?.toLowerCase() === 'quit') return;
+    } catch (error) {
+      if (!(error instanceof InputError) || error instanceof TooDeep) throw error;
+      complain(`${source}:${number}: ${error.message}`);
+    }
+  }
+}
+
+class TooDeep extends InputError {}
+
+async function run(context: Context, words: string[], depth: number): Promise<void> {
+  const [first, ...rest] = words;
+  if (first === undefined || first.startsWith('#')) return;
+  const name = first.toLowerCase();
+  if (name.startsWith('!')) {
+    const path = words.join(' ').slice(1).trim();
+    if (depth === MAX_NESTING)
+      throw new TooDeep(`${path}: scripts nest ${MAX_NESTING} deep at most`);
+    const { text } = readText(path, 'a script', MAX_SCRIPT_BYTES);
+    await runScript(context, path, text.split('\n'), depth + 1);
+  } else if (Object.hasOwn(IBSIM_USAGE, name)) {
+    await context.ask({ command: 'ibsim', words });
+  } else if (Object.hasOwn(COMMANDS, name)) {
+    await COMMANDS[name]!(context, rest);
+  } else {
+    throw new InputError(`there is no command "${first}"; "ibkit ctl help" lists them`);
+  }
+}

@@ -1,0 +1,59 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { constants } from 'node:os';
+import { printable } from '@ibkit/codec';
+import { InputError } from '../../input-error.js';
+import type { LiveSubnet } from '../../live/live-subnet.js';
+import type { FabricFlags } from './commands.js';
+import { endMarked } from './leftovers.js';
+import { ENDING_SIGNALS, lacksTools, TOOLS_FOLDER, withSubnet } from './with-subnet.js';
+
+/** As a shell has them. */
+const Status = { cannotRun: 126, notFound: 127, signalBase: 128 };
+
+export function exec([program, ...args]: string[], flags: FabricFlags): Promise<void> {
+  if (!program) throw new InputError("the program's name is empty");
+  return withSubnet(flags, async (live) => {
+    const { SIM_HOST } = process.env;
+    if (SIM_HOST && !live.subnet.fabric.findNode(SIM_HOST)) {
+      throw new InputError(`SIM_HOST: no node is called "${SIM_HOST}"`);
+    }
+    const env = environmentFor(live);
+    const child = spawn(program, args, { stdio: 'inherit', env });
+    for (const signal of [...ENDING_SIGNALS, 'SIGUSR1', 'SIGUSR2'] as const) {
+      process.on(signal, () => child.kill(signal));
+    }
+    const status = statusOf(child, program);
+    try {
+      await Promise.race([status, live.stopped]);
+    } finally {
+      await endMarked(`IBKIT_EXEC=${env.IBKIT_EXEC}`, child);
+    }
+    process.exitCode = await status;
+  });
+}
+
+function environmentFor({ environment }: LiveSubnet): NodeJS.ProcessEnv {
+  const { LD_PRELOAD, PATH = '/usr/bin:/bin' } = process.env;
+  return {
+    ...process.env,
+    ...environment,
+    // The user's own come first, as a sanitizer's runtime must.
+    LD_PRELOAD: [LD_PRELOAD, environment.LD_PRELOAD].filter(Boolean).join(':'),
+    PATH: lacksTools(PATH) ? `${PATH}:${TOOLS_FOLDER}` : PATH,
+    IBKIT_EXEC: environment.IBKIT_SOCKET,
+  };
+}
+
+function statusOf(child: ChildProcess, program: string): Promise<number> {
+  return new Promise((resolve) => {
+    child.on('exit', (code, signal) =>
+      resolve(code ?? Status.signalBase + constants.signals[signal!]),
+    );
+    child.on('error', ({ code }: NodeJS.ErrnoException) => {
+      if (child.pid !== undefined) return;
+      const reason = code === 'ENOENT' ? 'no such program' : `cannot be run (${code})`;
+      process.stderr.write(`ibkit: ${printable(program)}: ${reason}\n`);
+      resolve(code === 'ENOENT' ? Status.notFound : Status.cannotRun);
+    });
+  });
+}

@@ -1,0 +1,47 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { writeSync } from 'node:fs';
+import { buildLibrary } from '@ibkit/bridge';
+import { naming } from '../../files/file-errors.js';
+import { asInput } from '../../live/live-subnet.js';
+import { ExitStatus } from '../exit-status.js';
+import type { FabricFlags } from './commands.js';
+import { ENDING_SIGNALS, lacksTools, TOOLS_FOLDER, withSubnet } from './with-subnet.js';
+
+const forShell = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
+
+export function serveHere(flags: FabricFlags): Promise<void> {
+  return withSubnet(flags, async ({ environment, stopped }) => {
+    const signalled = ENDING_SIGNALS.map((signal) => once(process, signal));
+    const lines = Object.entries(environment).map(
+      ([name, value]) => `export ${name}=${forShell(value)}\n`,
+    );
+    if (lacksTools(process.env.PATH ?? '')) lines.push(`export PATH="$PATH:${TOOLS_FOLDER}"\n`);
+    // Unlike a write to the stream, whose failure would end the process before it has tidied up.
+    naming('cannot write the result', () => writeSync(1, lines.join('')));
+    await Promise.race([stopped, ...signalled]);
+  });
+}
+
+/** Starts the same command without `--detach`, and passes on what it says until it is ready. */
+export async function serveDetached(): Promise<void> {
+  const args = process.argv.slice(1).filter((arg) => arg !== '--detach');
+  const server = spawn(process.execPath, args, {
+    detached: true,
+    stdio: ['ignore', 'pipe', 'pipe'],
+  });
+  server.stderr.on('data', (text) => process.stderr.write(text));
+  const ended = once(server, 'close');
+  for await (const environment of server.stdout) {
+    process.stdout.write(environment);
+    await new Promise(setImmediate);
+    server.stderr.destroy();
+    server.unref();
+    return;
+  }
+  process.exitCode = (await ended)[0] ?? ExitStatus.failure;
+}
+
+export async function buildBridge(): Promise<void> {
+  process.stdout.write(`${await asInput(buildLibrary())}\n`);
+}

@@ -1,0 +1,76 @@
+import type { Bridge } from '@ibkit/bridge';
+import { applyFault, FaultError } from '@ibkit/fabric';
+import { InputError } from '../input-error.js';
+import type { Subnet } from '../subnet.js';
+import { IbsimConsole } from './ibsim-console.js';
+import { LiveTraffic } from './live-traffic.js';
+import type { ControlRequest, ControlResponses } from './requests.js';
+import { describeNode, fabricStatus, requireNode } from './status.js';
+import { writeTopology } from './write-topology.js';
+
+type Handlers = {
+  readonly [Command in keyof ControlResponses]: (
+    request: ControlRequest & { command: Command },
+  ) => ControlResponses[Command] extends null
+    ? void
+    : ControlResponses[Command] | Promise<ControlResponses[Command]>;
+};
+
+/** Answers control requests, which may be any JSON. */
+export class Controller {
+  readonly quitting: Promise<void>;
+  readonly #handlers: Handlers;
+
+  constructor(
+    subnet: Subnet,
+    private readonly bridge: Bridge,
+  ) {
+    const { fabric } = subnet;
+    const traffic = new LiveTraffic(subnet);
+    const ibsim = new IbsimConsole(fabric);
+    let quit!: () => void;
+    this.quitting = new Promise((resolve) => {
+      quit = resolve;
+    });
+    this.#handlers = {
+      status: () => ({
+        ...fabricStatus(fabric),
+        clients: bridge.clients.map(({ id, pid, program, node }) => ({
+          id,
+          pid,
+          program,
+          host: node.description,
+        })),
+        traffic: traffic.state,
+      }),
+      nodes: ({ node }) =>
+        (node === undefined ? fabric.nodes : [requireNode(fabric, node)]).map(describeNode),
+      topology: () => writeTopology(fabric),
+      fault: ({ fault }) => void applyFault(fabric, fault ?? {}),
+      startTraffic: (request) => traffic.start(request.traffic ?? {}),
+      awaitTraffic: () => traffic.result(),
+      ibsim: ({ words }) => ibsim.run(Array.isArray(words) ? words.map(String) : []),
+      disconnect: (request) => {
+        const client = bridge.clients.find(({ id }) => id === request.client);
+        if (!client) throw new InputError(`there is no client ${request.client}`);
+        bridge.disconnect(client);
+      },
+      // The response leaves first.
+      quit: () => void setImmediate(quit),
+    };
+  }
+
+  async answer(request: ControlRequest): Promise<unknown> {
+    const command = request?.command;
+    if (!Object.hasOwn(this.#handlers, command)) {
+      const known = Object.keys(this.#handlers).join(', ');
+      throw new InputError(`a request's command cannot be ${command}; the commands are ${known}`);
+    }
+    try {
+      const handler = this.#handlers[command] as (request: ControlRequest) => unknown;
+      return (await this.bridge.act(() => handler(request))) ?? null;
+    } catch (error) {
+      throw error instanceof FaultError ? new InputError(error.message, { cause: error }) : error;
+    }
+  }
+}

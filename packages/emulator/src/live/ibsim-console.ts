@@ -1,0 +1,79 @@
+import { applyFault, type CounterName, type Fabric, type Port, readCounters } from '@ibkit/fabric';
+import { InputError } from '../input-error.js';
+import { parsePlace } from './place.js';
+import { requireNode } from './status.js';
+
+export const IBSIM_USAGE = {
+  link: 'Link NODE[PORT] NODE[PORT]',
+  unlink: 'Unlink NODE or NODE[PORT]',
+  relink: 'ReLink NODE or NODE[PORT]',
+  clear: 'Clear NODE or NODE[PORT]',
+  error: 'Error NODE or NODE[PORT], then PERCENT and perhaps ATTRIBUTE',
+  performanceset: 'PerformanceSet NODE[PORT] ATTRIBUTE.FIELD=VALUE',
+} as const;
+
+/** ibsim's console commands for links, errors and counters, as faults. */
+export class IbsimConsole {
+  /** What ends the error rate of each port that has one. */
+  readonly #errors = new Map<Port, (() => void)[]>();
+
+  constructor(private readonly fabric: Fabric) {}
+
+  run([word = '', place, ...rest]: readonly string[]): void {
+    const command = word.toLowerCase() as keyof typeof IBSIM_USAGE;
+    if (!Object.hasOwn(IBSIM_USAGE, command)) throw new InputError(`ibsim has no "${word}" here`);
+    const usage = new InputError(`expected ${IBSIM_USAGE[command]}`);
+    if (place === undefined) throw usage;
+    const { fabric } = this;
+    const { node: name, port: number } = parsePlace(place);
+    const node = requireNode(fabric, name);
+    const port = number === undefined ? undefined : node.port(number);
+    if (number !== undefined && !port) throw new InputError(`"${name}" has no port ${number}`);
+    const ports = port ? [port] : node.ports.filter(({ peer }) => peer);
+
+    if (command === 'link') {
+      if (!port || rest.length !== 1) throw usage;
+      applyFault(fabric, { kind: 'addCable', port, to: parsePlace(rest[0]!) });
+    } else if (command === 'error') {
+      const [percent = Number.NaN, attributeId = 0] = rest.map(Number);
+      if (!(percent >= 0 && percent <= 100) || rest.length > 2) throw usage;
+      for (const each of ports) this.#setErrors(each, percent / 100, attributeId);
+    } else if (command === 'performanceset') {
+      const [, attribute, counter, value] = /^(\w+)\.(\w+)=(\w+)$/.exec(rest.join('')) ?? [];
+      if (!port || !value) throw usage;
+      if (!/^PortCounters(Extended)?$/i.test(attribute!)) {
+        throw new InputError(`ports have PortCounters and PortCountersExtended, not ${attribute}`);
+      }
+      applyFault(fabric, { kind: 'setCounter', port, counter: counter as CounterName, value });
+    } else if (rest.length > 0) {
+      throw usage;
+    } else if (command === 'clear') {
+      for (const each of port ? ports : node.ports) this.#clear(each);
+    } else {
+      const kind = command === 'unlink' ? 'pullCable' : 'plugCable';
+      for (const each of ports) applyFault(fabric, { kind, port: each });
+    }
+  }
+
+  /** Packets on their way into the port are damaged or, if only one attribute's are, vanish. */
+  #setErrors(port: Port, chance: number, attributeId: number): void {
+    const isOwn = port.number === 0;
+    if (!isOwn && !port.peer) throw new InputError(`port ${port.number} has no cable`);
+    const senders = (isOwn ? port.node.ports : [port]).flatMap(({ peer }) => peer ?? []);
+    const match = { attributeId: attributeId || undefined, dlid: isOwn ? port.lid : undefined };
+    const kind = attributeId ? 'drop' : 'corrupt';
+    const undos = (chance > 0 ? senders : []).map((sender) =>
+      applyFault(this.fabric, { kind, port: sender, chance, match }),
+    );
+    for (const undo of this.#errors.get(port) ?? []) undo();
+    this.#errors.set(port, undos);
+  }
+
+  #clear(port: Port): void {
+    if (port.peer) applyFault(this.fabric, { kind: 'pullCable', port });
+    port.lid = port.lmc = port.smLid = 0;
+    for (const counter of Object.keys(readCounters(port)) as CounterName[]) {
+      applyFault(this.fabric, { kind: 'setCounter', port, counter, value: 0 });
+    }
+  }
+}

@@ -1,0 +1,82 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { Bridge, BridgeError, buildLibrary } from '@ibkit/bridge';
+import { InputError } from '../input-error.js';
+import { bringUp, type Subnet, type SubnetOptions } from '../subnet.js';
+import { Controller } from './controller.js';
+import type { ControlRequest, ControlResponses } from './requests.js';
+
+/** What `serve` takes. */
+export interface ServeOptions extends SubnetOptions {
+  /** Hears of each program that was cut off for breaking the protocol. */
+  readonly onWarning?: ((message: string) => void) | undefined;
+}
+
+/** A subnet that runs in real time, for real programs to use. */
+export class LiveSubnet {
+  /** Change it only by `control`, which keeps its time in step. */
+  readonly subnet: Subnet;
+  /** The variables to add to a program's own. */
+  readonly environment: Readonly<Record<string, string>>;
+  /** Fulfilled at a `quit` request, and rejected if the emulation fails. Either way, `close` it. */
+  readonly stopped: Promise<void>;
+
+  readonly #bridge: Bridge;
+  readonly #controller: Controller;
+
+  /** @internal */
+  constructor(subnet: Subnet, bridge: Bridge, failed: Promise<never>) {
+    this.subnet = subnet;
+    this.#bridge = bridge;
+    this.#controller = new Controller(subnet, bridge);
+    this.stopped = Promise.race([failed, this.#controller.quitting]);
+    // OpenSM would share the machine's own files with every other fabric, and need root for them.
+    const forOpensm = join(bridge.folder, 'opensm');
+    mkdirSync(forOpensm);
+    const { OSM_CACHE_DIR = forOpensm, OSM_TMP_DIR = forOpensm } = process.env;
+    this.environment = { ...bridge.environment, OSM_CACHE_DIR, OSM_TMP_DIR };
+  }
+
+  /** Does what `ibkit ctl` does. Both request and response are plain JSON. Throws an `InputError`. */
+  control<Request extends ControlRequest>(
+    request: Request,
+  ): Promise<ControlResponses[Request['command']]> {
+    return this.#controller.answer(request) as Promise<ControlResponses[Request['command']]>;
+  }
+
+  /** Cuts every program off, removes the socket, and finishes the capture as `Subnet.close` does. */
+  close(options: { discardCapture?: boolean } = {}): void {
+    this.#bridge.close();
+    this.subnet.close(options);
+  }
+}
+
+/** Brings a subnet up, and serves it to programs that have its `environment`. Throws an `InputError`. */
+export async function serve(options: ServeOptions = {}): Promise<LiveSubnet> {
+  const library = await asInput(buildLibrary());
+  const subnet = bringUp(options);
+  let onError!: (error: unknown) => void;
+  const failed = new Promise<never>((_, reject) => {
+    onError = reject;
+  });
+  try {
+    const control = (request: unknown): Promise<unknown> => live.control(request as ControlRequest);
+    const { onWarning } = options;
+    const bridge = await asInput(
+      Bridge.open(subnet.fabric, { library, control, onWarning, onError }),
+    );
+    const live = new LiveSubnet(subnet, bridge, failed);
+    return live;
+  } catch (error) {
+    subnet.close({ discardCapture: true });
+    throw error;
+  }
+}
+
+export async function asInput<Result>(work: Promise<Result>): Promise<Result> {
+  try {
+    return await work;
+  } catch (error) {
+    throw error instanceof BridgeError ? new InputError(error.message, { cause: error }) : error;
+  }
+}

@@ -1,0 +1,45 @@
+import { findCreditDeadlock } from '@ibkit/fabric';
+import { InputError } from '../input-error.js';
+import type { Subnet } from '../subnet.js';
+import type { PortName } from '../traffic/link-loads.js';
+import type { TrafficOptions } from '../traffic/options.js';
+import { startTraffic } from '../traffic/run-traffic.js';
+import type { LiveStatus, LiveTrafficResult } from './requests.js';
+import { portName } from './status.js';
+
+/** Well within any head-of-queue lifetime that would clear a deadlock away. */
+const DEADLOCK_CHECK_NS = 10e6;
+
+/** Traffic that goes on while other things happen. */
+export class LiveTraffic {
+  state: LiveStatus['traffic'] = 'none';
+  #result: Promise<LiveTrafficResult> | undefined;
+
+  constructor(private readonly subnet: Subnet) {}
+
+  start(options: TrafficOptions): void {
+    if (this.state === 'running') throw new InputError('traffic is running already');
+    const { fabric, hosts } = this.subnet;
+    let creditLoop: PortName[] | undefined;
+    const check = fabric.clock.timer(() => {
+      creditLoop = findCreditDeadlock(fabric)?.map(({ from }) => portName(from));
+      if (!creditLoop) check.start(DEADLOCK_CHECK_NS);
+    });
+    let resolve!: (result: LiveTrafficResult) => void;
+    const finish = startTraffic(fabric, hosts, options, () => {
+      check.stop();
+      this.state = 'ended';
+      resolve({ ...finish(), creditLoop });
+    });
+    check.start(DEADLOCK_CHECK_NS);
+    this.state = 'running';
+    this.#result = new Promise((given) => {
+      resolve = given;
+    });
+  }
+
+  result(): Promise<LiveTrafficResult> {
+    if (!this.#result) throw new InputError('no traffic has been started');
+    return this.#result;
+  }
+}

@@ -1,0 +1,52 @@
+import { type Fabric, type FabricNode, type Port, readCounters } from '@ibkit/fabric';
+import { formatGuid } from '@ibkit/packet';
+import { InputError } from '../input-error.js';
+import type { PortName } from '../traffic/link-loads.js';
+import type { LiveStatus, NodeStatus, PortStatus } from './requests.js';
+
+export const isUp = ({ physicalState }: Port): boolean => physicalState === 'linkUp';
+
+export const rateOf = ({ rate }: Port): string => `${rate.width}x${rate.speed}`;
+
+export function portName({ node, number }: Port): PortName {
+  return { id: node.spec.id, description: node.description, port: number };
+}
+
+export function requireNode(fabric: Fabric, name: string): FabricNode {
+  const node = fabric.findNode(name) ?? fabric.nodes.find((known) => known.description === name);
+  if (!node) throw new InputError(`no node is called "${name}"`);
+  return node;
+}
+
+export function fabricStatus(fabric: Fabric): Omit<LiveStatus, 'clients' | 'traffic'> {
+  const { clock, nodes, links, packetHops } = fabric;
+  return {
+    virtualTimeNs: Math.round(clock.now),
+    packetHops,
+    switches: nodes.filter(({ spec }) => spec.kind === 'switch').length,
+    hosts: nodes.filter(({ spec }) => spec.kind === 'adapter').length,
+    links: links.length,
+    upLinks: links.filter(([end]) => isUp(end)).length,
+    activeLinks: links.filter((ends) => ends.every(({ state }) => state === 'active')).length,
+    managers: nodes.flatMap(({ ports }) => ports.filter(({ isSm }) => isSm)).map(portName),
+  };
+}
+
+export function describeNode(node: FabricNode): NodeStatus {
+  const { spec, description, powered } = node;
+  const ports = node.ports.filter((port) => port.peer || port.endPort === port).map(describePort);
+  return { id: spec.id, description, kind: spec.kind, guid: formatGuid(spec.guid), powered, ports };
+}
+
+function describePort(port: Port): PortStatus {
+  const { number, state, physicalState, peer } = port;
+  return {
+    number,
+    lid: port.endPort.lid,
+    state,
+    physicalState,
+    rate: peer && isUp(port) ? rateOf(port) : undefined,
+    peer: peer && portName(peer),
+    counters: Object.fromEntries(Object.entries(readCounters(port)).filter(([, count]) => count)),
+  };
+}
