@@ -182,6 +182,9 @@ importers:
       '@ibkit/capture':
         specifier: workspace:^
         version: link:../../packages/capture
+      '@ibkit/codec':
+        specifier: workspace:^
+        version: link:../../packages/codec
       '@ibkit/emulator':
         specifier: workspace:^
         version: link:../../packages/emulator
@@ -191,9 +194,21 @@ importers:
       '@ibkit/hca':
         specifier: workspace:^
         version: link:../../packages/hca
+      '@ibkit/mad':
+        specifier: workspace:^
+        version: link:../../packages/mad
       '@ibkit/packet':
         specifier: workspace:^
         version: link:../../packages/packet
+      '@ibkit/prm':
+        specifier: workspace:^
+        version: link:../../packages/prm
+      binary-parser:
+        specifier: 2.3.0
+        version: 2.3.0
+      bit-buffer:
+        specifier: 0.3.0
+        version: 0.3.0
 
   tools/checks:
     dependencies:
@@ -833,6 +848,13 @@ packages:
   better-path-resolve@1.0.0:
     resolution: {integrity: sha512-pbnl5XzGBdrFU/wT4jqmJVPn2B6UHPBOhzMQkY/SPUPB6QtUXtmBHBIwCbXJol93mOpGMnQyP/+BB19q04xj7g==}
     engines: {node: '>=4'}
+
+  binary-parser@2.3.0:
+    resolution: {integrity: sha512-TXOlPrhvi+kZUv3vA1qZ+MBdqZdihF8gWw7j/MRINiJqXH652GtLSqFTHNPjG8kHbiMQSCATG9oat9ao6aA8dA==}
+    engines: {node: '>=14'}
+
+  bit-buffer@0.3.0:
+    resolution: {integrity: sha512-ZuHiT8XheCOwON2r23HCmy55TpPeYBe2d6BDdOMuvCmswI+6szog44JeE3sVuaF0K2kLatuXBTQ6WCCcI4KMyw==}
 
   brace-expansion@5.1.6:
     resolution: {integrity: sha512-5lEFQ+l0ycwynRkc7f9Cny32Pe2tmBvE2G7qtlXR+bFo270j9N0v5pUDuJQDzbzFPwVjEEijs70FMeAnv4bsSw==}
@@ -2039,6 +2061,10 @@ snapshots:
   better-path-resolve@1.0.0:
     dependencies:
       is-windows: 1.0.2
+
+  binary-parser@2.3.0: {}
+
+  bit-buffer@0.3.0: {}
 
   brace-expansion@5.1.6:
     dependencies:

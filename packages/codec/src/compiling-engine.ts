@@ -36,26 +36,31 @@ function readStruct(plan: Plan, source: Source): string {
 /** The three steps of encoding: statements, an expression, statements. */
 function encodingSteps(plan: Plan, source: Source): { load: string; fits: string; store: string } {
   const scalars: [PlacedField, string][] = [];
-  const tests = ['true'];
-  let load = '';
+  const tests: string[] = [];
+  const members: string[] = [];
+  let normalized = '';
   let storeOthers = '';
   for (const [i, placed] of plan.fields.entries()) {
     const { field } = placed;
     const variable = `f${i}`;
     if (isScalar(field)) {
-      load += `let { ${key(placed)}: ${variable} = ${zeroOf(field)} } = v;`;
-      load += normalize(field, variable, source);
+      members.push(`${key(placed)}: ${variable} = ${zeroOf(field)}`);
+      normalized += normalize(field, variable, source);
       tests.push(fitsScalar(field, variable));
       scalars.push([placed, variable]);
     } else {
       const coder = source.bind(coderOf(placed, plan, compilingEngine));
       const tag = field.kind === 'variant' ? `, v[${JSON.stringify(field.tag)}]` : '';
-      load += `const ${variable} = v[${key(placed)}];`;
+      members.push(`${key(placed)}: ${variable}`);
       tests.push(`(${variable} === undefined || ${coder}.fits(${variable}${tag}))`);
       storeOthers += `${coder}.write(b, o, ${variable});`;
     }
   }
-  return { load, fits: tests.join(' && '), store: storeScalars(scalars, source) + storeOthers };
+  return {
+    load: `var { ${members.join()} } = v; ${normalized}`,
+    fits: tests.join(' && ') || 'true',
+    store: storeScalars(scalars, source) + storeOthers,
+  };
 }
 
 const NOT_AN_OBJECT = `typeof v !== 'object' || v === null`;
@@ -141,6 +146,21 @@ export const compilingEngine: Engine = {
     return source.evaluate(`{
       get() { return ${source.bind(read)}(${where}); },
       set(v) { ${source.bind(set)}(${where}, v); },
+    }`);
+  },
+
+  // With a constructor and a caller of its own, a view that stays in one function is never made.
+  viewClass() {
+    const source = new Source();
+    return source.evaluate(`class View {
+      constructor(b, o) { this[${source.bind(BYTES)}] = b; this[${source.bind(AT)}] = o; }
+    }`);
+  },
+
+  viewer(plan, View) {
+    const source = new Source();
+    return source.evaluate(`function view(b, o = 0) {
+      ${guardBounds(plan, plan.size, source)} return new ${source.bind(View)}(b, o);
     }`);
   },
 };

@@ -24,7 +24,12 @@ export interface Engine {
   setters(plan: Plan): Setter[];
   /** Makes the accessor for one property of a view. */
   viewProperty(read: Coder['read'], set: Setter): PropertyDescriptor;
+  /** A new class, whose prototype is to get such accessors. */
+  viewClass(): ViewClass;
+  viewer(plan: Plan, View: ViewClass): Reader;
 }
+
+export type ViewClass = new (bytes: Uint8Array, at: number) => ViewState;
 
 /** Where a view keeps its buffer and offset, out of the way of field names. */
 export const BYTES: unique symbol = Symbol('bytes');

@@ -2,6 +2,7 @@ import { printable } from './printable.js';
 
 /** A declaration that cannot describe any bytes: a wrong size, width or alignment. */
 export class LayoutError extends Error {
+  /** Tells it from other errors without `instanceof`. */
   override readonly name = 'LayoutError';
 
   constructor(message: string) {
@@ -11,6 +12,7 @@ export class LayoutError extends Error {
 
 /** A value that does not fit its field, or a buffer too short for its layout. */
 export class CodecError extends Error {
+  /** Tells it from other errors without `instanceof`. */
   override readonly name = 'CodecError';
 
   constructor(

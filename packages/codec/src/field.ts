@@ -28,7 +28,9 @@ export interface IntegerOptions extends FieldOptions {
 /** One entry of a declaration. The type parameters are its decoded, accepted and viewed types. */
 export interface Field<Decoded = unknown, Accepted = Decoded, Viewed = Decoded>
   extends IntegerOptions {
+  /** Which function declared it. */
   readonly kind: FieldKind;
+  /** Its whole width, all elements or members included. */
   readonly bits: number;
   /** Of an array: what it repeats. */
   readonly element?: Field;
@@ -51,6 +53,7 @@ export type IntegerField<Bits extends number> = Field<
 
 /** A gap, which is in a decoded value only if some bit of it is set. */
 export interface ReservedField<Decoded> extends Field<Decoded> {
+  /** Tells a gap from other fields. */
   readonly kind: 'reserved';
 }
 
@@ -61,8 +64,11 @@ export interface VariantField<Tag extends string, Cases extends Fields>
     Input<Cases[keyof Cases]> | Uint8Array,
     View<Cases[keyof Cases]> | Uint8Array
   > {
+  /** Tells a variant from other fields. */
   readonly kind: 'variant';
+  /** The name of the field that chooses the case. */
   readonly tag: Tag;
+  /** The field that each value of the tag chooses. */
   readonly cases: Cases;
 }
 

@@ -11,7 +11,9 @@ export type View<F extends Field> = NonNullable<F['types']>['view'];
 
 /** The elements of an array, read and written in place. */
 export interface ArrayView<Element> extends Iterable<Element> {
+  /** Fixed by the declaration. */
   readonly length: number;
+  /** Assigning a value that does not fit throws a `CodecError`. */
   [index: number]: Element;
 }
 

@@ -18,6 +18,7 @@ export interface Declaration<F extends Fields> {
   readonly doc?: string;
   /** What a manual or a C header calls it. Dumps show it beside the name. */
   readonly label?: string;
+  /** In the order in which they are laid out. */
   readonly fields: F;
 }
 
@@ -27,10 +28,13 @@ export interface Declaration<F extends Fields> {
  */
 export interface Layout<F extends Fields = Fields>
   extends Field<StructOf<F, 'value'>, StructOf<F, 'input'>, StructOf<F, 'view'>> {
+  /** Tells a layout from other fields. */
   readonly kind: 'struct';
+  /** As declared, for errors and dumps. */
   readonly name: string;
   /** In bytes. */
   readonly size: number;
+  /** The order in which `fields` are listed. */
   readonly bitOrder: BitOrder;
   /** Every field with its place, gaps included. */
   readonly fields: readonly PlacedField[];

@@ -10,13 +10,17 @@ export type BitOrder = 'msb' | 'dword-lsb';
 
 /** A run of bits, counted from the most significant bit of a layout's first byte. */
 export interface Span {
+  /** Its first bit. */
   readonly start: number;
+  /** Its length. */
   readonly bits: number;
 }
 
 /** A field, and where its layout puts it. */
 export interface PlacedField {
+  /** Its key in the declaration, and in values. */
   readonly name: string;
+  /** What was declared under that name. */
   readonly field: Field;
   /** The sum of the widths before it: its offset as the layout's own bit order counts. */
   readonly offset: number;

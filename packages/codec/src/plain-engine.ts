@@ -61,7 +61,7 @@ function structCoder(plan: Plan): Coder {
   };
 }
 
-function checkedReader(plan: Plan, coder: Coder, needed: number): Reader {
+function checkedReader(plan: Plan, coder: Pick<Coder, 'read'>, needed: number): Reader {
   return (bytes, at = 0) => {
     checkBounds(plan, bytes, at, needed);
     return coder.read(bytes, at);
@@ -94,4 +94,15 @@ export const plainEngine: Engine = {
       set(this[BYTES], this[AT], value);
     },
   }),
+  viewClass: () =>
+    class View implements ViewState {
+      declare [BYTES]: Uint8Array;
+      declare [AT]: number;
+      constructor(bytes: Uint8Array, at: number) {
+        this[BYTES] = bytes;
+        this[AT] = at;
+      }
+    },
+  viewer: (plan, View) =>
+    checkedReader(plan, { read: (bytes, at) => new View(bytes, at) }, plan.size),
 };

@@ -33,9 +33,11 @@ export function readScalar(placed: PlacedField, source: Source): string {
   return `${source.bind(Array.from({ length: 1 << bits }, (_, raw) => decode(raw)))}[${unsigned}]`;
 }
 
+const byteAt = (byte: number): string => (byte ? `b[o+${byte}]` : 'b[o]');
+
 function gather(chunks: Chunk[]): string {
   const parts = chunks.map(({ byte, shift, bits, position }) => {
-    let part = `b[o+${byte}]`;
+    let part = byteAt(byte);
     if (shift) part = `${part}>>${shift}`;
     if (shift + bits < 8) part = `(${part}&${(1 << bits) - 1})`;
     return position % 32 ? `${part}<<${position % 32}` : part;
@@ -87,8 +89,8 @@ export function storeScalars(scalars: [PlacedField, variable: string][], source:
     }
     for (const chunk of chunksOf(placed)) {
       let part = bits <= 32 ? variable : `${variable}${chunk.position < 32 ? 'l' : 'h'}`;
-      if (kind === 'flag') part = `(${variable}?1:0)`;
-      if (chunk.position % 32) part = `${part}>>>${chunk.position % 32}`;
+      if (kind === 'flag') part = `(${variable}===true?1:0)`;
+      if (chunk.position % 32) part = `${part}>>${chunk.position % 32}`;
       const nothingAbove = kind !== 'int' && chunk.position + chunk.bits === bits;
       if (chunk.shift + chunk.bits < 8 && !nothingAbove)
         part = `(${part}&${(1 << chunk.bits) - 1})`;
@@ -99,8 +101,8 @@ export function storeScalars(scalars: [PlacedField, variable: string][], source:
     }
   }
   for (const [byte, { mask, parts }] of stores) {
-    if (mask !== 0xff) parts.push(`b[o+${byte}]&${0xff ^ mask}`);
-    text += `b[o+${byte}] = ${parts.join('|')};`;
+    if (mask !== 0xff) parts.push(`${byteAt(byte)}&${0xff ^ mask}`);
+    text += `${byteAt(byte)} = ${parts.join('|')};`;
   }
   return text;
 }

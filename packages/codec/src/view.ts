@@ -1,5 +1,13 @@
 import { byPhase, coderOf } from './coders.js';
-import { AT, BYTES, type Coder, type Engine, type Reader, type ViewState } from './engine.js';
+import {
+  AT,
+  BYTES,
+  type Coder,
+  type Engine,
+  type Reader,
+  type ViewClass,
+  type ViewState,
+} from './engine.js';
 import type { Field } from './field.js';
 import {
   elementCount,
@@ -9,44 +17,37 @@ import {
   type Plan,
   placeElement,
 } from './placement.js';
-import { checkBounds, rejectField } from './problems.js';
+import { rejectField } from './problems.js';
 import { byCase, tagOf } from './variants.js';
 
 /** Node's console prints what this method returns, where it would print no accessor. */
 const INSPECT = Symbol.for('nodejs.util.inspect.custom');
 
 export function viewer(plan: Plan, engine: Engine): Reader {
-  const view = structViewer(plan, engine);
-  return (bytes, at = 0) => {
-    checkBounds(plan, bytes, at, plan.size);
-    return view(bytes, at);
-  };
+  return engine.viewer(plan, structView(plan, engine));
 }
 
-function viewFactory(properties: PropertyDescriptorMap, snapshot: () => Coder): Coder['read'] {
+function viewClass(
+  properties: PropertyDescriptorMap,
+  snapshot: () => Coder,
+  engine: Engine,
+): ViewClass {
   function toJSON(this: ViewState): unknown {
     return snapshot().read(this[BYTES], this[AT]);
   }
-  class View implements ViewState {
-    declare [BYTES]: Uint8Array;
-    declare [AT]: number;
-    constructor(bytes: Uint8Array, at: number) {
-      this[BYTES] = bytes;
-      this[AT] = at;
-    }
-  }
+  const View = engine.viewClass();
   const printing = { toJSON: { value: toJSON }, [INSPECT]: { value: toJSON } };
   Object.defineProperties(View.prototype, { ...printing, ...properties });
-  return (bytes, at) => new View(bytes, at);
+  return View;
 }
 
-function structViewer(plan: Plan, engine: Engine): Coder['read'] {
+function structView(plan: Plan, engine: Engine): ViewClass {
   const setters = engine.setters(plan);
   const properties = plan.fields.map((placed, i) => [
     placed.name,
     engine.viewProperty(fieldViewer(placed, plan, engine), setters[i]!),
   ]);
-  return viewFactory(Object.fromEntries(properties), () => engine.structCoder(plan));
+  return viewClass(Object.fromEntries(properties), () => engine.structCoder(plan), engine);
 }
 
 /** Like a coder's `read`, but whatever has parts stays in the buffer. */
@@ -56,8 +57,8 @@ function fieldViewer(placed: PlacedField, plan: Plan, engine: Engine): Coder['re
     case 'bytes':
       return (bytes, at) => bytes.subarray(at + first, at + end);
     case 'struct': {
-      const view = structViewer(placed.field as Field & Plan, engine);
-      return (bytes, at) => view(bytes, at + first);
+      const View = structView(placed.field as Field & Plan, engine);
+      return (bytes, at) => new View(bytes, at + first);
     }
     case 'variant': {
       const tag = engine.scalarCoder(tagOf(placed, plan));
@@ -94,5 +95,6 @@ function arrayViewer(placed: PlacedField, plan: Plan, engine: Engine): Coder['re
       },
     };
   }
-  return viewFactory(properties, () => coderOf(placed, plan, engine));
+  const View = viewClass(properties, () => coderOf(placed, plan, engine), engine);
+  return (bytes, at) => new View(bytes, at);
 }

@@ -1,20 +1,51 @@
+import { spawnSync } from 'node:child_process';
 import { cpus } from 'node:os';
-import { benchmarkDecode } from './decode.js';
+import { parseArgs } from 'node:util';
+import { benchmarkCodec } from './codec/benchmark.js';
 import { benchmarkDecodeCapture } from './decode-capture.js';
 import { benchmarkHops } from './hops.js';
+import type { Row } from './measure.js';
 import { benchmarkModel } from './model.js';
 
-const benchmarks = [
-  benchmarkDecode,
-  () => benchmarkDecodeCapture(200_000),
-  () => benchmarkHops('fat-tree:8x2', 600),
-  () => benchmarkHops('fat-tree:16x3', 10),
-  () => benchmarkModel(10_000),
-];
+type Rows = Row | Iterable<Row> | AsyncIterable<Row>;
 
-console.log(`Node ${process.version}, ${cpus()[0]?.model}, ${cpus().length} cores\n`);
-console.log('| Work | ibkit | Peer | Ratio |\n|---|---|---|---|');
-for (const benchmark of benchmarks) {
-  const { work, ours, peer, ratio } = benchmark();
-  console.log(`| ${work} | ${ours} | ${peer} | ${ratio} |`);
+const BENCHMARKS: Record<string, () => Rows | Promise<Rows>> = {
+  codec: benchmarkCodec,
+  capture: () => benchmarkDecodeCapture(200_000),
+  hops: () => [benchmarkHops('fat-tree:8x2', 600), benchmarkHops('fat-tree:16x3', 10)],
+  model: () => benchmarkModel(10_000),
+};
+
+async function printRows(name: string): Promise<void> {
+  const rows = await BENCHMARKS[name]!();
+  for await (const { work, ours, peer, ratio } of 'work' in rows ? [rows] : rows) {
+    console.log(`| ${work} | ${ours} | ${peer} | ${ratio} |`);
+  }
+}
+
+/** Each benchmark has a process of its own, so that none inherits a heap or compiled code. */
+function printTable(names: string[]): void {
+  console.log(`Node ${process.version}, ${cpus()[0]?.model}, ${cpus().length} cores\n`);
+  console.log('| Work | ibkit | Peer | Ratio |\n|---|---|---|---|');
+  for (const name of names) {
+    const command = [...process.execArgv, import.meta.filename, '--rows-of', name];
+    if (spawnSync(process.execPath, command, { stdio: 'inherit' }).status !== 0) {
+      process.exitCode = 1;
+    }
+  }
+}
+
+const all = Object.keys(BENCHMARKS);
+const { values, positionals: names } = parseArgs({
+  options: { 'rows-of': { type: 'string' } },
+  allowPositionals: true,
+  strict: false,
+});
+if (typeof values['rows-of'] === 'string') {
+  await printRows(values['rows-of']);
+} else if (Object.keys(values).length === 0 && names.every((name) => all.includes(name))) {
+  printTable(names.length > 0 ? names : all);
+} else {
+  console.error(`Usage: pnpm bench [NAME...]\nNames: ${all.join(', ')}`);
+  process.exitCode = 2;
 }
