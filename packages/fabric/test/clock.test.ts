@@ -60,3 +60,29 @@ test('each seed has its own numbers, spread evenly', () => {
     expect(Math.abs(draw(7).filter((drawn) => drawn === value).length - 1000)).toBeLessThan(120);
   }
 });
+
+test('a background timer expires as time passes, but never makes it pass', () => {
+  const clock = new Clock();
+  const ticks = [];
+  const timer = clock.timer(() => ticks.push(clock.now) && timer.start(10), { background: true });
+  timer.start(10);
+  expect([clock.run(), clock.now, clock.nextEventNs]).toEqual([true, 0, 10]);
+  clock.timer(() => {}).start(25);
+  const calledOff = clock.timer(() => {});
+  calledOff.start(1000);
+  calledOff.stop();
+  expect([clock.idle, clock.run(), clock.now, ticks]).toEqual([false, true, 25, [10, 20]]);
+  expect([clock.run({ forNs: 20 }), clock.now, ticks]).toEqual([true, 45, [10, 20, 30, 40]]);
+});
+
+test('the next event is at the last deadline that a timer was given', () => {
+  const clock = new Clock();
+  const timer = clock.timer(() => {});
+  for (const delayNs of [5, 70]) timer.start(delayNs);
+  clock.after(90, () => {});
+  expect(clock.nextEventNs).toBe(70);
+  clock.run({ until: () => !timer.running });
+  expect([clock.now, clock.nextEventNs]).toEqual([70, 90]);
+  clock.run();
+  expect(clock.nextEventNs).toBe(Infinity);
+});

@@ -1,6 +1,14 @@
 import { Fabric, parseTopology } from '@ibkit/fabric';
-import { DirectedSmp, Method, MgmtClass, SmpAttribute } from '@ibkit/mad';
-import { buildPacket, Opcode } from '@ibkit/packet';
+import {
+  DirectedSmp,
+  MadHeader,
+  Method,
+  MgmtClass,
+  PortInfo,
+  SmpAttribute,
+  SwitchInfo,
+} from '@ibkit/mad';
+import { buildPacket, Lrh, Opcode } from '@ibkit/packet';
 
 export const parse = (text, include?) => parseTopology({ source: 'net', text }, include);
 
@@ -81,3 +89,94 @@ export function ask(port, to, attribute, fields = {}) {
   stop();
   return response;
 }
+
+/** Changes some of a port's PortInfo, as a manager does: by writing back what it read. */
+export function setPortInfo(from, to, changes, fields = {}) {
+  const info = PortInfo.decode(ask(from, to, 'portInfo', fields).data);
+  const data = PortInfo.encode({
+    ...info,
+    portState: 'noChange',
+    portPhysicalState: 'noChange',
+    ...changes,
+  });
+  return ask(from, to, 'portInfo', { ...fields, data });
+}
+
+export function portInfo(from, to, fields = {}) {
+  return PortInfo.decode(ask(from, to, 'portInfo', fields).data);
+}
+
+/** Writes a switch's routes, given as the port for each LID. */
+export function route(hub, routes) {
+  const port = hub.port(0);
+  const info = SwitchInfo.decode(ask(port, [], 'switchInfo').data);
+  ask(port, [], 'switchInfo', { data: SwitchInfo.encode({ ...info, linearFdbTop: 63 }) });
+  const data = Uint8Array.from({ length: 64 }, (_, lid) => routes[lid] ?? 255);
+  ask(port, [], 'linearForwardingTable', { data });
+}
+
+const TWO_SWITCHES = `Switch 20 "s" # "s" base port 0 lid 10 lmc 0
+[1] "a"[1] 4xQDR
+[2] "b"[1] 4xQDR
+[7] "t"[7] 4xQDR
+[18] "d"[1] 4xQDR
+Switch 8 "t" # "t" base port 0 lid 11 lmc 0
+[1] "c"[1] 4xQDR
+[7] "s"[7]
+Ca 1 "a"
+[1] "s"[1] # lid 1 lmc 0
+Ca 1 "b"
+[1] "s"[2] # lid 2 lmc 0
+Ca 1 "c"
+[1] "t"[1] # lid 3 lmc 0
+Ca 1 "d"
+[1] "s"[18] # lid 4 lmc 0
+`;
+
+/**
+ * An active subnet. Switch `s` (LID 10) has hosts `a`, `b` and `d` (1, 2 and 4) on ports 1, 2 and 18;
+ * switch `t` (11) has `c` (3) on port 1; their ports 7 are joined. Traps go to `a`.
+ */
+export function subnet(options = {}) {
+  const fabric = new Fabric(parse(TWO_SWITCHES), options);
+  const [s, t] = ['s', 't'].map((name) => fabric.findNode(name));
+  const [a, b, c, d] = ['a', 'b', 'c', 'd'].map((name) => fabric.findNode(name).port(1));
+  route(s, { 1: 1, 2: 2, 3: 7, 4: 18, 10: 0, 11: 7 });
+  route(t, { 1: 7, 2: 7, 3: 1, 4: 7, 10: 7, 11: 0 });
+  activate(fabric);
+  for (const { ports } of fabric.nodes) ports[0].smLid = 1;
+  return { fabric, a, b, c, d, s, t };
+}
+
+/** Notes the traps that reach a port, and represses them unless told not to. */
+export function catchTraps(port, { repress = true, mKey = 0n } = {}) {
+  const traps = [];
+  port.node.smps.serve((mad, from) => {
+    if (MadHeader.get.method(mad) !== Method.trap) return false;
+    traps.push({ ...DirectedSmp.decode(mad), from: from.lid, timeNs: port.node.fabric.clock.now });
+    const reply = DirectedSmp.encode({
+      ...DirectedSmp.decode(mad),
+      method: Method.trapRepress,
+      mKey,
+    });
+    if (repress) port.node.smps.send(port, reply, from.lid);
+  });
+  return traps;
+}
+
+/** One MAD on QP 1; its response, if any comes. */
+export function askQp1(port, to, header, data = new Uint8Array()) {
+  const mad = new Uint8Array(256);
+  MadHeader.encode({ baseVersion: 1, classVersion: 1, method: Method.get, ...header }, mad);
+  mad.set(data, 64);
+  let response: unknown;
+  const stop = port.node.gmps.listen((reply, from) => {
+    response = { ...MadHeader.decode(reply), data: reply.subarray(64), from };
+  });
+  port.node.gmps.send(port, mad, typeof to === 'number' ? { lid: to } : to);
+  port.node.fabric.clock.run();
+  stop();
+  return response;
+}
+
+export const lanesOf = (arrivals) => arrivals.map(({ bytes }) => Lrh.get.vl(bytes));

@@ -21,6 +21,7 @@ interface Standing {
 const standing = new WeakMap<Fabric, Set<Standing>>();
 
 const repair: Kind<'repair'> = {
+  final: true,
   prepare(site) {
     const port = site.namesPort ? site.port() : undefined;
     const node = site.isNamed ? site.node() : undefined;
@@ -54,6 +55,8 @@ function prepare(site: Site, fault: Fault): Strike {
   const kind = KINDS[fault.kind] as Kind<Fault['kind']>;
   try {
     checkFields(fault, { kind: text, ...SITE_RULES, ...kind.fields });
+    if (kind.final && fault.forNs !== undefined)
+      throw new FaultError('it cannot be undone, so it takes no forNs');
     return kind.prepare(site, fault);
   } catch (error) {
     throw error instanceof FaultError ? new FaultError(`${name}: ${error.message}`) : error;

@@ -16,6 +16,7 @@ function countOf(value: unknown): bigint | undefined {
 }
 
 export const setCounter: Kind<'setCounter'> = {
+  final: true,
   fields: {
     counter: {
       expected: `one of ${COUNTER_NAMES.join(', ')}`,

@@ -11,7 +11,7 @@ export interface FaultSite {
   readonly port?: number | Port | undefined;
   /** It starts this much later, not at once. */
   readonly afterNs?: number | undefined;
-  /** It is undone after this long. */
+  /** It is undone this long after it starts. */
   readonly forNs?: number | undefined;
 }
 

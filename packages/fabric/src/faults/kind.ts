@@ -10,5 +10,7 @@ export type Strike = () => Undo | undefined;
 /** One kind of fault: its own fields, and how to get it ready without changing anything. */
 export interface Kind<Name extends Fault['kind']> {
   readonly fields?: Rules;
+  /** It cannot be undone, so it takes no `forNs`. */
+  readonly final?: boolean;
   prepare(site: Site, fault: Fault & { kind: Name }): Strike;
 }

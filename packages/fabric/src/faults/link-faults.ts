@@ -33,6 +33,7 @@ export const pullCable: Kind<'pullCable'> = {
 };
 
 export const plugCable: Kind<'plugCable'> = {
+  final: true,
   prepare(site) {
     const port = site.cabledPort();
     return () => void setPulled(port, false);
@@ -96,6 +97,7 @@ export const degrade: Kind<'degrade'> = {
 };
 
 export const addCable: Kind<'addCable'> = {
+  final: true,
   fields: {
     to: {
       expected: 'the node and port of the other end',

@@ -49,6 +49,7 @@ export const powerOff: Kind<'powerOff'> = {
 };
 
 export const powerOn: Kind<'powerOn'> = {
+  final: true,
   prepare(site) {
     const node = site.wholeNode();
     return () => void switchOn(node);

@@ -1,4 +1,4 @@
-// Most ports never leave their power-on state, so they share one frozen copy of it.
+// Most ports never leave their power-on state, so they share one copy of it.
 import { DEFAULT_P_KEY } from '@ibkit/packet';
 import type { ArbitrationTables } from '../link/arbiter.js';
 import type { RateMasks } from '../link/negotiation.js';
@@ -9,19 +9,22 @@ export const MTU_CAP = 5;
 export const P_KEY_CAP = 64;
 export const GUID_CAP = 8;
 
+/** PortInfo codes 1, 2, 4 and 8 data lanes as 1 to 4. */
+export const vlCode = (dataVls: number): number => Math.log2(dataVls) + 1;
+
 export const LINK_LOCAL_PREFIX = 0xfe80_0000_0000_0000n;
 
 /** The fields of PortInfo that a port keeps just as they are set, with their first values. */
-export const PLAIN_FIELDS = {
+const KEPT_FIELDS = {
   vlHighLimit: 0,
   vlStallCount: 0,
   hoqLife: 31,
   localPhyErrors: 8,
   overrunErrors: 8,
-};
-
-/** Those that only a port with an address has. */
-export const END_PORT_FIELDS = {
+  partitionEnforcementInbound: false,
+  partitionEnforcementOutbound: false,
+  filterRawInbound: false,
+  filterRawOutbound: false,
   mKey: 0n,
   mKeyLeasePeriod: 0,
   mKeyProtectBits: 0,
@@ -31,39 +34,27 @@ export const END_PORT_FIELDS = {
   subnetTimeout: 12,
 };
 
-/** Those that only a switch's external port has. */
-export const FILTER_FIELDS = {
-  partitionEnforcementInbound: false,
-  partitionEnforcementOutbound: false,
-  filterRawInbound: false,
-  filterRawOutbound: false,
-};
-
 /** What management has set at a port. */
 export type PortSettings = Readonly<
-  typeof PLAIN_FIELDS &
-    typeof END_PORT_FIELDS &
-    typeof FILTER_FIELDS & {
-      linkDownDefaultState: 'sleep' | 'polling';
-      /** When the M_Key's protection lapses, unless the right key is seen first. */
-      leaseEndNs: number;
-      /** The bits of the capability mask that software on the node has set. */
-      capabilities: number;
-      pKeys: readonly number[];
-      /** The GUIDs after the port's own. */
-      aliasGuids: readonly bigint[];
-      /** By the number of a switch's input port; an end node has only table 0. */
-      slToVl: readonly (readonly number[] | undefined)[] | undefined;
-      arbitration: ArbitrationTables | undefined;
-      /** Everything that is supported, unless given. */
-      enabledRates: RateMasks | undefined;
-    }
+  typeof KEPT_FIELDS & {
+    linkDownDefaultState: 'sleep' | 'polling';
+    /** When the M_Key's protection lapses, unless the right key is seen first. */
+    leaseEndNs: number;
+    /** The bits of the capability mask that software on the node has set. */
+    capabilities: number;
+    pKeys: readonly number[];
+    /** The GUIDs after the port's own. */
+    aliasGuids: readonly bigint[];
+    /** By the number of a switch's input port; an end node has only table 0. */
+    slToVl: readonly (readonly number[] | undefined)[] | undefined;
+    arbitration: ArbitrationTables | undefined;
+    /** Everything that is supported, unless given. */
+    enabledRates: RateMasks | undefined;
+  }
 >;
 
 export const POWER_ON_SETTINGS: PortSettings = {
-  ...PLAIN_FIELDS,
-  ...END_PORT_FIELDS,
-  ...FILTER_FIELDS,
+  ...KEPT_FIELDS,
   linkDownDefaultState: 'polling',
   leaseEndNs: Infinity,
   capabilities: 0,
