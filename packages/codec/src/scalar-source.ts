@@ -90,7 +90,7 @@ export function storeScalars(scalars: [PlacedField, variable: string][], source:
     for (const chunk of chunksOf(placed)) {
       let part = bits <= 32 ? variable : `${variable}${chunk.position < 32 ? 'l' : 'h'}`;
       if (kind === 'flag') part = `(${variable}===true?1:0)`;
-      if (chunk.position % 32) part = `${part}>>${chunk.position % 32}`;
+      if (chunk.position % 32) part = `${part}>>>${chunk.position % 32}`;
       const nothingAbove = kind !== 'int' && chunk.position + chunk.bits === bits;
       if (chunk.shift + chunk.bits < 8 && !nothingAbove)
         part = `(${part}&${(1 << chunk.bits) - 1})`;
