@@ -59,6 +59,7 @@ export {
   PortInfoRecord,
   ServiceRecord,
   SmInfoRecord,
+  SwitchInfoRecord,
 } from './sa-records.js';
 export {
   DirectedSmp,

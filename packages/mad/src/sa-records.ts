@@ -4,6 +4,7 @@ import { LinearForwardingTable } from './forwarding-tables.js';
 import { NodeDescription, NodeInfo, SmInfo } from './node-info.js';
 import { InformInfo } from './notice.js';
 import { PortInfo } from './port-info.js';
+import { SwitchInfo } from './switch-info.js';
 import { hex, mask, mtu, rate, timeout } from './words.js';
 
 /** An end port's node. */
@@ -25,6 +26,14 @@ export const PortInfoRecord = struct({
   size: 68,
   doc: 'PortInfoRecord (IBA 15.2.5.3)',
   fields: { endPortLid: uint(16), portNum: uint(8), options: uint(8, hex), portInfo: PortInfo },
+});
+
+/** A switch's SwitchInfo, as the subnet manager last read it. */
+export const SwitchInfoRecord = struct({
+  name: 'switchInfoRecord',
+  size: 24,
+  doc: 'SwitchInfoRecord (IBA 15.2.5.5)',
+  fields: { lid: uint(16), reserved16: reserved(16), switchInfo: SwitchInfo },
 });
 
 /** One block of a switch's routes. */

@@ -6,6 +6,7 @@ import { RmppHeader } from './rmpp.js';
 export const SaAttribute = {
   nodeRecord: 0x11,
   portInfoRecord: 0x12,
+  switchInfoRecord: 0x14,
   linearForwardingTableRecord: 0x15,
   smInfoRecord: 0x18,
   linkRecord: 0x20,

@@ -69,6 +69,7 @@ const STRUCTS = [
     entries.31.reserved0+entries.31.vl:vl_entry[31].vl`],
   [mad.NodeRecord, 'node_record', 'lid nodeInfo nodeDescription:node_desc'],
   [mad.PortInfoRecord, 'portinfo_record', 'endPortLid:lid portNum options portInfo'],
+  [mad.SwitchInfoRecord, 'switch_info_record', 'lid switchInfo'],
   [mad.LinkRecord, 'link_record', 'fromLid fromPort:from_port_num toPort:to_port_num toLid'],
   [mad.LinearForwardingTableRecord, 'lft_record', 'lid blockNum linearForwardingTable:lft'],
   [mad.SmInfoRecord, 'sminfo_record', 'lid smInfo'],
@@ -116,7 +117,7 @@ const CONSTANTS = [
     linearForwardingTable:LIN_FWD_TBL randomForwardingTable:RND_FWD_TBL smInfo vendorDiag ledInfo
     multicastForwardingTable:MCAST_FWD_TBL mlnxExtPortInfo:MLNX_EXTENDED_PORT_INFO nodeRecord
     portInfoRecord:PORTINFO_RECORD linearForwardingTableRecord:LFT_RECORD smInfoRecord:SMINFO_RECORD
-    linkRecord serviceRecord pathRecord mcMemberRecord:MCMEMBER_RECORD informInfoRecord
+    switchInfoRecord linkRecord serviceRecord pathRecord mcMemberRecord:MCMEMBER_RECORD informInfoRecord
     portCounters:PORT_CNTRS portCountersExtended:PORT_CNTRS_EXT`, 'cl_ntoh16'],
   [mad.RmppType, 'IB_RMPP_TYPE_', 'data ack stop abort'],
   [mad.RmppFlag, 'IB_RMPP_FLAG_', 'active first last'],

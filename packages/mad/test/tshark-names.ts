@@ -35,7 +35,7 @@ export const NAMES = [
   ['smplid', 'lidRoutedSmp directedSmp'],
   ['smpdirected', 'directedSmp', 'smpstatus:returning+status d:returning'],
   ['rmpp', 'rmpp rmppAck', 'rresptime:respTime rmppflags:flags rmppstatus:status data1:segmentNumber data2:payloadLength'],
-  ['sa', 'sa nodeRecord portInfoRecord linearForwardingTableRecord smInfoRecord', 'blocknum_sixteenbit:blockNum'],
+  ['sa', 'sa nodeRecord portInfoRecord switchInfoRecord linearForwardingTableRecord smInfoRecord', 'blocknum_sixteenbit:blockNum'],
   ['nodedescription', 'nodeDescription', 'nodestring:description'],
   ['nodeinfo', 'nodeInfo'],
   ['switchinfo', 'switchInfo', 'enhancedportzero:enhancedPort0'],

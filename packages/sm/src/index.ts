@@ -1,2 +1,36 @@
-export type { SweepResult } from './subnet-manager.js';
+export type { SaRecords, SmpAttributes } from './client/attributes.js';
+export { ManagementClient } from './client/client.js';
+export { ManagementError } from './client/error.js';
+export type {
+  GroupOptions,
+  ManagementClientOptions,
+  SmpOptions,
+  SmpTarget,
+  Subscription,
+  TrapFilter,
+} from './client/types.js';
+export type {
+  Partition,
+  PartitionMembers,
+  SubnetManagerOptions,
+  VlArbitration,
+  VlWeight,
+} from './options.js';
+export type {
+  LinkName,
+  LoggedTrap,
+  NodeName,
+  PortName,
+  SweepCause,
+  SweepChanges,
+  SweepResult,
+} from './results.js';
+export type {
+  Routing,
+  RoutingDestination,
+  RoutingGraph,
+  RoutingLink,
+  RoutingSwitch,
+} from './routing/custom.js';
+export { shortestPaths } from './routing/shortest-paths.js';
 export { SubnetManager } from './subnet-manager.js';

@@ -1,84 +1,158 @@
-import { printable } from '@ibkit/codec';
-import type { Port } from '@ibkit/fabric';
-import { PortInfo } from '@ibkit/mad';
-import { activatePorts, armPorts, setTableTops, writeTables } from './configure.js';
-import { Discovery } from './discovery.js';
-import { assignLids } from './lids.js';
-import { computeRoutes } from './routing/routes.js';
-import { type Batch, SmpClient } from './smp-client.js';
-import { isEndPort, type KnownPort, portsOf } from './subnet.js';
+import type { Port, SmpSender, Timer } from '@ibkit/fabric';
+import {
+  DirectedSmp,
+  LidRoutedSmp,
+  MadHeader,
+  Method,
+  MgmtClass,
+  SMP_DATA_OFFSET,
+  SmInfo,
+  SmpAttribute,
+} from '@ibkit/mad';
+import { checkOptions, checkPort, DEFAULT_SM_KEY, type SubnetManagerOptions } from './options.js';
+import type { LoggedTrap, SweepResult } from './results.js';
+import { Router } from './routing/router.js';
+import { Administrator } from './sa/administrator.js';
+import { writeGroupTables } from './sa/group-tables.js';
+import { Groups } from './sa/groups.js';
+import { LidBook } from './sweep/lids.js';
+import { Scheduler } from './sweep/scheduler.js';
+import { SmpClient } from './sweep/smp-client.js';
+import type { SubnetState, Sweep } from './sweep/sweep.js';
+import { TrapLog } from './trap-log.js';
 
-/** What a sweep found and did. */
-export interface SweepResult {
-  /** Nodes that answered. */
-  readonly nodes: number;
-  /** Ports that have a LID: each switch, and each adapter or router port that was reached. */
-  readonly lids: number;
-  /** Links whose two ends both reported `active`. */
-  readonly activeLinks: number;
-  /** Requests sent, retries included. */
-  readonly smps: number;
-  readonly durationNs: number;
-  /** What could not be reached or set. Each is one line, safe to print. */
-  readonly problems: readonly string[];
-}
+/** A link changed, or something else that a sweep reads. */
+const SWEEPING_TRAPS: readonly (number | undefined)[] = [128, 144, 145];
 
-/** A subnet manager. All that it learns and changes, it does by SMPs from its one port. */
+/** No trap tells of the manager's own port when it has no switch to send one. */
+const OWN_PORT_CHECK_NS = 100e6;
+
+/**
+ * A subnet manager and administrator. All that it learns and changes, it does by MADs from its one
+ * port. After its first `sweep` it sweeps again whenever the fabric changes.
+ */
 export class SubnetManager {
-  readonly #port: Port;
-  #sweeping = false;
+  readonly port: Port;
+  readonly #state: SubnetState;
+  readonly #scheduler: Scheduler;
+  readonly #traps: TrapLog;
+  readonly #groups: Groups;
+  readonly #ownPortCheck: Timer;
+  #stops: (() => void)[];
+  #ownPort = '';
+  #polls = 0;
 
-  /** `port` is an adapter's port, or a switch's port 0. */
-  constructor(port: Port) {
-    if (port.node.spec.kind === 'switch' && port.number !== 0) {
-      throw new RangeError('on a switch, a subnet manager runs on port 0');
-    }
-    this.#port = port;
+  /** `port` is an adapter's port, or a switch's port 0. Throws a `RangeError` for a bad option. */
+  constructor(port: Port, options: SubnetManagerOptions = {}) {
+    checkPort(port, 'a subnet manager');
+    checkOptions(options);
+    if (port.isSm) throw new Error('a subnet manager already runs on this port');
+    this.port = port;
+    const { smps, fabric } = port.node;
+    const router = new Router(options.routing);
+    const lids = new LidBook(options.lmc ?? 0);
+    const state: SubnetState = { options: { ...options }, router, lids, directory: undefined };
+    const groups = new Groups((trap, group) => this.#traps.announceGroup(trap, group));
+    const client = new SmpClient(port, options.mKey ?? 0n);
+    const administrator = new Administrator(port, {
+      state,
+      groups,
+      smInfo: (showsKey) => this.#smInfo(showsKey),
+      writeGroups: (onDone) => this.#scheduler.writeGroups(onDone),
+    });
+    this.#state = state;
+    this.#groups = groups;
+    this.#traps = new TrapLog(fabric.clock, state, (...report) => administrator.report(...report));
+    this.#scheduler = new Scheduler(fabric.clock, client, state, {
+      writeGroups: (which) => writeGroupTables(groups, state.directory!, router.graph, which),
+      swept: (sweep) => this.#swept(sweep),
+    });
+    this.#ownPortCheck = fabric.clock.timer(() => this.#checkOwnPort(), { background: true });
+    this.#stops = [
+      smps.listen((mad, from) => from.port === port && client.receive(mad)),
+      smps.serve((mad, from) => from.port === port && this.#serve(mad, from)),
+      () => administrator.close(),
+      () => this.#scheduler.stop(),
+      () => this.#ownPortCheck.stop(),
+      () => (port.isSm = false),
+    ];
     port.isSm = true;
   }
 
+  /** The sweeps that have ended, oldest first. Past 100,000 the older half is dropped. */
+  get sweeps(): readonly SweepResult[] {
+    return this.#scheduler.results;
+  }
+
+  /** The traps so far, oldest first, repeats included. Past 100,000 the older half is dropped. */
+  get traps(): readonly LoggedTrap[] {
+    return this.#traps.entries;
+  }
+
   /**
-   * Starts to discover the fabric, assign LIDs, write routes and activate ports. The work is done
-   * as the fabric's clock runs.
+   * Asks for a sweep: to discover the fabric, assign LIDs, write routes and activate ports. The work
+   * is done as the fabric's clock runs, after any sweep that is under way.
    */
   sweep(onDone?: (result: SweepResult) => void): void {
-    if (this.#sweeping) throw new Error('a sweep is already under way');
-    this.#sweeping = true;
-    const { clock } = this.#port.node.fabric;
-    const startNs = clock.now;
-    const discovery = new Discovery();
-    const client: SmpClient = new SmpClient(this.#port, bringUp(discovery), () => {
-      this.#sweeping = false;
-      const ports = [...portsOf(discovery.nodes.values())];
-      onDone?.({
-        nodes: discovery.nodes.size,
-        lids: ports.filter(({ lid, info }) => lid && PortInfo.get.lid(info!) === lid).length,
-        activeLinks: ports.filter((port) => isActive(port) && isActive(port.peer)).length / 2,
-        smps: client.sent,
-        durationNs: clock.now - startNs,
-        problems: [...discovery.problems, ...client.failures].map(printable),
-      });
+    if (this.#stops.length === 0) throw new Error('this subnet manager has been stopped');
+    this.#scheduler.sweep('requested', onDone);
+  }
+
+  /** Ends it for good. The subnet stays as it is. */
+  stop(): void {
+    for (const stop of this.#stops.splice(0)) stop();
+  }
+
+  #swept({ isComplete }: Sweep): void {
+    this.#ownPort = this.#describeOwnPort();
+    this.#ownPortCheck.start(OWN_PORT_CHECK_NS);
+    if (!isComplete) return;
+    this.#groups.dropPorts(this.#traps.announcePorts(this.#state.directory!));
+    if (this.#groups.changed.size > 0) this.#scheduler.writeGroups(() => {});
+  }
+
+  #describeOwnPort(): string {
+    const { node, state, lid } = this.port;
+    return `${node.powered} ${state} ${lid}`;
+  }
+
+  #checkOwnPort(): void {
+    this.#ownPortCheck.start(OWN_PORT_CHECK_NS);
+    const hasChanged = this.port.node.powered && this.#describeOwnPort() !== this.#ownPort;
+    if (hasChanged && this.#scheduler.isIdle) this.#scheduler.sweep('ownLink');
+  }
+
+  #serve(mad: Uint8Array, from: SmpSender): boolean {
+    const { method, attributeId, mgmtClass } = MadHeader.decode(mad);
+    const data = LidRoutedSmp.get.data(mad).slice();
+    const reply = mad.slice();
+    if (method === Method.trap && attributeId === SmpAttribute.notice) {
+      MadHeader.set.method(reply, 0, Method.trapRepress);
+      LidRoutedSmp.set.mKey(reply, 0, this.#state.options.mKey ?? 0n);
+      this.port.node.smps.send(this.port, reply, from.lid);
+      const { notice } = this.#traps.add(data);
+      if (SWEEPING_TRAPS.includes(notice.trapNumber)) this.#scheduler.sweep('trap');
+      return true;
+    }
+    if (method !== Method.get || attributeId !== SmpAttribute.smInfo) return false;
+    MadHeader.set.method(reply, 0, Method.getResponse);
+    if (mgmtClass === MgmtClass.directedSmp) DirectedSmp.set.returning(reply, 0, true);
+    reply.set(this.#smInfo(SmInfo.get.smKey(data) === this.#smKey), SMP_DATA_OFFSET);
+    this.port.node.smps.send(this.port, reply, from.lid);
+    return true;
+  }
+
+  get #smKey(): bigint {
+    return this.#state.options.smKey ?? DEFAULT_SM_KEY;
+  }
+
+  #smInfo(showsKey: boolean): Uint8Array {
+    return SmInfo.encode({
+      guid: this.port.guid,
+      smKey: showsKey ? this.#smKey : 0n,
+      // A standby manager takes a count that stands still for a dead master.
+      actCount: (this.#scheduler.smpsSent + ++this.#polls) >>> 0,
+      smState: this.#traps.hasSwept ? 'master' : 'discovering',
     });
   }
-}
-
-function* bringUp(discovery: Discovery): Generator<Batch> {
-  yield* discovery.batches();
-  const { nodes, home, problems } = discovery;
-  if (!home?.info) return;
-  const ports = [...portsOf(nodes.values())];
-  const endPorts = ports.filter(isEndPort);
-  const topLid = assignLids(endPorts);
-  const leftOut = endPorts.filter(({ lid }) => lid === 0).length;
-  if (leftOut > 0) problems.push(`there are no LIDs left for ${leftOut} ports`);
-
-  yield armPorts(ports, home.lid);
-  const tables = computeRoutes(nodes.values(), topLid);
-  yield setTableTops(tables.keys(), topLid);
-  yield writeTables(tables);
-  yield activatePorts(ports);
-}
-
-function isActive(port: KnownPort | undefined): boolean {
-  return port?.info !== undefined && PortInfo.get.portState(port.info) === 'active';
 }

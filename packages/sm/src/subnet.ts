@@ -1,5 +1,8 @@
 // What the subnet manager knows, all of it from the responses to its SMPs.
-import type { NodeKind } from '@ibkit/fabric';
+import { activeRate, type LinkRate, type NodeKind } from '@ibkit/fabric';
+import { PortInfo } from '@ibkit/mad';
+import { formatGuid } from '@ibkit/packet';
+import type { LinkName, NodeName, PortName } from './results.js';
 
 /** The ports to leave by, one for each hop from the subnet manager's own. */
 export type Path = readonly number[];
@@ -7,13 +10,18 @@ export type Path = readonly number[];
 export interface KnownNode {
   readonly guid: bigint;
   readonly kind: NodeKind;
-  readonly portCount: number;
   readonly path: Path;
   description: string;
+  /** The attribute's own bytes, which need not be UTF-8. */
+  readonly nodeDescription: Uint8Array;
   /** By port number. Of an adapter, only the ports that were reached. */
   readonly ports: (KnownPort | undefined)[];
   /** Of a switch: its SwitchInfo, as last read. */
   switchInfo: Uint8Array | undefined;
+  /** Of a switch: its linear forwarding table, in whole blocks. */
+  routes: Uint8Array | undefined;
+  /** For each of those blocks: 1 until the switch has confirmed it. */
+  unconfirmed: Uint8Array | undefined;
 }
 
 export interface KnownPort {
@@ -21,12 +29,24 @@ export interface KnownPort {
   readonly number: number;
   /** An adapter passes nothing on, so each of its ports has its own. */
   readonly path: Path;
+  /** As read through this port. A switch has one for all. */
+  readonly nodeInfo: Uint8Array;
   /** Its PortInfo, as last read. */
   info: Uint8Array | undefined;
   peer: KnownPort | undefined;
   /** 0 on a switch's external ports, and until LIDs are assigned. */
   lid: number;
+  lmc: number;
+  /** The P_Keys that it is meant to have. */
+  pKeys: readonly number[];
+  /** The blocks of tables other than unicast routes that it has confirmed. */
+  written: Map<string, Uint8Array> | undefined;
 }
+
+export const SUBNET_PREFIX = 0xfe80_0000_0000_0000n;
+
+/** The longest that a packet may take, as a power of 2 times 4.096 µs. It is OpenSM's. */
+export const SUBNET_TIMEOUT = 18;
 
 export function* portsOf(nodes: Iterable<KnownNode>): Generator<KnownPort> {
   for (const node of nodes) for (const port of node.ports) if (port?.info) yield port;
@@ -37,7 +57,27 @@ export function isEndPort({ node, number }: KnownPort): boolean {
   return node.kind !== 'switch' || number === 0;
 }
 
-export function nameOf({ description, guid }: KnownNode): string {
-  const hex = `0x${guid.toString(16).padStart(16, '0')}`;
-  return description ? `"${description}" (${hex})` : hex;
+/** The port whose address reaches this one. */
+export function endPortOf(port: KnownPort): KnownPort {
+  return isEndPort(port) ? port : port.node.ports[0]!;
+}
+
+export function stateOf(port: KnownPort | undefined): string | number | undefined {
+  return port?.info && PortInfo.get.portState(port.info);
+}
+
+export function rateOf({ info }: KnownPort): LinkRate | undefined {
+  return activeRate(PortInfo.decode(info!));
+}
+
+export function nameOf({ description, guid }: NodeName): string {
+  return description ? `"${description}" (${formatGuid(guid)})` : formatGuid(guid);
+}
+
+export function portName({ node: { guid, description }, number }: KnownPort): PortName {
+  return { guid, description, port: number };
+}
+
+export function linkName(port: KnownPort): LinkName {
+  return { from: portName(port), to: portName(port.peer!) };
 }

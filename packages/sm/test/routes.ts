@@ -3,6 +3,7 @@ import { isAggregationNode } from '@ibkit/fabric';
 import { DirectedSmp, Method, MgmtClass, SmpAttribute } from '@ibkit/mad';
 
 const isSwitch = ({ spec }) => spec.kind === 'switch';
+const isUp = ({ peer, state }) => peer && state !== 'down';
 
 function readTable(node, topLid) {
   const table = new Uint8Array((topLid | 63) + 1);
@@ -43,20 +44,28 @@ export function hasCycle(waitsFor) {
 function hopsFrom(start) {
   const hops = new Map([[start, 0]]);
   for (const [node, count] of hops) {
-    for (const { peer } of node.ports)
-      if (peer && isSwitch(peer.node) && !hops.has(peer.node)) hops.set(peer.node, count + 1);
+    for (const { peer } of node.ports.filter(isUp))
+      if (isSwitch(peer.node) && !hops.has(peer.node)) hops.set(peer.node, count + 1);
   }
   return hops;
 }
 
-/** Walks from every switch to every LID. Throws if a walk does not arrive. */
-export function judgeRoutes(fabric) {
-  const switches = fabric.nodes.filter(isSwitch);
-  const ends = fabric.nodes.flatMap((node) =>
-    isSwitch(node) ? [node.port(0)] : node.ports.filter(({ peer }) => peer),
+/**
+ * Walks from every switch to every LID, as far as links that are up connect them to the subnet
+ * manager. Throws if a walk does not arrive, unless the tables are `given`.
+ */
+export function judgeRoutes(fabric, given = undefined) {
+  const home = fabric.nodes.flatMap(({ ports }) => ports).find(({ isSm }) => isSm);
+  const switches = [...hopsFrom(home.node).keys()].filter(isSwitch);
+  const links = switches.flatMap(({ ports }) =>
+    ports.filter(isUp).flatMap((port) => [port, port.peer]),
   );
+  const ends = [
+    ...switches.map((node) => node.port(0)),
+    ...links.filter(({ node }) => !isSwitch(node)),
+  ];
   const topLid = Math.max(...ends.map(({ lid }) => lid));
-  const tables = new Map(switches.map((node) => [node, readTable(node, topLid)]));
+  const tables = given ?? new Map(switches.map((node) => [node, readTable(node, topLid)]));
   const hosts = new Set(
     ends.filter(({ node }) => !isSwitch(node) && !isAggregationNode(node.spec.description)),
   );
@@ -72,16 +81,18 @@ export function judgeRoutes(fabric) {
       const path = [];
       let out = start.port(tables.get(start)[end.lid]);
       while (out !== end && out?.peer !== end) {
-        if (!tables.has(out?.peer?.node) || path.push(out) > switches.length)
+        if (!tables.has(out?.peer?.node) || !isUp(out) || path.push(out) > switches.length) {
+          if (given) break;
           throw new Error(`LID ${end.lid} is lost`);
+        }
         out = out.peer.node.port(tables.get(out.peer.node)[end.lid]);
       }
       for (const [i, port] of path.entries()) {
         if (path[i + 1]) waitsFor.set(port, (waitsFor.get(port) ?? new Set()).add(path[i + 1]));
         if (hosts.has(end)) loads.set(port, (loads.get(port) ?? 0) + senders);
       }
-      if (senders && hosts.has(end) && path.length > shortest.get(out.node)) detours++;
+      if (senders && hosts.has(end) && path.length > shortest.get(out?.node)) detours++;
     }
   }
-  return { creditLoop: hasCycle(waitsFor), detours, loads };
+  return { creditLoop: hasCycle(waitsFor), detours, loads, links, tables };
 }

@@ -1,40 +1,18 @@
 import { readFileSync } from 'node:fs';
-import { Fabric, fatTree, parseTopology } from '@ibkit/fabric';
+import { Fabric, fatTree } from '@ibkit/fabric';
 import { SubnetManager } from '@ibkit/sm';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { sharedFiles } from '#oracle';
+import { build, firstHost, line, parse } from './rig.ts';
 import { hasCycle, judgeRoutes } from './routes.ts';
 
-const parse = (text) => parseTopology({ source: 'net', text });
-
-function sweep(
-  fabric,
-  port = fabric.nodes.find(({ spec }) => spec.kind === 'adapter').ports.find(({ peer }) => peer),
-) {
-  let result: unknown;
-  new SubnetManager(port).sweep((outcome) => {
-    result = outcome;
-  });
+function sweep(fabric, port = firstHost(fabric)) {
+  const manager = new SubnetManager(port);
+  manager.sweep();
   fabric.clock.run();
-  return result;
+  return manager.sweeps[0];
 }
-
-/** Switches `s0`, `s1`, ... with these cables between them, and a host on each one listed. */
-function build(switchCount, cables, hostsOn) {
-  const lines = Array.from({ length: switchCount }, (_, s) => [`Switch 200 "s${s}"`]);
-  for (const [a, b] of cables) {
-    const [portA, portB] = [lines[a].length, lines[b].length + Number(a === b)];
-    lines[a].push(`[${portA}] "s${b}"[${portB}]`);
-    lines[b].push(`[${portB}] "s${a}"[${portA}]`);
-  }
-  const hosts = hostsOn.map(
-    (s, h) => `Ca 1 "h${h}"\n[1] "s${s}"[${lines[s].push(`[${lines[s].length}] "h${h}"[1]`) - 1}]`,
-  );
-  return new Fabric(parse(`${[...lines.flat(), ...hosts].join('\n')}\n`));
-}
-
-const line = (length) => Array.from({ length: length - 1 }, (_, s) => [s, s + 1]);
 
 test.for([
   [4, 2],
@@ -132,16 +110,6 @@ test('it runs on a switch, and between two adapters', () => {
   });
   const pair = new Fabric(parse('Ca 2 "a"\n[2] "b"[1]\nCa 1 "b"\n[1] "a"[2]\n'));
   expect(sweep(pair)).toMatchObject({ lids: 2, activeLinks: 1, problems: [] });
-});
-
-test('a second sweep routes round a link that went down', () => {
-  const fabric = new Fabric(fatTree(4, 2));
-  sweep(fabric);
-  const uplink = fabric.findNode('leaf-0').port(3);
-  uplink.setPhysicalState('disabled');
-  expect(sweep(fabric)).toMatchObject({ activeLinks: 15, problems: [] });
-  const { loads } = judgeRoutes(fabric);
-  expect([loads.has(uplink), loads.has(uplink.peer)]).toEqual([false, false]);
 });
 
 test('it knows only what SMPs tell it: a node that never answers stays down', () => {

@@ -1,4 +1,4 @@
-import type { SwitchGraph } from './graph.js';
+import type { SwitchGraph, Tables } from './graph.js';
 import type { UpDownChoices } from './up-down.js';
 
 /** Picks among equally short routes, so that traffic between all hosts loads links evenly. */
@@ -39,6 +39,11 @@ export class Balancer {
       loadAhead[s] = least;
       this.picked[s] = best;
     }
+  }
+
+  /** Gives each switch the route that it has. */
+  pickAsIn(tables: Tables, lid: number): void {
+    for (const s of this.choices.order) this.picked[s] = this.graph.edgeTo(lid, s, tables);
   }
 
   /** Books a flow from every host along the routes just picked. */

@@ -1,35 +1,57 @@
-import { activeRate, gigabitsPerSecond, isAggregationNode } from '@ibkit/fabric';
-import { PortInfo } from '@ibkit/mad';
-import type { KnownNode, KnownPort } from '../subnet.js';
+import { gigabitsPerSecond, isAggregationNode } from '@ibkit/fabric';
+import { LIDS_PER_BLOCK, NO_ROUTE } from '@ibkit/mad';
+import { type KnownNode, type KnownPort, rateOf } from '../subnet.js';
+
+/** For each switch of a graph, its linear forwarding table if it has one. */
+export type Tables = readonly (Uint8Array | undefined)[];
+
+/** A LID, and the port by which its last switch delivers. */
+export interface Exit {
+  readonly lid: number;
+  readonly port: number;
+  readonly owner: KnownPort;
+  readonly isHost: boolean;
+}
+
+export const NO_EDGE = -1;
+const PORT_NUMBERS = 256;
 
 /** The links between switches, as flat arrays. A switch is its index; a link is an edge each way. */
 export class SwitchGraph {
+  readonly indexOf: ReadonlyMap<KnownNode, number>;
   /** The edges of switch `s` are those from `firstEdge[s]` up to `firstEdge[s + 1]`. */
   readonly firstEdge: Int32Array;
+  /** For each edge: the port that it leaves by. */
+  readonly edges: KnownPort[] = [];
   /** For each edge: where it leads, by which port, and the time that it takes over a bit. */
   readonly target: Int32Array;
   readonly port: Uint8Array;
   readonly slowness: Float64Array;
   /** For each switch: the adapter ports on it that can carry traffic. */
   readonly hosts: Int32Array;
+  readonly #edgeByPort: Int32Array;
 
   constructor(readonly switches: readonly KnownNode[]) {
-    const indexOf = new Map(switches.map((node, index) => [node, index]));
-    const edges: KnownPort[] = [];
+    const { edges } = this;
+    this.indexOf = new Map(switches.map((node, index) => [node, index]));
     this.firstEdge = new Int32Array(switches.length + 1);
     this.hosts = new Int32Array(switches.length);
+    this.#edgeByPort = new Int32Array(switches.length * PORT_NUMBERS).fill(NO_EDGE);
     for (const [index, node] of switches.entries()) {
       for (const port of node.ports) {
         if (!port?.info || !port.peer?.info) continue;
-        if (indexOf.has(port.peer.node)) edges.push(port);
-        else if (carriesTraffic(port.peer.node)) this.hosts[index]!++;
+        if (this.indexOf.has(port.peer.node)) {
+          this.#edgeByPort[index * PORT_NUMBERS + port.number] = edges.push(port) - 1;
+        } else if (carriesTraffic(port.peer.node)) {
+          this.hosts[index]!++;
+        }
       }
       this.firstEdge[index + 1] = edges.length;
     }
-    this.target = Int32Array.from(edges, ({ peer }) => indexOf.get(peer!.node)!);
+    this.target = Int32Array.from(edges, ({ peer }) => this.indexOf.get(peer!.node)!);
     this.port = Uint8Array.from(edges, ({ number }) => number);
-    this.slowness = Float64Array.from(edges, ({ info }) => {
-      const rate = activeRate(PortInfo.decode(info!));
+    this.slowness = Float64Array.from(edges, (port) => {
+      const rate = rateOf(port);
       return rate ? 1 / gigabitsPerSecond(rate) : 1;
     });
   }
@@ -37,8 +59,33 @@ export class SwitchGraph {
   get size(): number {
     return this.switches.length;
   }
+
+  /** The edge by which switch `s` forwards a LID, or `NO_EDGE`. */
+  edgeTo(lid: number, s: number, tables: Tables): number {
+    return this.#edgeByPort[s * PORT_NUMBERS + (tables[s]?.[lid] ?? NO_ROUTE)]!;
+  }
+
+  /** The switch's own LID, and those of the end ports on it. */
+  exitsOf(s: number): Exit[] {
+    const exits: Exit[] = [];
+    for (const exit of this.switches[s]!.ports) {
+      const owner = exit?.number === 0 ? exit : exit?.peer;
+      if (!owner?.lid) continue;
+      const isHost = carriesTraffic(owner.node);
+      for (let i = 0; i < 1 << owner.lmc; i++) {
+        exits.push({ lid: owner.lid + i, port: exit!.number, owner, isHost });
+      }
+    }
+    return exits;
+  }
+
+  /** A table for each switch, in whole blocks, with no routes. */
+  emptyTables(topLid: number): Uint8Array[] {
+    const size = Math.ceil((topLid + 1) / LIDS_PER_BLOCK) * LIDS_PER_BLOCK;
+    return this.switches.map(() => new Uint8Array(size).fill(NO_ROUTE));
+  }
 }
 
-export function carriesTraffic({ kind, description }: KnownNode): boolean {
+function carriesTraffic({ kind, description }: KnownNode): boolean {
   return kind !== 'switch' && !isAggregationNode(description);
 }

@@ -1,6 +1,9 @@
 import { MAX_DIRECTED_HOPS, NodeDescription, NodeInfo, PortInfo, SwitchInfo } from '@ibkit/mad';
-import type { Batch, SmpRequest } from './smp-client.js';
-import { type KnownNode, type KnownPort, nameOf, type Path } from './subnet.js';
+import { DEFAULT_P_KEY } from '@ibkit/packet';
+import type { Batch, SmpRequest } from '../smp-request.js';
+import { type KnownNode, type KnownPort, nameOf, type Path } from '../subnet.js';
+
+const DEFAULT_P_KEYS = [DEFAULT_P_KEY];
 
 /** Explores the fabric breadth first, by directed route. */
 export class Discovery {
@@ -19,7 +22,10 @@ export class Discovery {
       const [nodes, ports] = [this.#newNodes, this.#newPorts];
       this.#newNodes = [];
       this.#newPorts = [];
-      yield readDetails(nodes, ports);
+      yield readNodes(nodes);
+      // Cleared before the ports are read, the flag shows any change that the reading missed.
+      yield clearPortStateChange(nodes);
+      yield readPorts(ports);
       yield this.#probeBeyond(ports);
     }
   }
@@ -47,8 +53,10 @@ export class Discovery {
         );
         return;
       }
-      const node = this.nodes.get(nodeGuid) ?? this.#addNode(nodeGuid, nodeType, numPorts, path);
-      const port = node.ports[localPortNum] ?? this.#addPort(node, localPortNum, path);
+      const node = this.nodes.get(nodeGuid) ?? this.#addNode(nodeGuid, nodeType, path, data);
+      const port =
+        node.ports[localPortNum] ??
+        this.#addPort(node, localPortNum, path, data.slice(0, NodeInfo.size));
       if (!from) {
         this.home = port;
       } else if (port === from || (port.peer && port.peer !== from)) {
@@ -63,40 +71,78 @@ export class Discovery {
     return { to: path, attribute: 'nodeInfo', onReply };
   }
 
-  #addNode(guid: bigint, kind: KnownNode['kind'], portCount: number, path: Path): KnownNode {
-    const node = { guid, kind, portCount, path, description: '', ports: [], switchInfo: undefined };
+  #addNode(guid: bigint, kind: KnownNode['kind'], path: Path, data: Uint8Array): KnownNode {
+    const node = {
+      guid,
+      kind,
+      path,
+      description: '',
+      nodeDescription: new Uint8Array(NodeDescription.size),
+      ports: [],
+      switchInfo: undefined,
+      routes: undefined,
+      unconfirmed: undefined,
+    };
     this.nodes.set(guid, node);
     this.#newNodes.push(node);
-    if (kind === 'switch') for (let i = 0; i <= portCount; i++) this.#addPort(node, i, path);
+    if (kind !== 'switch') return node;
+    const nodeInfo = data.slice(0, NodeInfo.size);
+    for (let i = 0; i <= NodeInfo.get.numPorts(data); i++) this.#addPort(node, i, path, nodeInfo);
     return node;
   }
 
-  #addPort(node: KnownNode, number: number, path: Path): KnownPort {
-    const port = { node, number, path, info: undefined, peer: undefined, lid: 0 };
+  #addPort(node: KnownNode, number: number, path: Path, nodeInfo: Uint8Array): KnownPort {
+    const port = {
+      node,
+      number,
+      path,
+      nodeInfo,
+      info: undefined,
+      peer: undefined,
+      lid: 0,
+      lmc: 0,
+      pKeys: DEFAULT_P_KEYS,
+      written: undefined,
+    };
     node.ports[number] = port;
     this.#newPorts.push(port);
     return port;
   }
 }
 
-function* readDetails(nodes: KnownNode[], ports: KnownPort[]): Batch {
+export function readSwitchInfo(node: KnownNode): SmpRequest {
+  const onReply = (data: Uint8Array): void => {
+    node.switchInfo = data.slice(0, SwitchInfo.size);
+  };
+  return { to: node.path, attribute: 'switchInfo', onReply };
+}
+
+export function showsPortStateChange({ switchInfo }: KnownNode): boolean {
+  return switchInfo !== undefined && SwitchInfo.get.portStateChange(switchInfo);
+}
+
+function* readNodes(nodes: KnownNode[]): Batch {
   for (const node of nodes) {
     yield {
       to: node.path,
       attribute: 'nodeDescription',
       onReply(data) {
         node.description = NodeDescription.get.description(data);
+        node.nodeDescription.set(data.subarray(0, NodeDescription.size));
       },
     };
-    if (node.kind !== 'switch') continue;
-    yield {
-      to: node.path,
-      attribute: 'switchInfo',
-      onReply(data) {
-        node.switchInfo = data.slice(0, SwitchInfo.size);
-      },
-    };
+    if (node.kind === 'switch') yield readSwitchInfo(node);
   }
+}
+
+/** Writing the flag back as it was read clears it. */
+function* clearPortStateChange(nodes: KnownNode[]): Batch {
+  for (const node of nodes) {
+    if (showsPortStateChange(node)) yield { ...readSwitchInfo(node), data: node.switchInfo! };
+  }
+}
+
+function* readPorts(ports: KnownPort[]): Batch {
   for (const port of ports) {
     yield {
       to: port.path,

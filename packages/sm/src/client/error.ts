@@ -1,0 +1,12 @@
+/** A management request that was refused, or got no answer. */
+export class ManagementError extends Error {
+  override readonly name = 'ManagementError';
+
+  constructor(
+    message: string,
+    /** That of the response; `undefined` if none came. */
+    readonly status?: number,
+  ) {
+    super(message);
+  }
+}

@@ -1,0 +1,94 @@
+// One transaction of each class, in bytes.
+import type { Layout } from '@ibkit/codec';
+import {
+  MAD_SIZE,
+  MAX_DIRECTED_HOPS,
+  MadHeader,
+  Method,
+  MgmtClass,
+  SA_DATA_OFFSET,
+  SaHeader,
+  SMP_DATA_OFFSET,
+} from '@ibkit/mad';
+import { MAX_UNICAST_LID, PERMISSIVE_LID } from '@ibkit/packet';
+import { checkRange, DEFAULT_SM_KEY } from '../options.js';
+import { componentMaskOf } from '../sa/components.js';
+import { RECORD_ALIGNMENT, SA_HEADER_AT, saRequest } from '../sa/messages.js';
+import { QUALITIES, Selector } from '../sa/selectors.js';
+import { encodeSmp } from '../smp-request.js';
+import type { SmpAttributes } from './attributes.js';
+import { ManagementError } from './error.js';
+import type { Station } from './station.js';
+import type { ManagementClientOptions, SmpOptions, SmpTarget } from './types.js';
+
+export class Requests {
+  constructor(
+    readonly station: Station,
+    private readonly options: ManagementClientOptions,
+  ) {}
+
+  /** With `data` it is a Set. Returns the response's attribute. */
+  smp(
+    to: SmpTarget,
+    attribute: keyof SmpAttributes,
+    { modifier = 0, mKey = this.options.mKey ?? 0n }: SmpOptions,
+    data?: Uint8Array,
+  ): Uint8Array {
+    if (Array.isArray(to)) {
+      checkRange('the length of a directed route', to.length, 0, MAX_DIRECTED_HOPS);
+      for (const port of to) checkRange('a port on a directed route', port, 1, 254);
+    } else {
+      checkLid(to as number);
+    }
+    const mad = new Uint8Array(MAD_SIZE);
+    encodeSmp({ to, attribute, modifier, ...(data && { data }) }, 0, mKey, mad);
+    const lid = typeof to === 'number' ? to : PERMISSIVE_LID;
+    return this.station.transact(mad, { lid }, this.options).slice(SMP_DATA_OFFSET);
+  }
+
+  performance(lid: number, method: number, attributeId: number, data: Uint8Array): Uint8Array {
+    checkLid(lid);
+    const mad = new Uint8Array(MAD_SIZE);
+    const mgmtClass = MgmtClass.performance;
+    MadHeader.encode({ baseVersion: 1, mgmtClass, classVersion: 1, method, attributeId }, mad);
+    mad.set(data, SMP_DATA_OFFSET);
+    return this.station.transact(mad, { lid }, this.options).slice(SMP_DATA_OFFSET);
+  }
+
+  /** The fields that `record` gives make the component mask. Returns the response's records. */
+  administration(
+    method: number,
+    { layout, id }: { layout: Layout; id: number },
+    record: object,
+  ): unknown[] {
+    const { smLid: lid, smSl: sl } = this.station.port;
+    if (lid === 0) throw new ManagementError('no subnet manager has set this port up');
+    const fields = withSelectors(record);
+    const smKey = this.options.smKey ?? DEFAULT_SM_KEY;
+    const sa = { smKey, componentMask: componentMaskOf(layout, fields) };
+    const request = saRequest(
+      { method, attributeId: id, transactionId: 0n },
+      sa,
+      layout.encode(fields),
+    );
+    const response = this.station.transact(request, { lid, sl }, this.options);
+    if (method !== Method.getTable) return [layout.decode(response, SA_DATA_OFFSET)];
+    const stride = RECORD_ALIGNMENT * SaHeader.get.attributeOffset(response, SA_HEADER_AT);
+    const length =
+      stride < layout.size ? 0 : Math.floor((response.length - SA_DATA_OFFSET) / stride);
+    return Array.from({ length }, (_, i) => layout.decode(response, SA_DATA_OFFSET + i * stride));
+  }
+}
+
+function checkLid(lid: number): void {
+  checkRange('a LID', lid, 1, MAX_UNICAST_LID);
+}
+
+/** An MTU, a rate or a lifetime that has no selector is meant exactly. */
+function withSelectors(record: object): Record<string, unknown> {
+  const fields: Record<string, unknown> = { ...record };
+  for (const name of QUALITIES) {
+    if (fields[name] !== undefined) fields[`${name}Selector`] ??= Selector.exactly;
+  }
+  return fields;
+}

@@ -1,0 +1,113 @@
+import { type GmpAddress, MadEndpoint, type MadOutcome, type Port } from '@ibkit/fabric';
+import {
+  CommonAttribute,
+  DirectedSmp,
+  GenericNotice,
+  MadHeader,
+  Method,
+  MgmtClass,
+  parseMad,
+  SA_DATA_OFFSET,
+} from '@ibkit/mad';
+import { PERMISSIVE_LID } from '@ibkit/packet';
+import { covers } from '../sa/notices.js';
+import { ManagementError } from './error.js';
+import type { ManagementClientOptions } from './types.js';
+
+/** Well clear of the IDs of a subnet manager on the same port. */
+const FIRST_TRANSACTION_ID = 1n << 48n;
+const REMEMBERED_REPORTS = 65536;
+
+export interface Subscriber {
+  readonly informInfo: Uint8Array;
+  hear(notice: Uint8Array): void;
+}
+
+const stations = new WeakMap<Port, Station>();
+
+/** What the clients on one port share: transaction IDs, and the reports that come for any of them. */
+export class Station {
+  readonly subscribers: Set<Subscriber> = new Set();
+  readonly #qp0: MadEndpoint<GmpAddress>;
+  readonly #qp1: MadEndpoint<GmpAddress>;
+  readonly #reports = new Set<string>();
+  #transactionId = FIRST_TRANSACTION_ID;
+
+  static of(port: Port): Station {
+    if (!stations.has(port)) stations.set(port, new Station(port));
+    return stations.get(port)!;
+  }
+
+  private constructor(readonly port: Port) {
+    const { smps, gmps, fabric } = port.node;
+    this.#qp0 = new MadEndpoint(fabric.clock, {
+      transmit: (mad, to) => smps.send(port, mad, to.lid),
+    });
+    this.#qp1 = new MadEndpoint(fabric.clock, { transmit: (mad, to) => gmps.send(port, mad, to) });
+    smps.listen((mad, from) => from.port === port && this.#qp0.receive(mad, from));
+    gmps.listen((mad, from) => from.port === port && this.#qp1.receive(mad, from));
+    gmps.serve(
+      MgmtClass.subnetAdministration,
+      (mad, from) => from.port === port && this.#takeReport(mad, from),
+    );
+  }
+
+  /** Sends a request, and runs the clock until its response. Throws unless that has status 0. */
+  transact(
+    request: Uint8Array,
+    to: GmpAddress,
+    { timeoutNs = 100e6, retries = 3 }: ManagementClientOptions,
+  ): Uint8Array {
+    const mgmtClass = MadHeader.get.mgmtClass(request);
+    const isSmp = mgmtClass === MgmtClass.directedSmp || mgmtClass === MgmtClass.lidRoutedSmp;
+    MadHeader.set.transactionId(request, 0, ++this.#transactionId);
+    let outcome = undefined as MadOutcome<GmpAddress> | undefined;
+    const onDone = (result: MadOutcome<GmpAddress>): void => {
+      outcome = result;
+    };
+    (isSmp ? this.#qp0 : this.#qp1).send(request, to, { timeoutNs, retries, onDone });
+    this.port.node.fabric.clock.run({ until: () => outcome !== undefined });
+
+    if (outcome?.kind === 'answered') {
+      const { response } = outcome;
+      const status = (isSmp ? DirectedSmp : MadHeader).get.status(response);
+      if (status === 0) return response;
+      const reason = `${parseMad(response).status} (status 0x${status.toString(16)})`;
+      throw new ManagementError(`${describe(request, to)} was refused: ${reason}`, status);
+    }
+    const tries = `${retries + 1} ${retries ? 'tries' : 'try'} of ${timeoutNs / 1e6} ms`;
+    const end =
+      outcome?.kind === 'aborted'
+        ? `was aborted with RMPP status ${outcome.rmppStatus}`
+        : `got no response in ${tries}`;
+    throw new ManagementError(`${describe(request, to)} ${end}`);
+  }
+
+  #takeReport(mad: Uint8Array, from: GmpAddress): boolean {
+    const { method, attributeId, transactionId } = MadHeader.decode(mad);
+    if (method !== Method.report || attributeId !== CommonAttribute.notice) return false;
+    const notice = mad.slice(SA_DATA_OFFSET, SA_DATA_OFFSET + GenericNotice.size);
+    const hearers = [...this.subscribers].filter(({ informInfo }) => covers(informInfo, notice));
+    if (hearers.length === 0) return false;
+    const response = mad.slice();
+    MadHeader.set.method(response, 0, Method.reportResponse);
+    this.#qp1.send(response, from);
+
+    // A report comes again if the response to it is lost.
+    const key = `${from.lid} ${transactionId} ${notice}`;
+    if (this.#reports.has(key)) return true;
+    this.#reports.add(key);
+    if (this.#reports.size > REMEMBERED_REPORTS)
+      this.#reports.delete(this.#reports.values().next().value!);
+    for (const { hear } of hearers) hear(notice);
+    return true;
+  }
+}
+
+function describe(request: Uint8Array, { lid }: GmpAddress): string {
+  const { className, methodName, attributeName } = parseMad(request);
+  const what = `${className}${methodName}(${attributeName})`;
+  if (lid !== PERMISSIVE_LID) return `${what} to LID ${lid}`;
+  const { initialPath, hopCount } = DirectedSmp.decode(request);
+  return `${what} to directed route ${initialPath.subarray(0, hopCount + 1).join()}`;
+}

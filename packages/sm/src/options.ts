@@ -1,0 +1,101 @@
+import { Port } from '@ibkit/fabric';
+import type { Routing } from './routing/custom.js';
+
+/** Ports, each by its own GUID, its node's GUID, or its node's description. */
+export type PartitionMembers = 'all' | readonly (bigint | string)[];
+
+/** A full member can talk to any member; a limited one only to full members. */
+export interface Partition {
+  /** From 1 to 0x7fff, which is the default partition. The membership bit is ignored. */
+  readonly pKey: number;
+  readonly full?: PartitionMembers | undefined;
+  readonly limited?: PartitionMembers | undefined;
+}
+
+/** A lane's turn to send `weight` times 64 bytes. */
+export interface VlWeight {
+  readonly vl: number;
+  readonly weight: number;
+}
+
+/** How lanes share every link. A table that is left out is empty. */
+export interface VlArbitration {
+  readonly low?: readonly VlWeight[] | undefined;
+  readonly high?: readonly VlWeight[] | undefined;
+  /** The 4 KiB units that `high` may send before `low` gets a turn; 255 is no limit. 0 unless given. */
+  readonly highLimit?: number | undefined;
+}
+
+/** How a subnet manager sets the subnet up. */
+export interface SubnetManagerOptions {
+  /** In place of the balanced up/down routes. */
+  readonly routing?: Routing | undefined;
+  /** Each adapter and router port gets 2 to this power LIDs. 0 unless given. */
+  readonly lmc?: number | undefined;
+  /** Given to every port, and sent in every SMP. */
+  readonly mKey?: bigint | undefined;
+  /** Without the M_Key a Get works at 0, has the key hidden at 1, and fails at 2 and 3. 0 unless given. */
+  readonly mKeyProtection?: number | undefined;
+  /** A request to the administrator that carries it is trusted. 1 unless given. */
+  readonly smKey?: bigint | undefined;
+  /** Unless it is listed here, every port is a full member of the default partition. */
+  readonly partitions?: readonly Partition[] | undefined;
+  /** Whether switches check P_Keys on their links to hosts. They do, if `partitions` is given. */
+  readonly switchesEnforcePartitions?: boolean | undefined;
+  /** The lane of each service level from 0; 15 discards. Levels that are left out get lane 0. */
+  readonly slToVl?: readonly number[] | undefined;
+  readonly vlArbitration?: VlArbitration | undefined;
+  /**
+   * A switch drops a packet that has been stuck for 4.096 µs times 2 to this power, from 0 to 19.
+   * Unless given, 18 (1.07 s) towards switches and 16 (268 ms) towards hosts.
+   */
+  readonly headOfQueueLife?: number | 'unlimited' | undefined;
+}
+
+export const DEFAULT_SM_KEY = 1n;
+
+/** Throws a `RangeError` that names the first option that is wrong. */
+export function checkOptions(options: SubnetManagerOptions): void {
+  const { routing, headOfQueueLife, partitions = [], slToVl = [], vlArbitration } = options;
+  if (routing !== undefined && typeof routing !== 'function') {
+    throw new RangeError('routing must be a function');
+  }
+  checkRange('lmc', options.lmc ?? 0, 0, 7);
+  checkRange('mKeyProtection', options.mKeyProtection ?? 0, 0, 3);
+  checkKey('mKey', options.mKey);
+  checkKey('smKey', options.smKey);
+  if (headOfQueueLife !== 'unlimited') checkRange('headOfQueueLife', headOfQueueLife ?? 0, 0, 19);
+  for (const [i, { pKey, full = [], limited = [] }] of partitions.entries()) {
+    checkRange(`partitions[${i}].pKey`, pKey, 1, 0xffff);
+    if (pKey === 0x8000) throw new RangeError(`partitions[${i}].pKey: 0x8000 is no partition`);
+    if (![full, limited].every((members) => members === 'all' || Array.isArray(members))) {
+      throw new RangeError(`partitions[${i}]: members must be "all" or a list`);
+    }
+  }
+  checkRange('the length of slToVl', slToVl.length, 0, 16);
+  for (const [sl, vl] of slToVl.entries()) checkRange(`slToVl[${sl}]`, vl, 0, 15);
+  checkRange('vlArbitration.highLimit', vlArbitration?.highLimit ?? 0, 0, 255);
+  for (const priority of ['low', 'high'] as const) {
+    const entries = vlArbitration?.[priority] ?? [];
+    checkRange(`the length of vlArbitration.${priority}`, entries.length, 0, 64);
+    for (const [i, { vl, weight }] of entries.entries()) {
+      checkRange(`vlArbitration.${priority}[${i}].vl`, vl, 0, 14);
+      checkRange(`vlArbitration.${priority}[${i}].weight`, weight, 0, 255);
+    }
+  }
+}
+
+export function checkRange(name: string, value: number, least: number, most: number): void {
+  if (Number.isInteger(value) && value >= least && value <= most) return;
+  throw new RangeError(`${name} must be a whole number from ${least} to ${most}, not ${value}`);
+}
+
+export function checkKey(name: string, key: bigint = 0n): void {
+  if (typeof key === 'bigint' && BigInt.asUintN(64, key) === key) return;
+  throw new RangeError(`${name} must be a bigint that fits 64 bits, not ${key}`);
+}
+
+export function checkPort(port: Port, user: string): void {
+  if (!(port instanceof Port)) throw new TypeError(`${user} needs a port, such as node.port(1)`);
+  if (port.endPort !== port) throw new RangeError(`on a switch, ${user} runs on port 0`);
+}

@@ -1,0 +1,69 @@
+import type { Notice } from '@ibkit/mad';
+
+/** A node, as it named itself to the subnet manager. */
+export interface NodeName {
+  readonly guid: bigint;
+  readonly description: string;
+}
+
+/** One port of a node. */
+export interface PortName extends NodeName {
+  readonly port: number;
+}
+
+/** A link, by its two ends. */
+export interface LinkName {
+  readonly from: PortName;
+  readonly to: PortName;
+}
+
+/**
+ * Why a sweep ran: `sweep` was called; a trap came; the manager's own link went up or down; a switch
+ * showed a change at the end of the sweep before; or SMPs of that sweep failed.
+ */
+export type SweepCause = 'requested' | 'trap' | 'ownLink' | 'portStateChange' | 'retry';
+
+/** How the subnet differs from what the sweep before found. The first sweep's lists are empty. */
+export interface SweepChanges {
+  readonly nodesFound: readonly NodeName[];
+  readonly nodesLost: readonly NodeName[];
+  /** With their new descriptions. */
+  readonly nodesRenamed: readonly NodeName[];
+  /** New links, and those that went down and came back. */
+  readonly linksUp: readonly LinkName[];
+  readonly linksDown: readonly LinkName[];
+}
+
+/** What a sweep found and did. */
+export interface SweepResult {
+  readonly cause: SweepCause;
+  readonly startNs: number;
+  readonly durationNs: number;
+  /** The fabric changed under it, so it gave way to the next. */
+  readonly abandoned: boolean;
+  /** Nodes that answered. */
+  readonly nodes: number;
+  /** Ports that have a LID: each switch, and each adapter or router port that was reached. */
+  readonly lids: number;
+  /** Links whose two ends both reported `active`. */
+  readonly activeLinks: number;
+  /** Requests sent, retries included. */
+  readonly smps: number;
+  /** Writes of a block of 64 routes. */
+  readonly routeBlocks: number;
+  readonly changes: SweepChanges;
+  /** If the routes between hosts can deadlock: links that each wait for the next, and so round. */
+  readonly creditLoop?: readonly LinkName[];
+  /** What could not be reached or set. Each is one line, safe to print. */
+  readonly problems: readonly string[];
+}
+
+/** A trap that reached the subnet manager, or one of 64 to 67, which it raises itself. */
+export interface LoggedTrap {
+  readonly timeNs: number;
+  /** `undefined` if no known port has the notice's `issuerLid`. */
+  readonly issuer: PortName | undefined;
+  readonly notice: Notice;
+  /** The notice's 64 bytes, as they came. */
+  readonly bytes: Uint8Array;
+}

@@ -1,0 +1,93 @@
+import { printable } from '@ibkit/codec';
+import type { NodeName } from '../results.js';
+import { nameOf } from '../subnet.js';
+import type { SwitchGraph } from './graph.js';
+
+/** A switch, as a routing function sees it. */
+export interface RoutingSwitch extends NodeName {
+  /** To other switches, in the order of the ports. */
+  readonly links: readonly RoutingLink[];
+}
+
+/** A link, from one switch's side. */
+export interface RoutingLink {
+  readonly port: number;
+  readonly to: RoutingSwitch;
+  readonly gigabitsPerSecond: number;
+}
+
+/** A LID that needs routes. The name is its node's. */
+export interface RoutingDestination extends NodeName {
+  readonly lid: number;
+  /** False for a switch's own LID, and for an aggregation node. */
+  readonly isHost: boolean;
+  /** The last on the way. The subnet manager fills in that hop. */
+  readonly switch: RoutingSwitch;
+}
+
+/** The subnet that a sweep found. Switches are in the order of their GUIDs. */
+export interface RoutingGraph {
+  readonly switches: readonly RoutingSwitch[];
+  readonly destinations: readonly RoutingDestination[];
+}
+
+/**
+ * Is called in each sweep. The function that it returns is asked, for one destination after another,
+ * by which of its `links` each switch sends; `undefined` is no route.
+ */
+export type Routing = (
+  graph: RoutingGraph,
+) => (from: RoutingSwitch, to: RoutingDestination) => RoutingLink | undefined;
+
+/** Has a user's function fill the tables. Throws if it answers with anything but a link. */
+export function routeWith(routing: Routing, graph: SwitchGraph, topLid: number): Uint8Array[] {
+  const switches = describeSwitches(graph);
+  const tables = graph.emptyTables(topLid);
+  const byGuid = [...switches.keys()].sort((a, b) =>
+    switches[a]!.guid < switches[b]!.guid ? -1 : 1,
+  );
+  const destinations: RoutingDestination[] = [];
+  for (const last of byGuid) {
+    for (const { lid, port, owner, isHost } of graph.exitsOf(last)) {
+      const { guid, description } = owner.node;
+      destinations.push(Object.freeze({ guid, description, lid, isHost, switch: switches[last]! }));
+      tables[last]![lid] = port;
+    }
+  }
+
+  const choose = routing({
+    switches: Object.freeze(byGuid.map((s) => switches[s]!)),
+    destinations: Object.freeze(destinations),
+  });
+  if (typeof choose !== 'function') {
+    throw new TypeError('the routing function must return a function, (from, to) => link');
+  }
+  for (const to of destinations) {
+    for (const s of byGuid) {
+      const from = switches[s]!;
+      const link = from === to.switch ? undefined : choose(from, to);
+      if (link === undefined) continue;
+      if (!from.links.includes(link)) {
+        const route = `from ${nameOf(from)} to LID ${to.lid}`;
+        throw new TypeError(printable(`the route ${route} is not one of that switch's links`));
+      }
+      tables[s]![to.lid] = link.port;
+    }
+  }
+  return tables;
+}
+
+function describeSwitches(graph: SwitchGraph): RoutingSwitch[] {
+  const { firstEdge, port, target, slowness } = graph;
+  const switches = graph.switches.map(({ guid, description }) =>
+    Object.freeze({ guid, description, links: [] as RoutingLink[] }),
+  );
+  for (const [s, { links }] of switches.entries()) {
+    for (let edge = firstEdge[s]!; edge < firstEdge[s + 1]!; edge++) {
+      const to = switches[target[edge]!]!;
+      links.push(Object.freeze({ port: port[edge]!, to, gigabitsPerSecond: 1 / slowness[edge]! }));
+    }
+    Object.freeze(links);
+  }
+  return switches;
+}

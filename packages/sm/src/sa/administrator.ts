@@ -1,0 +1,174 @@
+import { type GmpAddress, type GmpSender, MadEndpoint, type Port } from '@ibkit/fabric';
+import {
+  CommonAttribute,
+  MAD_SIZE,
+  MadHeader,
+  MadStatus,
+  Method,
+  MgmtClass,
+  SA_DATA_OFFSET,
+  SaAttribute,
+  SaHeader,
+  SaStatus,
+} from '@ibkit/mad';
+import { DEFAULT_SM_KEY } from '../options.js';
+import type { KnownPort } from '../subnet.js';
+import type { SubnetState } from '../sweep/sweep.js';
+import { classPortInfo } from './class-port-info.js';
+import { Query } from './components.js';
+import type { Groups } from './groups.js';
+import { SA_HEADER_AT, SA_VERSION, saRequest, saResponse } from './messages.js';
+import { pathRecords } from './paths.js';
+import { MAX_RECORDS, type RecordSource, type SaRequest } from './records.js';
+import { Services } from './services.js';
+import * as subnet from './subnet-records.js';
+import { Subscriptions } from './subscriptions.js';
+
+const TABLE_SENDING = { timeoutNs: 50e6, retries: 7 };
+const REPORT_RETRIES = 15;
+const REPORT_WAIT_NS = { least: 100e6, most: 4e9 };
+const MAX_REQUEST_BYTES = 65536;
+const NEVER_ANSWERED: readonly number[] = [Method.send, Method.trap, Method.trapRepress];
+const METHODS: readonly number[] = [Method.get, Method.getTable, Method.set, Method.delete];
+
+/** What the administrator needs of the manager. */
+export interface Manager {
+  readonly state: SubnetState;
+  readonly groups: Groups;
+  smInfo(showsKey: boolean): Uint8Array;
+  /** Calls back when the switches have the groups as they are now. */
+  writeGroups(onDone: () => void): void;
+}
+
+/** The subnet administrator: answers queries on QP 1, and sends reports to subscribers. */
+export class Administrator {
+  readonly #stops: readonly (() => void)[];
+  readonly #endpoint: MadEndpoint<GmpAddress>;
+  readonly #subscriptions = new Subscriptions();
+  readonly #sources: ReadonlyMap<number, RecordSource>;
+  /** Joins and leaves that are done but not yet answered, by requester and transaction. */
+  readonly #held = new Set<string>();
+  #reports = 0n;
+
+  constructor(
+    port: Port,
+    private readonly manager: Manager,
+  ) {
+    const { groups, state, smInfo } = manager;
+    this.#sources = new Map<number, RecordSource>([
+      [CommonAttribute.classPortInfo, classPortInfo],
+      [CommonAttribute.informInfo, this.#subscriptions],
+      [SaAttribute.informInfoRecord, this.#subscriptions.records],
+      [SaAttribute.nodeRecord, subnet.nodeRecords],
+      [SaAttribute.portInfoRecord, subnet.portInfoRecords],
+      [SaAttribute.switchInfoRecord, subnet.switchInfoRecords],
+      [SaAttribute.linkRecord, subnet.linkRecords],
+      [SaAttribute.linearForwardingTableRecord, subnet.forwardingTableRecords],
+      [SaAttribute.smInfoRecord, subnet.smInfoRecords(smInfo)],
+      [SaAttribute.pathRecord, pathRecords(groups, state.options.slToVl)],
+      [SaAttribute.mcMemberRecord, groups],
+      [SaAttribute.serviceRecord, new Services(port.node.fabric.clock)],
+    ]);
+    const { gmps, fabric } = port.node;
+    const endpoint = new MadEndpoint<GmpAddress>(fabric.clock, {
+      transmit: (mad, to) => gmps.send(port, mad, to),
+      onRequest: (message, from) => this.#serve(message, from),
+      maxMessageBytes: MAX_REQUEST_BYTES,
+    });
+    const receive = (mad: Uint8Array, from: GmpSender): boolean => {
+      // A report is for a subscriber on this same port.
+      const isMine = from.port === port && MadHeader.get.method(mad) !== Method.report;
+      if (isMine) endpoint.receive(mad, from);
+      return isMine;
+    };
+    this.#endpoint = endpoint;
+    this.#stops = [gmps.listen(receive), gmps.serve(MgmtClass.subnetAdministration, receive)];
+  }
+
+  close(): void {
+    for (const stop of this.#stops) stop();
+    this.#endpoint.reset();
+  }
+
+  /** Sends a notice of 80 bytes to the subscribers that want it and `mayKnow`, until each answers. */
+  report(notice: Uint8Array, mayKnow: (subscriber: KnownPort) => boolean): void {
+    const { directory } = this.manager.state;
+    if (!directory) return;
+    for (const { to, respTimeValue } of this.#subscriptions.audience(notice, directory, mayKnow)) {
+      const transactionId = ++this.#reports;
+      const header = { method: Method.report, attributeId: CommonAttribute.notice, transactionId };
+      const { least, most } = REPORT_WAIT_NS;
+      const timeoutNs = Math.min(Math.max(4096 * 2 ** respTimeValue, least), most);
+      this.#endpoint.send(saRequest(header, {}, notice), to, {
+        timeoutNs,
+        retries: REPORT_RETRIES,
+      });
+    }
+  }
+
+  #serve(message: Uint8Array, from: GmpAddress): void {
+    const { method, transactionId } = MadHeader.decode(message);
+    const key = `${from.lid} ${transactionId}`;
+    if (this.#held.has(key) || NEVER_ANSWERED.includes(method)) return;
+    const result = this.#execute(message, from);
+    const isRefused = typeof result === 'number';
+    const response = saResponse(message, isRefused ? result : 0, isRefused ? [] : result);
+    const respond = (): void => {
+      this.#held.delete(key);
+      this.#endpoint.send(response, from, TABLE_SENDING);
+    };
+    // So a member can use its group as soon as it has the response.
+    const changesGroup =
+      !isRefused &&
+      (method === Method.set || method === Method.delete) &&
+      MadHeader.get.attributeId(message) === SaAttribute.mcMemberRecord;
+    this.#held.add(key);
+    if (changesGroup) this.manager.writeGroups(respond);
+    else respond();
+  }
+
+  #execute(message: Uint8Array, from: GmpAddress): Uint8Array[] | number {
+    const { directory, options } = this.manager.state;
+    const { baseVersion, classVersion, method, attributeId, attributeModifier } =
+      MadHeader.decode(message);
+    if (baseVersion !== 1 || classVersion !== SA_VERSION) return MadStatus.badVersion;
+    if (!METHODS.includes(method)) return MadStatus.unsupportedMethod;
+    const source = this.#sources.get(attributeId);
+    if (!source) return MadStatus.unsupportedAttribute;
+    const { smKey, componentMask } = SaHeader.decode(message, SA_HEADER_AT);
+    const isTrusted = smKey === (options.smKey ?? DEFAULT_SM_KEY);
+    if (smKey !== 0n && !isTrusted) return SaStatus.requestDenied;
+    const requester = directory?.withLid(from.lid);
+    if (!directory || !requester) return MadStatus.busy;
+
+    // A request that came by RMPP may stop short.
+    const record = new Uint8Array(MAD_SIZE);
+    record.set(message.subarray(SA_DATA_OFFSET, MAD_SIZE));
+    const query = new Query(source.layout, record.slice(0, source.layout.size), componentMask);
+    const request = {
+      subnet: directory,
+      query,
+      modifier: attributeModifier,
+      requester,
+      from,
+      isTrusted,
+      wantsOne: method === Method.get,
+    };
+    if (method === Method.get || method === Method.getTable) return find(source, request);
+    const result = source[method === Method.set ? 'set' : 'delete']?.(request);
+    return typeof result === 'object' ? [result] : (result ?? MadStatus.unsupportedAttribute);
+  }
+}
+
+function find(source: RecordSource, request: SaRequest): Uint8Array[] | number {
+  const { wantsOne } = request;
+  const isTableless = source === classPortInfo && !wantsOne;
+  const found = isTableless ? undefined : source.find?.(request);
+  if (typeof found !== 'object') return found ?? MadStatus.unsupportedAttribute;
+  const records: Uint8Array[] = [];
+  for (const record of found) {
+    if (records.push(record) <= (wantsOne ? 1 : MAX_RECORDS)) continue;
+    return wantsOne ? SaStatus.tooManyRecords : SaStatus.noResources;
+  }
+  return wantsOne && records.length === 0 ? SaStatus.noRecords : records;
+}

@@ -1,0 +1,76 @@
+import { Capability, MulticastForwardingTable, PortInfo, SwitchInfo } from '@ibkit/mad';
+import type { Directory } from '../directory.js';
+import type { SwitchGraph } from '../routing/graph.js';
+import { multicastTree } from '../routing/multicast-tree.js';
+import type { Batch } from '../smp-request.js';
+import type { KnownNode } from '../subnet.js';
+import { wasWritten, writeBlock } from '../sweep/blocks.js';
+import { readSwitchInfo } from '../sweep/discovery.js';
+import { FIRST_MLID, type Groups, RECEIVES } from './groups.js';
+
+const GROUPS_PER_BLOCK = 32;
+const PORTS_PER_MASK = 16;
+const POSITION_SHIFT = 28;
+
+/** Writes the multicast forwarding tables: of the groups that changed, or of `all`. */
+export function* writeGroupTables(
+  groups: Groups,
+  subnet: Directory,
+  graph: SwitchGraph,
+  which: 'changed' | 'all',
+): Generator<Batch> {
+  const indexes = [...(which === 'all' ? groups.byMlid.keys() : groups.changed)];
+  groups.changed.clear();
+  if (indexes.length === 0) return;
+  yield raiseTops(graph.switches, FIRST_MLID + groups.byMlid.length - 1);
+  for (const block of new Set(indexes.map((index) => Math.floor(index / GROUPS_PER_BLOCK)))) {
+    const first = block * GROUPS_PER_BLOCK;
+    const trees = groups.byMlid.slice(first, first + GROUPS_PER_BLOCK).map((group, i) => {
+      const members = [...(group?.members ?? [])].flatMap(([guid, { joinState }]) => {
+        const port = subnet.withGuid(guid);
+        return port ? [{ port, receives: (joinState & RECEIVES) !== 0 }] : [];
+      });
+      return multicastTree(graph, members, first + i);
+    });
+    yield writeTrees(graph.switches, block, trees);
+  }
+}
+
+function* raiseTops(switches: readonly KnownNode[], top: number): Batch {
+  for (const node of switches) {
+    const info = node.ports[0]?.info;
+    const hasTop = info && PortInfo.get.capabilityMask(info) & Capability.multicastFdbTop;
+    if (!hasTop || !node.switchInfo || SwitchInfo.get.multicastFdbTop(node.switchInfo) >= top)
+      continue;
+    const data = node.switchInfo.slice();
+    SwitchInfo.set.multicastFdbTop(data, 0, top);
+    SwitchInfo.set.portStateChange(data, 0, false);
+    yield { ...readSwitchInfo(node), data };
+  }
+}
+
+function* writeTrees(
+  switches: readonly KnownNode[],
+  block: number,
+  trees: readonly ReadonlyMap<KnownNode, number[]>[],
+): Batch {
+  for (const node of switches) {
+    const management = node.ports[0]!;
+    for (let position = 0; position * PORTS_PER_MASK < node.ports.length; position++) {
+      const portMasks = trees.map((tree) =>
+        (tree.get(node) ?? [])
+          .filter((port) => Math.floor(port / PORTS_PER_MASK) === position)
+          .reduce((mask, port) => mask | (1 << (port % PORTS_PER_MASK)), 0),
+      );
+      const modifier = position * 2 ** POSITION_SHIFT + block;
+      const attribute = 'multicastForwardingTable';
+      if (!portMasks.some(Boolean) && !wasWritten(management, attribute, modifier)) continue;
+      yield* writeBlock(
+        management,
+        attribute,
+        modifier,
+        MulticastForwardingTable.encode({ portMasks }),
+      );
+    }
+  }
+}

@@ -1,0 +1,57 @@
+// The headers of the subnet administration class.
+import {
+  MadHeader,
+  Method,
+  MgmtClass,
+  RESPONSE_BIT,
+  RmppFlag,
+  RmppHeader,
+  SA_DATA_OFFSET,
+  SaHeader,
+} from '@ibkit/mad';
+
+export const SA_VERSION = 2;
+export const SA_HEADER_AT: number = SA_DATA_OFFSET - SaHeader.size;
+
+/** Records lie a multiple of this apart. */
+export const RECORD_ALIGNMENT = 8;
+
+export function saRequest(
+  header: {
+    method: number;
+    attributeId: number;
+    transactionId: bigint;
+    attributeModifier?: number;
+  },
+  sa: { smKey?: bigint; componentMask?: bigint },
+  record: Uint8Array,
+): Uint8Array {
+  const message = new Uint8Array(SA_DATA_OFFSET + record.length);
+  const mgmtClass = MgmtClass.subnetAdministration;
+  MadHeader.encode({ baseVersion: 1, mgmtClass, classVersion: SA_VERSION, ...header }, message);
+  const attributeOffset = Math.ceil(record.length / RECORD_ALIGNMENT);
+  SaHeader.encode({ ...sa, attributeOffset }, message, SA_HEADER_AT);
+  message.set(record, SA_DATA_OFFSET);
+  return message;
+}
+
+/** A table always goes by RMPP, since only that can say how many records there are. */
+export function saResponse(
+  request: Uint8Array,
+  status: number,
+  records: readonly Uint8Array[],
+): Uint8Array {
+  const header = MadHeader.decode(request);
+  const method = header.method === Method.set ? Method.getResponse : header.method | RESPONSE_BIT;
+  const attributeOffset = Math.ceil((records[0]?.length ?? 0) / RECORD_ALIGNMENT);
+  const stride = attributeOffset * RECORD_ALIGNMENT;
+  const message = new Uint8Array(SA_DATA_OFFSET + records.length * stride);
+  MadHeader.encode({ ...header, method, status }, message);
+  if (method === Method.getTableResponse && status === 0) {
+    RmppHeader.set.flags(message, MadHeader.size, RmppFlag.active);
+  }
+  const componentMask = SaHeader.get.componentMask(request, SA_HEADER_AT);
+  SaHeader.encode({ attributeOffset, componentMask }, message, SA_HEADER_AT);
+  for (const [i, record] of records.entries()) message.set(record, SA_DATA_OFFSET + i * stride);
+  return message;
+}

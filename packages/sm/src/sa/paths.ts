@@ -1,0 +1,143 @@
+import { McMemberRecord, NO_ROUTE, PathRecord, SaStatus } from '@ibkit/mad';
+import { MANAGEMENT_VL } from '@ibkit/packet';
+import { gidOf, guidOf } from '../directory.js';
+import { type KnownPort, SUBNET_TIMEOUT, stateOf } from '../subnet.js';
+import { PARTITION_BITS, pKeyIn, sharedPKeys } from '../sweep/partitions.js';
+import { type Groups, isMulticastGid } from './groups.js';
+import { canSee, MAX_RECORDS, type RecordSource, type SaRequest } from './records.js';
+import { capacityOf, hasValidCodes, satisfies, select } from './selectors.js';
+
+type Asked = ReturnType<typeof PathRecord.decode>;
+
+/** Paths between ports, along the routes that the switches have, and paths to multicast groups. */
+export function pathRecords(groups: Groups, slToVl: readonly number[] = []): RecordSource {
+  return {
+    layout: PathRecord,
+    find(request) {
+      const asked = PathRecord.decode(request.query.given());
+      if (!hasValidCodes(request.query, asked)) return SaStatus.requestInvalid;
+      if (isMulticastGid(asked.dgid)) return groupPath(request, asked, groups.recordOf(asked.dgid));
+      const sources = ends(request, 'sgid', 'slid', asked);
+      const destinations = ends(request, 'dgid', 'dlid', asked);
+      if (!sources || !destinations) return SaStatus.requestInvalid;
+      if (!request.wantsOne && sources.length * destinations.length > MAX_RECORDS) {
+        return SaStatus.noResources;
+      }
+      const isDiscarded = slToVl[asked.sl] === MANAGEMENT_VL;
+      return isDiscarded || asked.rawTraffic ? [] : allPaths(request, asked, sources, destinations);
+    },
+  };
+}
+
+/** The ports that one end may be; `undefined` if its GID and its LID are of different ports. */
+function ends(
+  request: SaRequest,
+  gid: 'sgid' | 'dgid',
+  lid: 'slid' | 'dlid',
+  asked: Asked,
+): KnownPort[] | undefined {
+  const { query, subnet } = request;
+  const named = [
+    ...(query.has(gid) ? [subnet.withGid(asked[gid])] : []),
+    ...(query.has(lid) ? [subnet.withLid(asked[lid])] : []),
+  ];
+  if (named.includes(undefined)) return [];
+  if (named[0] !== named.at(-1)) return undefined;
+  return (named[0] ? [named[0]] : subnet.endPorts).filter((port) => canSee(request, port));
+}
+
+function* allPaths(
+  request: SaRequest,
+  asked: Asked,
+  sources: readonly KnownPort[],
+  destinations: readonly KnownPort[],
+): Generator<Uint8Array> {
+  const mostPerPair = request.wantsOne ? 1 : asked.numbPath || Infinity;
+  for (const from of sources) {
+    for (const to of destinations) {
+      let count = 0;
+      for (const lids of lidPairs(request, asked, from, to)) {
+        const path = describePath(request, asked, from, to, lids);
+        if (path) yield path;
+        if (path && ++count === mostPerPair) break;
+      }
+    }
+  }
+}
+
+/** Pairs with equal offsets from their base LIDs share no LID, and so come first. */
+function* lidPairs(
+  { query }: SaRequest,
+  asked: Asked,
+  from: KnownPort,
+  to: KnownPort,
+): Generator<{ slid: number; dlid: number; preference: number }> {
+  const lidsOf = ({ lid, lmc }: KnownPort): number[] =>
+    Array.from({ length: 1 << lmc }, (_, i) => lid + i);
+  const slids = query.has('slid') ? [asked.slid] : lidsOf(from);
+  const dlids = query.has('dlid') ? [asked.dlid] : lidsOf(to);
+  for (const preference of [0, 1]) {
+    for (const [i, slid] of slids.entries()) {
+      for (const [j, dlid] of dlids.entries()) {
+        if (Number(i !== j) === preference) yield { slid, dlid, preference };
+      }
+    }
+  }
+}
+
+function describePath(
+  { query }: SaRequest,
+  asked: Asked,
+  from: KnownPort,
+  to: KnownPort,
+  lids: { slid: number; dlid: number },
+): Uint8Array | undefined {
+  const pKey = (from === to ? from.pKeys : sharedPKeys(from, to)).find(
+    (key) => !query.has('pKey') || ((key ^ asked.pKey) & PARTITION_BITS) === 0,
+  );
+  const there = walk(from, to, lids.dlid);
+  const back = walk(to, from, lids.slid);
+  if (pKey === undefined || !there || (asked.reversible && !back)) return undefined;
+  const links = asked.reversible ? [...there, ...back!] : there;
+  const packetLifeTime = from === to ? 0 : SUBNET_TIMEOUT;
+  const qualities = select(query, asked, { ...capacityOf(links), packetLifeTime });
+  if (!qualities) return undefined;
+  const { serviceId, flowLabel, trafficClass, sl } = asked;
+  const [sgid, dgid] = [gidOf(guidOf(from)), gidOf(guidOf(to))];
+  const reversible = back !== undefined;
+  const path = { serviceId, flowLabel, trafficClass, sl, sgid, dgid, reversible, pKey };
+  return PathRecord.encode({ ...path, ...lids, ...qualities });
+}
+
+/** The ports by which a packet leaves each node; `undefined` if it would not arrive. */
+function walk(from: KnownPort, to: KnownPort, dlid: number): KnownPort[] | undefined {
+  if (from === to) return [from];
+  const way: KnownPort[] = [];
+  const onward = ({ node }: KnownPort): KnownPort | undefined =>
+    node.ports[node.routes?.[dlid] ?? NO_ROUTE];
+  let out = from.node.kind === 'switch' ? onward(from) : from;
+  while (out !== to) {
+    if (!out?.peer || stateOf(out) !== 'active' || way.includes(out)) return undefined;
+    way.push(out);
+    out = out.peer === to ? to : onward(out.peer);
+  }
+  return way;
+}
+
+function groupPath(request: SaRequest, asked: Asked, record: Uint8Array | undefined): Uint8Array[] {
+  const { query, requester } = request;
+  const group = record && McMemberRecord.decode(record);
+  if (!group || pKeyIn(requester, group.pKey) === undefined) return [];
+  const path = PathRecord.encode({
+    ...asked,
+    ...group,
+    dlid: group.mlid,
+    reversible: true,
+    numbPath: 0,
+  });
+  const isOtherwise = (['dlid', 'sl', 'flowLabel', 'hopLimit', 'trafficClass'] as const).some(
+    (name) => query.has(name) && PathRecord.get[name](path) !== asked[name],
+  );
+  const isOtherPartition = query.has('pKey') && (asked.pKey ^ group.pKey) & PARTITION_BITS;
+  return isOtherwise || isOtherPartition || !satisfies(query, asked, group) ? [] : [path];
+}

@@ -1,0 +1,69 @@
+import { LIDS_PER_BLOCK, NO_ROUTE } from '@ibkit/mad';
+import { sameBytes } from '../bytes.js';
+import type { Tables } from '../routing/graph.js';
+import type { Batch, SmpRequest } from '../smp-request.js';
+import type { KnownNode } from '../subnet.js';
+
+/** Takes switches from the routes they have to new ones, writing only the blocks that differ. */
+export class RouteWrites {
+  count = 0;
+  readonly oldTables: Tables;
+
+  constructor(
+    private readonly switches: readonly KnownNode[],
+    tables: readonly Uint8Array[],
+  ) {
+    this.oldTables = switches.map(({ routes }) => routes);
+    for (const [s, node] of switches.entries()) {
+      const [old, table] = [node.routes, tables[s]!];
+      const unconfirmed = new Uint8Array(table.length / LIDS_PER_BLOCK).fill(1);
+      for (let block = 0; old && block < unconfirmed.length; block++) {
+        const start = block * LIDS_PER_BLOCK;
+        const isSame = sameBytes(table, old, start, start + LIDS_PER_BLOCK);
+        if (isSame && node.unconfirmed![block] === 0) unconfirmed[block] = 0;
+      }
+      node.routes = table;
+      node.unconfirmed = unconfirmed;
+    }
+  }
+
+  /** Whether any switch that has routes is to get others. */
+  get changesLiveRoutes(): boolean {
+    return this.switches.some(
+      ({ unconfirmed }, s) => this.oldTables[s] && unconfirmed!.includes(1),
+    );
+  }
+
+  /** Removes each route that is about to change, so that old and new ones never meet. */
+  *withdraw(): Batch {
+    for (const [s, node] of this.switches.entries()) {
+      const old = this.oldTables[s];
+      for (const [block, data] of old ? pendingBlocks(node) : []) {
+        const before = old!.subarray(block * LIDS_PER_BLOCK, (block + 1) * LIDS_PER_BLOCK);
+        const common = data.map((port, i) => (port === before[i] ? port : NO_ROUTE));
+        if (!sameBytes(before, common)) yield this.#write(node, block, common, false);
+      }
+    }
+  }
+
+  *write(): Batch {
+    for (const node of this.switches) {
+      for (const [block, data] of pendingBlocks(node)) yield this.#write(node, block, data, true);
+    }
+  }
+
+  #write(node: KnownNode, modifier: number, data: Uint8Array, isFinal: boolean): SmpRequest {
+    this.count++;
+    const onReply = (): void => {
+      if (isFinal) node.unconfirmed![modifier] = 0;
+    };
+    return { to: node.path, attribute: 'linearForwardingTable', modifier, data, onReply };
+  }
+}
+
+function* pendingBlocks({ routes, unconfirmed }: KnownNode): Generator<[number, Uint8Array]> {
+  for (let block = 0; block < unconfirmed!.length; block++) {
+    const start = block * LIDS_PER_BLOCK;
+    if (unconfirmed![block]) yield [block, routes!.subarray(start, start + LIDS_PER_BLOCK)];
+  }
+}

@@ -1,0 +1,142 @@
+import type { Port, Timer } from '@ibkit/fabric';
+import { DirectedSmp, MAD_SIZE, MadStatus, SMP_DATA_OFFSET } from '@ibkit/mad';
+import { PERMISSIVE_LID } from '@ibkit/packet';
+import { type Batch, encodeSmp, type SmpRequest } from '../smp-request.js';
+
+const WINDOW = 32;
+/** For each try. Agents answer in microseconds, and traffic cannot wait long for new routes. */
+const TIMEOUTS_NS = [5e6, 20e6, 80e6, 320e6];
+
+/** One outstanding request. Its index is the low part of its transaction ID. */
+interface Slot {
+  readonly mad: Uint8Array;
+  readonly timer: Timer;
+  request: SmpRequest | undefined;
+  transactionId: number;
+  tries: number;
+}
+
+/** Work for an `SmpClient`. The next batch is asked for when every request of the last has ended. */
+export interface SmpJob {
+  readonly batches: Iterator<Batch>;
+  /** Asked at each timeout. */
+  shouldAbandon(): boolean;
+  /** Called also when `batches` throws, before the error goes on to whoever runs the clock. */
+  onDone(outcome: SmpOutcome): void;
+}
+
+export interface SmpOutcome {
+  sent: number;
+  end: 'finished' | 'abandoned' | 'stopped';
+  readonly failures: string[];
+}
+
+/** Sends one job's batches of SMPs at a time, with a window, timeouts and retries. */
+export class SmpClient {
+  readonly #slots: Slot[];
+  #batch: Iterator<SmpRequest> = [][Symbol.iterator]();
+  #job: SmpJob | undefined;
+  #outcome: SmpOutcome = { sent: 0, end: 'finished', failures: [] };
+
+  constructor(
+    private readonly port: Port,
+    private readonly mKey: bigint,
+  ) {
+    this.#slots = Array.from({ length: WINDOW }, (_, transactionId) => {
+      const timer = port.node.fabric.clock.timer(() => this.#timedOut(slot));
+      const mad = new Uint8Array(MAD_SIZE);
+      const slot: Slot = { mad, timer, request: undefined, transactionId, tries: 0 };
+      return slot;
+    });
+  }
+
+  get isBusy(): boolean {
+    return this.#job !== undefined;
+  }
+
+  start(job: SmpJob): void {
+    this.#job = job;
+    this.#outcome = { sent: 0, end: 'finished', failures: [] };
+    this.#nextBatch();
+  }
+
+  /** Ends the job, if there is one. Responses that are still on their way will be ignored. */
+  end(how: SmpOutcome['end']): void {
+    const job = this.#job;
+    this.#job = undefined;
+    for (const slot of this.#slots) {
+      slot.timer.stop();
+      slot.request = undefined;
+    }
+    job?.onDone({ ...this.#outcome, end: how });
+  }
+
+  #nextBatch(): void {
+    while (this.#job && this.#slots.every(({ request }) => !request)) {
+      let batch: IteratorResult<Batch>;
+      try {
+        batch = this.#job.batches.next();
+      } catch (error) {
+        this.end('stopped');
+        throw error;
+      }
+      if (batch.done) {
+        this.end('finished');
+        return;
+      }
+      this.#batch = batch.value[Symbol.iterator]();
+      for (const slot of this.#slots) this.#fill(slot);
+    }
+  }
+
+  #fill(slot: Slot): void {
+    slot.timer.stop();
+    slot.request = this.#batch.next().value;
+    if (!slot.request) return;
+    slot.transactionId += WINDOW;
+    slot.tries = 0;
+    encodeSmp(slot.request, slot.transactionId, this.mKey, slot.mad);
+    this.#send(slot);
+  }
+
+  #send(slot: Slot): void {
+    const { to } = slot.request!;
+    this.#outcome.sent++;
+    slot.timer.start(TIMEOUTS_NS[slot.tries++]!);
+    this.port.node.smps.send(this.port, slot.mad, typeof to === 'number' ? to : PERMISSIVE_LID);
+  }
+
+  /** Takes a response. */
+  receive(mad: Uint8Array): void {
+    const transactionId = Number(DirectedSmp.get.transactionId(mad));
+    const slot = this.#slots[transactionId % WINDOW]!;
+    const { request } = slot;
+    if (!request || slot.transactionId !== transactionId) return;
+    const status = DirectedSmp.get.status(mad);
+    const data = mad.subarray(SMP_DATA_OFFSET);
+    if (status === MadStatus.ok || request.isAlreadyDone?.(data)) request.onReply?.(data);
+    else this.#fail(request, `was refused with status 0x${status.toString(16)}`);
+    this.#moveOn(slot);
+  }
+
+  #timedOut(slot: Slot): void {
+    if (this.#job!.shouldAbandon()) {
+      this.end('abandoned');
+    } else if (slot.tries < TIMEOUTS_NS.length) {
+      this.#send(slot);
+    } else {
+      this.#fail(slot.request!, `got no response in ${slot.tries} tries`);
+      this.#moveOn(slot);
+    }
+  }
+
+  #moveOn(slot: Slot): void {
+    this.#fill(slot);
+    if (!slot.request) this.#nextBatch();
+  }
+
+  #fail({ to, attribute, data }: SmpRequest, outcome: string): void {
+    const target = typeof to === 'number' ? `LID ${to}` : `directed route ${[0, ...to]}`;
+    this.#outcome.failures.push(`${data ? 'Set' : 'Get'}(${attribute}) to ${target} ${outcome}`);
+  }
+}
