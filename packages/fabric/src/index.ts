@@ -8,6 +8,7 @@ export type { Fault, FaultSite, PacketChoice, PacketPattern } from './faults/fau
 export { FaultError } from './faults/fields.js';
 export type { EndDelimiter } from './link/frame.js';
 export { Frame } from './link/frame.js';
+export { PortProbe } from './link/probe.js';
 export type { LinkRate, LinkSpeed, LinkWidth } from './link/rate.js';
 export { activeRate, gigabitsPerSecond } from './link/rate.js';
 export type { DiscardReason } from './link/receive-checks.js';

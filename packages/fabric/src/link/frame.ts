@@ -4,9 +4,11 @@ import type { Lane } from './lane.js';
 
 /**
  * The symbol that ends a packet: "end of good packet", "end of bad packet", a start of a link or
- * data packet where an end belongs, or no valid symbol.
+ * data packet where an end belongs, or no valid symbol. A good end can also come with one running
+ * disparity error, or with a burst of four, from which the link has to recover.
  */
-export type EndDelimiter = 'egp' | 'ebp' | 'slp' | 'sdp' | 'invalid';
+export type EndDelimiter =
+  'egp' | 'ebp' | 'slp' | 'sdp' | 'invalid' | 'disparity' | 'disparityBurst';
 
 /**
  * A packet on its way. Frames are pooled: whoever holds one must either send it on or release it,

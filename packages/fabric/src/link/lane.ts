@@ -73,6 +73,12 @@ export class Lane {
     return this.head.ignoreCredits || this.sent + this.head.blocksNeeded() <= this.limit;
   }
 
+  /** The blocks that the sender may send now. */
+  credits(now: number): number {
+    this.#hearGrants(now);
+    return Math.max(0, this.limit - this.sent);
+  }
+
   nextGrantNs(): number {
     return this.#grantCount > 0 ? this.#grants[this.#firstGrant]! : Infinity;
   }

@@ -28,6 +28,7 @@ export type DiscardReason =
   | 'overrun';
 
 const SHORTEST_RAW_PACKET = 22;
+const ERRORS_IN_A_BURST = 4;
 
 /** Counts an arriving packet, and returns whether it passed. */
 export function admit(port: Port, lane: Lane, frame: Frame): boolean {
@@ -85,7 +86,11 @@ function countDiscard(port: Port, frame: Frame, reason: DiscardReason): void {
   if (reason === 'markedBad') counters.remotePhysicalErrors++;
   else if (reason === 'overrun') counters.bufferOverruns++;
   else counters.receiveErrors++;
-  if (frame.end === 'invalid') counters.symbolErrors++;
+  if (frame.end === 'invalid' || frame.end === 'disparity') counters.symbolErrors++;
+  if (frame.end === 'disparityBurst') {
+    counters.symbolErrors += ERRORS_IN_A_BURST;
+    for (const end of [port, port.peer]) if (end) end.counters.linkErrorRecoveries++;
+  }
 
   const isPhysical = reason === 'delimiter' || reason === 'vcrc' || reason === 'icrc';
   if (!isPhysical && reason !== 'overrun') return;

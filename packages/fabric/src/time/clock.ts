@@ -69,7 +69,8 @@ export class Clock {
         this.#background.nextTime < this.#timers.nextTime ? this.#background : this.#timers;
       const time = Math.min(eventTime, timers.nextTime);
       if (time > end || (eventTime === Infinity && end === Infinity && this.idle)) {
-        if (end !== Infinity) this.#now = end;
+        // An event may itself have run the clock, and further.
+        if (end !== Infinity) this.#now = Math.max(this.#now, end);
         break;
       }
       if (time === eventTime) {
