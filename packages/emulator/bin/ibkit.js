@@ -1,2 +1,3 @@
 #!/usr/bin/env node
-import '../dist/cli/main.js';
+// CommonJS, since starting Node's loader of ES modules takes longer than explaining a dump.
+require('./bundle-loader.js').load('main.cjs');

@@ -1,12 +1,18 @@
 import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
 import { InputError } from '../input-error.js';
-import { addDecodeCommand } from './decode/command.js';
 import { ExitStatus } from './exit-status.js';
-import { addImportCommand } from './import-command.js';
-import { addLiveCommands } from './live/commands.js';
 import { complain } from './output.js';
-import { addRunCommand } from './run-command.js';
+
+type Adder = (program: Command) => void;
+
+/** Each command's code is loaded only when it is named, or when none of these is. */
+const COMMANDS = new Map<string, () => Promise<Adder>>([
+  ['run', async () => (await import('./run-command.js')).addRunCommand],
+  ['decode', async () => (await import('./decode/command.js')).addDecodeCommand],
+  ['import', async () => (await import('./import-command.js')).addImportCommand],
+  ['exec', async () => (await import('./live/commands.js')).addLiveCommands],
+]);
 
 const { version } = createRequire(import.meta.url)('../../package.json');
 
@@ -20,6 +26,8 @@ process.stderr.on('error', () => {});
 const program = new Command('ibkit')
   .description('InfiniBand without the hardware')
   .version(version)
+  // Whatever follows the name of a program to run is that program's, even without "--".
+  .enablePositionalOptions()
   .exitOverride()
   .configureOutput({
     outputError: (text) =>
@@ -30,15 +38,15 @@ const program = new Command('ibkit')
           .replaceAll('\n', ' '),
       ),
   });
-addRunCommand(program);
-addDecodeCommand(program);
-addImportCommand(program);
-addLiveCommands(program);
 
-try {
+async function main(): Promise<void> {
+  const named = COMMANDS.get(process.argv[2] ?? '');
+  for (const load of named ? [named] : COMMANDS.values()) (await load())(program);
   await program.parseAsync();
-} catch (error) {
+}
+
+main().catch((error) => {
   if (error instanceof InputError) complain(error.message);
   else if (!(error instanceof CommanderError)) throw error;
   else if (error.exitCode !== 0) process.exitCode = ExitStatus.badInput;
-}
+});

@@ -29,8 +29,6 @@ From ibsim's console, in any case:
 A PLACE is NODE or NODE[PORT], and a NODE is an id or a description.`;
 
 export function addLiveCommands(program: Command): void {
-  // Whatever follows a program's name is that program's, even without "--".
-  program.enablePositionalOptions();
   withFabricFlags(program.command('exec'))
     .description('run a real program, such as ibnetdiscover or opensm, on an emulated fabric')
     .argument('<command...>', 'the program and its arguments; SIM_HOST picks its host')
