@@ -11,8 +11,28 @@ export type {
   NodeStatus,
   PortStatus,
 } from './live/requests.js';
-export type { SubnetOptions } from './subnet.js';
+export type { PortName } from './port-name.js';
+export type { Deadlock, FabricHealth, PortErrors, SweepEntry, TrapEntry } from './run/health.js';
+export type { ExpectationResult, RunReport } from './run/report.js';
+export { runScenario } from './run/run.js';
+export { loadScenario } from './scenario/load.js';
+export type {
+  Bounds,
+  CounterExpectation,
+  ErrorExpectation,
+  Expectation,
+  Scenario,
+  TrafficExpectation,
+  TrapExpectation,
+} from './scenario/scenario.js';
+export type { ManagerOptions, SubnetOptions } from './subnet.js';
 export { bringUp, Subnet } from './subnet.js';
-export type { LinkLoad, PortName } from './traffic/link-loads.js';
-export type { TrafficOptions, TrafficPattern } from './traffic/options.js';
-export type { Latencies, TrafficResult } from './traffic/run-traffic.js';
+export type { LinkLoad } from './traffic/link-loads.js';
+export type { Mistake, TrafficOptions, TrafficPattern, Workload } from './traffic/options.js';
+export type {
+  FlowFailure,
+  GroupResult,
+  Latencies,
+  TrafficCounts,
+  TrafficResult,
+} from './traffic/results.js';

@@ -1,20 +1,34 @@
 import { printable } from '@ibkit/codec';
 import {
+  applyFault,
   Fabric,
   type FabricOptions,
+  type Fault,
   isAggregationNode,
   type Port,
   type Topology,
 } from '@ibkit/fabric';
 import { Adapter } from '@ibkit/hca';
-import { SubnetManager, type SweepResult } from '@ibkit/sm';
+import {
+  ManagementClient,
+  SubnetManager,
+  type SubnetManagerOptions,
+  type SweepResult,
+} from '@ibkit/sm';
 import { CaptureFile, isSameFile } from './files/capture-file.js';
 import { loadTopology } from './files/load-topology.js';
+import { hostNamed } from './hosts.js';
 import { InputError } from './input-error.js';
+import { DEFAULT_TOPOLOGY } from './traffic/choices.js';
 import type { TrafficOptions } from './traffic/options.js';
-import { runTraffic, type TrafficResult } from './traffic/run-traffic.js';
+import type { TrafficResult } from './traffic/results.js';
+import { Traffic } from './traffic/traffic.js';
 
-export const DEFAULT_TOPOLOGY = 'fat-tree:8x2';
+/** How the built-in subnet manager runs. */
+export interface ManagerOptions extends SubnetManagerOptions {
+  /** The id or description of the node that it runs on; the first host with a cable unless given. */
+  readonly node?: string | undefined;
+}
 
 /** What `bringUp` takes. */
 export interface SubnetOptions extends FabricOptions {
@@ -22,49 +36,50 @@ export interface SubnetOptions extends FabricOptions {
   readonly topology?: string | Topology | undefined;
   /** A pcap file that gets every packet, bring-up included. It appears at `close`. */
   readonly capture?: string | undefined;
+  /** The family of every host's adapter; `mlx5` unless given. */
+  readonly adapter?: Adapter['family'] | undefined;
   /** With `none`, ports stay down for another subnet manager to bring up. `builtin` unless given. */
-  readonly sm?: 'builtin' | 'none' | undefined;
+  readonly sm?: 'builtin' | 'none' | ManagerOptions | undefined;
 }
 
 /** A fabric with a subnet manager and an adapter on every host, ready for traffic. */
 export class Subnet {
+  /** Its nodes, links and clock. */
   readonly fabric: Fabric;
   /** The adapter of every host, active or not, less aggregation nodes. */
   readonly adapters: readonly Adapter[];
-  /** Oddities in the topology, and parts of it that stayed down. Each is one line, safe to print. */
-  readonly warnings: readonly string[];
+  /** The built-in subnet manager, with its sweeps and traps. */
+  readonly manager: SubnetManager | undefined;
 
   readonly #capture: CaptureFile | undefined;
-  readonly #sweep: SweepResult | undefined;
+  readonly #warnings: string[];
+  readonly #mKey: bigint | undefined;
+  #sweep: SweepResult | undefined;
 
-  /** @internal */
-  constructor(
-    fabric: Fabric,
-    warnings: readonly string[],
-    capture: CaptureFile | undefined,
-    { sm }: SubnetOptions,
-  ) {
-    this.fabric = fabric;
-    this.#capture = capture;
-    if (capture) fabric.tap((packet, timeNs) => capture.write(packet, timeNs));
-    const adapters = fabric.nodes
+  /** @internal The subnet comes up as its clock runs. */
+  constructor(options: SubnetOptions) {
+    const { topology: given = DEFAULT_TOPOLOGY, capture: path, adapter: family, sm } = options;
+    const topology = typeof given === 'string' ? loadTopology(given) : { warnings: [], ...given };
+    if (typeof given === 'string' && path && isSameFile(given, path)) {
+      throw new InputError(`${path}: the capture would replace the topology`);
+    }
+    this.#warnings = [...topology.warnings];
+    this.fabric = new Fabric(topology, options);
+    this.adapters = this.fabric.nodes
       .filter(({ spec }) => spec.kind === 'adapter' && !isAggregationNode(spec.description))
-      .map((node) => new Adapter(node));
-    this.adapters = adapters;
-    this.warnings = warnings;
-    if (sm === 'none') return;
+      .map((node) => new Adapter(node, { family }));
+    const { node, ...settings }: ManagerOptions = typeof sm === 'object' ? sm : {};
+    this.#mKey = settings.mKey;
+    this.manager =
+      sm === 'none' ? undefined : new SubnetManager(this.#managersPort(node), settings);
 
-    let sweep: SweepResult | undefined;
-    new SubnetManager(managersPort(fabric, adapters)).sweep((result) => {
-      sweep = result;
+    const capture = path ? new CaptureFile(path) : undefined;
+    if (capture) this.fabric.tap((packet, timeNs) => capture.write(packet, timeNs));
+    this.#capture = capture;
+    this.manager?.sweep((sweep) => {
+      this.#sweep = sweep;
+      this.#warnings.push(...sweep.problems, ...this.#leftDown(sweep));
     });
-    fabric.clock.run();
-    this.#sweep = sweep!;
-    this.warnings = [
-      ...warnings,
-      ...this.sweep.problems,
-      ...leftDown(fabric, this.sweep, adapters),
-    ];
   }
 
   /** The adapters that can carry traffic now. */
@@ -78,12 +93,26 @@ export class Subnet {
     return this.#sweep;
   }
 
-  /** The host with this id or, failing that, the first with this description. */
+  /** Oddities in the topology, and parts of it that stayed down. Each is one line, safe to print. */
+  get warnings(): readonly string[] {
+    return this.#warnings;
+  }
+
+  /** The active host with this id or, failing that, the first with this description. */
   host(name: string): Adapter {
-    const node = this.fabric.findNode(name);
-    const host = this.hosts.find((adapter) => adapter.node === node);
-    if (host) return host;
-    throw new InputError(node ? `"${name}" is not an active host` : `no node is called "${name}"`);
+    return hostNamed(this.fabric, this.hosts, name);
+  }
+
+  /** A management client on a host: the first active one unless named. */
+  client(host?: string): ManagementClient {
+    const adapter = host === undefined ? this.hosts[0] : this.host(host);
+    if (!adapter) throw new InputError('a management client needs an active host');
+    return new ManagementClient(adapter.port, { mKey: this.#mKey });
+  }
+
+  /** Makes something go wrong, now or after `afterNs`. The returned function undoes it. */
+  applyFault(fault: Fault): () => void {
+    return applyFault(this.fabric, fault);
   }
 
   /** Lets virtual time pass until nothing is left to happen. */
@@ -92,8 +121,24 @@ export class Subnet {
   }
 
   /** Moves messages between the hosts, to the end, and compares what arrives with what was sent. */
-  runTraffic(options: TrafficOptions = {}): TrafficResult {
-    return runTraffic(this.fabric, this.hosts, options);
+  runTraffic(options: TrafficOptions | readonly TrafficOptions[] = {}): TrafficResult {
+    const result = this.startTraffic(options);
+    this.run();
+    return result();
+  }
+
+  /**
+   * Starts the same traffic, which goes on whenever the clock runs. `onEnd` hears of the last
+   * flow's end. The returned function gives the result so far.
+   */
+  startTraffic(
+    options: TrafficOptions | readonly TrafficOptions[] = {},
+    onEnd?: () => void,
+  ): () => TrafficResult {
+    const traffic = new Traffic(this.fabric, this.hosts);
+    for (const group of [options].flat()) traffic.add(group);
+    traffic.start(onEnd);
+    return () => traffic.result();
   }
 
   /** Finishes the capture, if there is one; or, with `discardCapture`, leaves no trace of it. */
@@ -101,45 +146,42 @@ export class Subnet {
     if (discardCapture) this.#capture?.discard();
     else this.#capture?.finish();
   }
+
+  #managersPort(name: string | undefined): Port {
+    const { fabric, adapters } = this;
+    const named = name === undefined ? undefined : fabric.findNode(name);
+    if (name !== undefined && !named) throw new InputError(`no node is called "${name}"`);
+    const node = named ?? adapters.find(({ port }) => port.peer)?.node ?? fabric.links[0]?.[0].node;
+    const cabled = node?.ports.find(({ peer }) => peer);
+    if (!cabled)
+      throw new InputError(named ? `"${name}" has no cable` : 'the topology has no cables');
+    return cabled.endPort;
+  }
+
+  #leftDown(sweep: SweepResult): string[] {
+    const nodes = this.fabric.nodes.length - sweep.nodes;
+    const links = this.fabric.links.length - sweep.activeLinks;
+    if (nodes === 0 && links === 0) return [];
+    const idle = this.adapters.filter(({ port }) => port.state !== 'active');
+    const hosts = idle[0]
+      ? `; ${idle.length} of the hosts, "${idle[0].node.description}" first, carry no traffic`
+      : '';
+    return [
+      printable(
+        `the subnet manager cannot reach ${nodes} of the nodes and ${links} of the links${hosts}`,
+      ),
+    ];
+  }
 }
 
 /** Builds a fabric and has the subnet manager bring it up. Throws an `InputError` for a bad file. */
 export function bringUp(options: SubnetOptions = {}): Subnet {
-  const { topology: given = DEFAULT_TOPOLOGY, capture: capturePath } = options;
-  const topology = typeof given === 'string' ? loadTopology(given) : { warnings: [], ...given };
-  if (typeof given === 'string' && capturePath && isSameFile(given, capturePath)) {
-    throw new InputError(`${capturePath}: the capture would replace the topology`);
-  }
-  const fabric = new Fabric(topology, options);
-  const capture = capturePath ? new CaptureFile(capturePath) : undefined;
+  const subnet = new Subnet(options);
   try {
-    return new Subnet(fabric, topology.warnings, capture, options);
+    subnet.run();
+    return subnet;
   } catch (error) {
-    capture?.discard();
+    subnet.close({ discardCapture: true });
     throw error;
   }
-}
-
-/** That of the first host with a cable or, where there is none, of the first node with one. */
-function managersPort({ nodes }: Fabric, adapters: readonly Adapter[]): Port {
-  const cabled =
-    adapters.find(({ port }) => port.peer)?.port ??
-    nodes.flatMap(({ ports }) => ports).find(({ peer }) => peer);
-  if (!cabled) throw new InputError('the topology has no cables');
-  return cabled.node.port(0) ?? cabled;
-}
-
-function leftDown(fabric: Fabric, sweep: SweepResult, adapters: readonly Adapter[]): string[] {
-  const nodes = fabric.nodes.length - sweep.nodes;
-  const links = fabric.links.length - sweep.activeLinks;
-  if (nodes === 0 && links === 0) return [];
-  const idle = adapters.filter(({ port }) => port.state !== 'active');
-  const hosts = idle[0]
-    ? `; ${idle.length} of the hosts, "${idle[0].node.spec.description}" first, carry no traffic`
-    : '';
-  return [
-    printable(
-      `the subnet manager cannot reach ${nodes} of the nodes and ${links} of the links${hosts}`,
-    ),
-  ];
 }

@@ -21,7 +21,7 @@ export type { PortCounters } from './ports/counters.js';
 export { pKeysMatch } from './ports/keys.js';
 export { Random } from './random.js';
 export type { CounterName } from './services/counter-views.js';
-export { readCounters } from './services/counter-views.js';
+export { COUNTER_NAMES, readCounters } from './services/counter-views.js';
 export { GmpInterface } from './services/gmp-interface.js';
 export type { GmpAddress, GmpSender } from './services/gmp-packet.js';
 export { MadEndpoint } from './services/rmpp-endpoint.js';

@@ -1,4 +1,5 @@
 import { InvalidArgumentError } from 'commander';
+import { bytesOf, SIZE } from '../units.js';
 
 export function path(text: string): string {
   if (text === '') throw new InvalidArgumentError('It is empty.');
@@ -11,6 +12,10 @@ export function wholeNumber(text: string): number {
 }
 
 export function byteCount(text: string): number {
-  const [, digits, unit] = /^(\d+)([kmg])(?:ib)?$/i.exec(text) ?? [];
-  return unit ? Number(digits) * 1024 ** ' kmg'.indexOf(unit.toLowerCase()) : wholeNumber(text);
+  return SIZE.test(text) ? bytesOf(text) : wholeNumber(text);
+}
+
+export function probability(text: string): number {
+  if (/^[\d.]/.test(text) && Number(text) <= 1) return Number(text);
+  throw new InvalidArgumentError('Expected a number from 0 to 1.');
 }

@@ -8,7 +8,7 @@ type Adder = (program: Command) => void;
 
 /** Each command's code is loaded only when it is named, or when none of these is. */
 const COMMANDS = new Map<string, () => Promise<Adder>>([
-  ['run', async () => (await import('./run-command.js')).addRunCommand],
+  ['run', async () => (await import('./run/command.js')).addRunCommand],
   ['decode', async () => (await import('./decode/command.js')).addDecodeCommand],
   ['import', async () => (await import('./import-command.js')).addImportCommand],
   ['exec', async () => (await import('./live/commands.js')).addLiveCommands],

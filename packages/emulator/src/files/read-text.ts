@@ -3,17 +3,19 @@ import { InputError } from '../input-error.js';
 import { naming } from './file-errors.js';
 
 const CHUNK_SIZE = 1 << 16;
+const MAX_SCENARIO_SIZE = 2 ** 20;
+
+export interface TextFile {
+  readonly source: string;
+  readonly text: string;
+}
 
 export function tooLarge(source: string, what: string, limit: number): InputError {
   return new InputError(`${source}: ${what} may have ${limit / 2 ** 20} MiB at most`);
 }
 
 /** Reads in pieces, since a pipe or a device does not tell its size and may never end. */
-export function readText(
-  path: string,
-  what: string,
-  limit: number,
-): { source: string; text: string } {
+export function readText(path: string, what: string, limit: number): TextFile {
   return naming(path, () => {
     const file = openSync(path, 'r');
     try {
@@ -30,4 +32,8 @@ export function readText(
       closeSync(file);
     }
   });
+}
+
+export function readScenario(path: string): TextFile {
+  return readText(path, 'a scenario', MAX_SCENARIO_SIZE);
 }

@@ -1,9 +1,8 @@
 import { findCreditDeadlock } from '@ibkit/fabric';
 import { InputError } from '../input-error.js';
+import type { PortName } from '../port-name.js';
 import type { Subnet } from '../subnet.js';
-import type { PortName } from '../traffic/link-loads.js';
 import type { TrafficOptions } from '../traffic/options.js';
-import { startTraffic } from '../traffic/run-traffic.js';
 import type { LiveStatus, LiveTrafficResult } from './requests.js';
 import { portName } from './status.js';
 
@@ -19,14 +18,14 @@ export class LiveTraffic {
 
   start(options: TrafficOptions): void {
     if (this.state === 'running') throw new InputError('traffic is running already');
-    const { fabric, hosts } = this.subnet;
+    const { fabric } = this.subnet;
     let creditLoop: PortName[] | undefined;
     const check = fabric.clock.timer(() => {
       creditLoop = findCreditDeadlock(fabric)?.map(({ from }) => portName(from));
       if (!creditLoop) check.start(DEADLOCK_CHECK_NS);
     });
     let resolve!: (result: LiveTrafficResult) => void;
-    const finish = startTraffic(fabric, hosts, options, () => {
+    const finish = this.subnet.startTraffic(options, () => {
       check.stop();
       this.state = 'ended';
       resolve({ ...finish(), creditLoop });

@@ -1,7 +1,7 @@
 import type { CounterName, Fault, NodeKind, PhysicalState, PortState } from '@ibkit/fabric';
-import type { PortName } from '../traffic/link-loads.js';
+import type { PortName } from '../port-name.js';
 import type { TrafficOptions } from '../traffic/options.js';
-import type { TrafficResult } from '../traffic/run-traffic.js';
+import type { TrafficResult } from '../traffic/results.js';
 
 /** What can be asked of a live subnet. */
 export type ControlRequest =

@@ -1,7 +1,7 @@
 import { type Fabric, type FabricNode, type Port, readCounters } from '@ibkit/fabric';
 import { formatGuid } from '@ibkit/packet';
 import { InputError } from '../input-error.js';
-import type { PortName } from '../traffic/link-loads.js';
+import type { PortName } from '../port-name.js';
 import type { LiveStatus, NodeStatus, PortStatus } from './requests.js';
 
 export const isUp = ({ physicalState }: Port): boolean => physicalState === 'linkUp';

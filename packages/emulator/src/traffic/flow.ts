@@ -1,43 +1,45 @@
 import type { Clock } from '@ibkit/fabric';
-import {
-  connect,
-  type MemoryRegion,
-  type ProtectionDomain,
-  type QueuePair,
-  type Segment,
+import type {
+  ConnectionOptions,
+  MemoryRegion,
+  ProtectionDomain,
+  QueuePair,
+  Segment,
+  WorkCompletion,
 } from '@ibkit/hca';
-import type { Histogram } from './histogram.js';
-import type { Workload } from './options.js';
+import { nameOf } from '../port-name.js';
+import { kernelLog } from './kernel-log.js';
+import type { Mistake, Workload } from './options.js';
 import type { Payload } from './payload.js';
+import type { FlowFailure } from './results.js';
+import type { Tally } from './tally.js';
 
-/** A host's part in a run. */
+/** A host's part in a group of flows. */
 export interface Host {
   readonly domain: ProtectionDomain;
-  /** The run's payload, registered on this host. */
+  /** The group's payload, registered on this host. */
   readonly source: MemoryRegion;
+  /** As its peers learnt it at the start. They go on using it when the host is switched off. */
+  readonly lid: number;
 }
 
-/** What all flows of a run add to. */
-export interface Tally {
-  posted: number;
-  completed: number;
-  failed: number;
-  corrupted: number;
-  verifiedBytes: number;
-  lastCompletionNs: number;
-  /** Failed requests by their status. */
-  readonly errors: Record<string, number>;
-  readonly latencies: Histogram;
-}
-
-/** What all flows of a run share. */
+/** What the flows of a group share. */
 export interface FlowContext {
   readonly clock: Clock;
   readonly workload: Workload;
+  readonly connection: ConnectionOptions;
+  readonly mistake: Mistake | undefined;
   readonly window: number;
   readonly payload: Payload;
   readonly tally: Tally;
+  fail(failure: Omit<FlowFailure, 'group'>): void;
 }
+
+/** The low byte of a key tells it from the earlier ones of its region. */
+const withStaleKey = (segment: Segment): Segment => ({
+  ...segment,
+  key: (segment.key ^ 0xff) >>> 0,
+});
 
 /** Moves messages from one host's memory to another's, over a connection of its own. */
 export class Flow {
@@ -56,80 +58,102 @@ export class Flow {
     receiver: Host,
     private readonly onDone: () => void,
   ) {
-    const { workload, window } = context;
-    const isSend = workload.operation === 'send';
+    const { workload, window, connection } = context;
+    const receiveDepth = workload.operation === 'send' ? window : 0;
     const [asking, answering] =
       workload.operation === 'read' ? [receiver, sender] : [sender, receiver];
     this.#buffers = receiver.domain.registerMemory(new Uint8Array(window * workload.size));
     this.#requester = asking.domain.createQueuePair({ sendDepth: window, receiveDepth: 0 });
-    this.#responder = answering.domain.createQueuePair({
-      sendDepth: 0,
-      receiveDepth: isSend ? window : 0,
-    });
-    connect(this.#requester, this.#responder);
+    this.#responder = answering.domain.createQueuePair({ sendDepth: 0, receiveDepth });
+    const [ours, theirs] = [this.#requester.endpoint, this.#responder.endpoint];
+    if (ours.lid)
+      this.#requester.connect({ ...theirs, lid: theirs.lid || answering.lid }, connection);
+    if (theirs.lid) this.#responder.connect({ ...ours, lid: ours.lid || asking.lid }, connection);
     this.#requester.sendCq.onCompletion(() => this.#pollRequests());
     this.#responder.receiveCq.onCompletion(() => this.#pollReceives());
   }
 
   start(): void {
-    for (let slot = 0; slot < this.context.window; slot++) this.#post(slot);
-  }
-
-  #buffer(slot: number): Segment {
-    const { size } = this.context.workload;
-    return this.#buffers.segment(slot * size, size);
+    if (this.#requester.state === 'readyToSend') {
+      for (let slot = 0; slot < this.context.window; slot++) this.#post(slot);
+    } else {
+      this.#break('noLid');
+      this.context.clock.after(0, () => this.#end());
+    }
   }
 
   #post(slot: number): void {
-    const { workload, payload, clock, tally } = this.context;
+    const { workload, mistake, payload, clock, tally } = this.context;
     const { operation, size } = workload;
     const offset = payload.nextOffset();
-    const [source, target] = [this.sender.source.segment(offset, size), this.#buffer(slot)];
+    const source = this.sender.source.segment(offset, size);
+    const target = this.#buffers.segment(slot * size, mistake === 'shortReceive' ? size - 1 : size);
     const [local, remote] = operation === 'read' ? [target, source] : [source, target];
-    if (operation === 'send') this.#responder.postReceive({ id: slot, local: target });
-    this.#requester.postSend({ id: slot, operation, local, remote });
+    if (operation === 'send' && mistake !== 'noReceive' && this.#responder.state !== 'reset') {
+      this.#responder.postReceive({ id: slot, local: target });
+    }
+    this.#requester.postSend({
+      id: slot,
+      operation,
+      local: mistake === 'badLocalKey' ? withStaleKey(local) : local,
+      remote:
+        operation === 'send'
+          ? undefined
+          : mistake === 'badRemoteKey'
+            ? withStaleKey(remote)
+            : remote,
+    });
     this.#slots[slot] = { offset, postedNs: clock.now };
     this.#posted++;
-    tally.posted++;
+    tally.post(clock.now);
   }
 
   #pollReceives(): void {
     for (const { id, status, length } of this.#responder.receiveCq.poll()) {
-      if (status === 'success') this.#verify(Number(id), length);
+      if (status === 'success') this.#verify(id as number, length);
     }
   }
 
   #pollRequests(): void {
     const { workload, clock, tally } = this.context;
-    for (const { id, status, length } of this.#requester.sendCq.poll()) {
-      const slot = Number(id);
+    for (const { id, status, length, cqe } of this.#requester.sendCq.poll()) {
+      const slot = id as number;
       this.#ended++;
-      tally.lastCompletionNs = clock.now;
-      if (status === 'success') {
-        tally.completed++;
-        tally.latencies.add(clock.now - this.#slots[slot]!.postedNs);
-        if (workload.operation !== 'send') this.#verify(slot, length);
-      } else {
-        tally.failed++;
-        tally.errors[status] = (tally.errors[status] ?? 0) + 1;
-        this.#broken = true;
-      }
+      tally.end(status, this.#slots[slot]!.postedNs, clock.now);
+      if (status !== 'success') this.#break(status, cqe);
+      else if (workload.operation !== 'send') this.#verify(slot, length);
       if (!this.#broken && this.#posted < workload.count) this.#post(slot);
     }
-    if (this.#ended < this.#posted) return;
-    this.#requester.destroy();
-    this.#responder.destroy();
-    this.#buffers.deregister();
-    this.onDone();
+    if (this.#ended === this.#posted) this.#end();
   }
 
   #verify(slot: number, length: number): void {
     const { workload, payload, tally } = this.context;
     const start = slot * workload.size;
     const received = this.#buffers.bytes.subarray(start, start + length);
-    if (payload.matches(this.#slots[slot]!.offset, received)) tally.verifiedBytes += length;
-    else tally.corrupted++;
+    tally.compare(length, payload.matches(this.#slots[slot]!.offset, received));
     // So that the next message cannot pass on this one's bytes.
     if (this.#posted < workload.count) received.fill(0);
+  }
+
+  #break(status: FlowFailure['status'], cqe?: WorkCompletion['cqe']): void {
+    if (this.#broken) return;
+    this.#broken = true;
+    const { adapter } = this.#requester.domain;
+    const timeNs = this.context.clock.now;
+    this.context.fail({
+      requester: nameOf(adapter.port),
+      responder: nameOf(this.#responder.domain.adapter.port),
+      status,
+      timeNs: Math.round(timeNs),
+      log: cqe ? kernelLog(adapter, cqe, timeNs) : [],
+    });
+  }
+
+  #end(): void {
+    this.#requester.destroy();
+    this.#responder.destroy();
+    this.#buffers.deregister();
+    this.onDone();
   }
 }

@@ -1,15 +1,11 @@
-import { type Fabric, gigabitsPerSecond, type Port } from '@ibkit/fabric';
-
-/** A port, for people. */
-export interface PortName {
-  readonly id: string;
-  readonly description: string;
-  readonly port: number;
-}
+import { type Fabric, gigabitsPerSecond } from '@ibkit/fabric';
+import { nameOf, type PortName } from '../port-name.js';
 
 /** What one direction of a link carried. */
 export interface LinkLoad {
+  /** The port that sent. */
   readonly from: PortName;
+  /** The port that received. */
   readonly to: PortName;
   /** Such as `4xEDR`. */
   readonly rate: string;
@@ -41,8 +37,4 @@ export function watchLinks(fabric: Fabric): (durationNs: number) => LinkLoad[] {
         bytes,
         utilization: busyNs / durationNs,
       }));
-}
-
-function nameOf({ node: { spec }, number }: Port): PortName {
-  return { id: spec.id, description: spec.description, port: number };
 }

@@ -1,5 +1,6 @@
-import { MAX_MESSAGE_SIZE } from '@ibkit/hca';
+import { type ConnectionOptions, MAX_MESSAGE_SIZE } from '@ibkit/hca';
 import { InputError } from '../input-error.js';
+import { MISTAKES, OPERATIONS, PATTERNS } from './choices.js';
 
 /**
  * Who sends to whom. `pair`: the first host to the last. `permutation`: each host to one other,
@@ -7,51 +8,92 @@ import { InputError } from '../input-error.js';
  */
 export type TrafficPattern = 'none' | 'pair' | 'permutation' | 'incast' | 'all-to-all';
 
-/** The flows of a run. In a `read` flow the receiver of the data posts the requests. */
-export interface TrafficOptions {
-  /** `permutation` unless given. */
+/**
+ * A bug in the program that runs a flow. It passes a wrong key for its own buffer or the peer's, or
+ * the receiver of a `send` posts no buffer, or one a byte too short.
+ */
+export type Mistake = 'badLocalKey' | 'badRemoteKey' | 'noReceive' | 'shortReceive';
+
+/** Flows that are alike. In a `read` flow the receiver of the data posts the requests. */
+export interface TrafficOptions
+  extends Pick<
+    ConnectionOptions,
+    'sl' | 'mtu' | 'pKeyIndex' | 'timeout' | 'retryCount' | 'rnrRetryCount'
+  > {
+  /** What results and expectations call them. */
+  readonly name?: string | undefined;
+  /** `permutation` unless given, or `pair` with `from` or `to`. */
   readonly pattern?: TrafficPattern | undefined;
+  /** The host that sends in a `pair`. */
+  readonly from?: string | undefined;
+  /** The host that receives in a `pair` or an `incast`. */
+  readonly to?: string | undefined;
   /** `write` unless given. */
   readonly operation?: 'write' | 'read' | 'send' | undefined;
   /** Bytes in a message; 65536 unless given. */
   readonly size?: number | undefined;
   /** Messages in each flow; 1 unless given. */
   readonly count?: number | undefined;
+  /** They start this much later, not at once. */
+  readonly afterNs?: number | undefined;
+  /** Made in every request. */
+  readonly mistake?: Mistake | undefined;
 }
 
-export type Workload = {
-  readonly [Name in keyof TrafficOptions]-?: NonNullable<TrafficOptions[Name]>;
-};
-
-export const PATTERNS: readonly TrafficPattern[] = [
-  'none',
-  'pair',
-  'permutation',
-  'incast',
-  'all-to-all',
-];
-export const OPERATIONS: readonly Workload['operation'][] = ['write', 'read', 'send'];
-export const DEFAULT_WORKLOAD: Workload = {
-  pattern: 'permutation',
-  operation: 'write',
-  size: 65536,
-  count: 1,
-};
+/** What flows move, with the defaults filled in. */
+export interface Workload {
+  /** Who sends to whom. */
+  readonly pattern: TrafficPattern;
+  /** How the data moves. */
+  readonly operation: 'write' | 'read' | 'send';
+  /** Bytes in a message. */
+  readonly size: number;
+  /** Messages in each flow. */
+  readonly count: number;
+}
 
 const MAX_COUNT = 2 ** 32 - 1;
+const MTUS = [256, 512, 1024, 2048, 4096];
+const HIGHEST = { sl: 15, pKeyIndex: 0xffff, timeout: 31, retryCount: 7, rnrRetryCount: 7 };
 
+/** Checks all that can be checked without a fabric. */
 export function workloadOf(options: TrafficOptions): Workload {
-  const defaults = DEFAULT_WORKLOAD;
-  const { pattern = defaults.pattern, operation = defaults.operation } = options;
-  const { size = defaults.size, count = defaults.count } = options;
+  const { from, to, mistake, mtu, operation = 'write', size = 65536, count = 1 } = options;
+  const { pattern = from === undefined && to === undefined ? 'permutation' : 'pair' } = options;
   checkChoice('pattern', pattern, PATTERNS);
   checkChoice('operation', operation, OPERATIONS);
   checkRange('size', size, 0, MAX_MESSAGE_SIZE);
   checkRange('count', count, 1, MAX_COUNT);
-  return { pattern, operation, size, count };
+  if (mtu !== undefined) checkChoice('mtu', mtu, MTUS);
+  for (const [name, most] of Object.entries(HIGHEST)) {
+    checkRange(name, options[name as keyof typeof HIGHEST] ?? 0, 0, most);
+  }
+  if (from !== undefined && pattern !== 'pair')
+    throw new InputError(`only a pair is from one host, not ${pattern} traffic`);
+  if (to !== undefined && pattern !== 'pair' && pattern !== 'incast') {
+    throw new InputError(`only a pair or an incast is to one host, not ${pattern} traffic`);
+  }
+  const workload = { pattern, operation, size, count };
+  if (mistake !== undefined) checkMistake(mistake, workload, options);
+  return workload;
 }
 
-function checkChoice(name: string, value: string, choices: readonly string[]): void {
+function checkMistake(
+  mistake: Mistake,
+  { operation, size }: Workload,
+  { rnrRetryCount }: TrafficOptions,
+): void {
+  checkChoice('mistake', mistake, MISTAKES);
+  const fits = mistake === 'badLocalKey' || (mistake === 'badRemoteKey') !== (operation === 'send');
+  if (!fits) throw new InputError(`a ${operation} cannot have the mistake ${mistake}`);
+  if (size === 0 && mistake !== 'noReceive')
+    throw new InputError(`${mistake} is no mistake in an empty message`);
+  if (mistake === 'noReceive' && rnrRetryCount === 7) {
+    throw new InputError('with noReceive, an rnrRetryCount of 7 would try for ever');
+  }
+}
+
+function checkChoice<T>(name: string, value: T, choices: readonly T[]): void {
   if (!choices.includes(value))
     throw new InputError(`the ${name} must be one of ${choices.join(', ')}, not ${value}`);
 }

@@ -9,15 +9,30 @@ export interface FlowPlan {
   receiver(sender: number, flow: number): number;
 }
 
-export function planFlows(pattern: TrafficPattern, hosts: number, random: Random): FlowPlan {
+/** `from` and `to` are indexes of hosts, for the patterns that have one sender or one receiver. */
+export function planFlows(
+  pattern: TrafficPattern,
+  hosts: number,
+  random: Random,
+  { from, to }: { from?: number | undefined; to?: number | undefined },
+): FlowPlan {
   const everyone = Array.from({ length: hosts }, (_, host) => host);
   switch (pattern) {
     case 'none':
       return { senders: [], flowsPerSender: 1, receiver: () => 0 };
-    case 'pair':
-      return { senders: [0], flowsPerSender: 1, receiver: () => hosts - 1 };
-    case 'incast':
-      return { senders: everyone.slice(1), flowsPerSender: 1, receiver: () => 0 };
+    case 'pair': {
+      const sender = from ?? (to === 0 ? 1 : 0);
+      const receiver = to ?? (sender === hosts - 1 ? 0 : hosts - 1);
+      return { senders: [sender], flowsPerSender: 1, receiver: () => receiver };
+    }
+    case 'incast': {
+      const receiver = to ?? 0;
+      return {
+        senders: everyone.filter((host) => host !== receiver),
+        flowsPerSender: 1,
+        receiver: () => receiver,
+      };
+    }
     case 'all-to-all':
       // Each starts with its neighbour, so that they do not all begin with one receiver.
       return {

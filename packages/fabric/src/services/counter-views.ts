@@ -63,7 +63,8 @@ const TOTALS: Readonly<Record<CounterName, (totals: PortCounters) => number>> = 
   portMulticastRcvPkts: (totals) => totals.receivedMulticastPackets,
 };
 
-export const COUNTER_NAMES = Object.keys(TOTALS) as readonly CounterName[];
+/** Every counter that a port has. */
+export const COUNTER_NAMES: readonly CounterName[] = Object.keys(TOTALS) as readonly CounterName[];
 
 type Shifts = Record<CounterView, Partial<Record<CounterName, bigint>>>;
 

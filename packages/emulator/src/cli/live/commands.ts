@@ -1,6 +1,6 @@
 // The commands for real programs. Each loads its code only when it runs.
 import { type Command, Option } from 'commander';
-import { DEFAULT_TOPOLOGY } from '../../subnet.js';
+import { DEFAULT_TOPOLOGY } from '../../traffic/choices.js';
 import { path, wholeNumber } from '../arguments.js';
 
 export interface FabricFlags {

@@ -1,5 +1,5 @@
 import type { LiveStatus, LiveTrafficResult, NodeStatus } from '../../live/requests.js';
-import type { PortName } from '../../traffic/link-loads.js';
+import type { PortName } from '../../port-name.js';
 
 const LABEL_WIDTH = 12;
 

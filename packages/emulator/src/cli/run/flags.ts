@@ -1,0 +1,22 @@
+import type { Scenario } from '../../scenario/scenario.js';
+import type { Workload } from '../../traffic/options.js';
+
+/** The flags that decide what happens in a run. Each takes the place of what a scenario says. */
+export interface ScenarioFlags {
+  readonly topology?: string;
+  readonly traffic?: Workload['pattern'];
+  readonly op?: Workload['operation'];
+  readonly size?: number;
+  readonly count?: number;
+  readonly loss?: number;
+  readonly adapter?: Scenario['adapter'];
+  readonly seed?: number;
+}
+
+export interface RunFlags extends ScenarioFlags {
+  readonly capture?: string;
+  readonly json?: boolean;
+  readonly seeds?: readonly [first: number, last: number];
+  readonly shard?: readonly [index: number, count: number];
+  readonly jobs?: number;
+}

@@ -1,0 +1,62 @@
+import { setImmediate } from 'node:timers/promises';
+import { isSameFile } from '../../files/capture-file.js';
+import { readScenario } from '../../files/read-text.js';
+import { InputError } from '../../input-error.js';
+import type { RunReport } from '../../run/report.js';
+import { type Progress, stepsOf } from '../../run/run.js';
+import { DEFAULT_TOPOLOGY } from '../../traffic/choices.js';
+import { ExitStatus } from '../exit-status.js';
+import { toJson, warn } from '../output.js';
+import { ProgressLine } from '../progress.js';
+import { time } from './figures.js';
+import type { RunFlags } from './flags.js';
+import { scenarioOf } from './scenario-of.js';
+import { summarize } from './summary.js';
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+export async function run(path: string | undefined, flags: RunFlags): Promise<void> {
+  const { capture, json } = flags;
+  if (path && capture && isSameFile(path, capture)) {
+    throw new InputError(`${capture}: the capture would replace the scenario`);
+  }
+  const scenario = await scenarioOf(path === undefined ? undefined : readScenario(path), flags);
+  const report = await follow(stepsOf({ ...scenario, capture }), capture !== undefined);
+  for (const warning of report.warnings) warn(warning);
+  const source = String(scenario.topology ?? DEFAULT_TOPOLOGY);
+  process.stdout.write(`${json ? toJson(report) : summarize(source, report)}\n`);
+  if (!report.passed) process.exitCode = ExitStatus.failure;
+}
+
+/** Without a capture to close, a signal may end the process as it always does: at once. */
+async function follow(
+  steps: Generator<Progress, RunReport>,
+  hasCapture: boolean,
+): Promise<RunReport> {
+  const line = new ProgressLine();
+  let interruption: NodeJS.Signals | undefined;
+  const interrupt = (signal: NodeJS.Signals): void => {
+    interruption = signal;
+  };
+  if (hasCapture) for (const signal of SIGNALS) process.once(signal, interrupt);
+  try {
+    while (!interruption) {
+      const step = steps.next();
+      if (step.done) return step.value;
+      line.update(() => describe(step.value));
+      await setImmediate();
+    }
+    steps.return(undefined as never);
+  } finally {
+    line.clear();
+    for (const signal of SIGNALS) process.off(signal, interrupt);
+  }
+  warn('the run was interrupted; its capture holds the packets so far');
+  process.kill(process.pid, interruption);
+  return new Promise(() => {});
+}
+
+function describe({ subnet: { fabric }, traffic }: Progress): string {
+  const stage = traffic ? `${traffic.ended} of ${traffic.planned} messages` : 'Bring-up';
+  return `${stage}, ${fabric.packetHops.toLocaleString('en')} hops, ${time(fabric.clock.now)} of virtual time`;
+}

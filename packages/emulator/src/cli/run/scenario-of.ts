@@ -1,0 +1,29 @@
+import type { TextFile } from '../../files/read-text.js';
+import type { Scenario } from '../../scenario/scenario.js';
+import { workloadOf } from '../../traffic/options.js';
+import type { ScenarioFlags } from './flags.js';
+
+const given = <T extends object>(values: T): Partial<T> =>
+  Object.fromEntries(
+    Object.entries(values).filter(([, value]) => value !== undefined),
+  ) as Partial<T>;
+
+/** A scenario file's text, or no file, with the flags laid over it. */
+export async function scenarioOf(
+  file: TextFile | undefined,
+  flags: ScenarioFlags,
+): Promise<Scenario> {
+  // A run without a file does not wait for the parsers to load.
+  const base: Scenario = file ? (await import('../../scenario/load.js')).parseScenario(file) : {};
+  const { topology, traffic: pattern, op: operation, size, count, loss, adapter, seed } = flags;
+  const workload = given({ operation, size, count });
+  const scenario = { ...base, ...given({ topology, loss, adapter, seed }) };
+  workloadOf(workload);
+  if (file && !pattern)
+    return { ...scenario, flows: base.flows!.map((flow) => ({ ...flow, ...workload })) };
+  return {
+    ...scenario,
+    flows: [{ pattern, ...workload }],
+    locations: { ...base.locations, 'flows[0]': '' },
+  };
+}

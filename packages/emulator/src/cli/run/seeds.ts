@@ -1,0 +1,94 @@
+import { availableParallelism } from 'node:os';
+import { printable } from '@ibkit/codec';
+import { join } from 'shlex';
+import { Tinypool } from 'tinypool';
+import { readScenario } from '../../files/read-text.js';
+import { InputError } from '../../input-error.js';
+import { ExitStatus } from '../exit-status.js';
+import { toJson, warn } from '../output.js';
+import { ProgressLine } from '../progress.js';
+import { counted } from './figures.js';
+import type { RunFlags, ScenarioFlags } from './flags.js';
+import type { SeedAnswer, SeedTask } from './seed-worker.js';
+
+interface FailedSeed {
+  readonly seed: number;
+  readonly problems: readonly string[];
+  /** The command that runs it again. */
+  readonly replay: string;
+}
+
+export async function runSeeds(
+  path: string | undefined,
+  { seeds, shard, jobs, json, ...flags }: RunFlags,
+): Promise<void> {
+  const file = path === undefined ? undefined : readScenario(path);
+  const [[first, last], [part, parts]] = [seeds!, shard ?? [1, 1]];
+  const runs = Math.floor((last - first + 1 - part) / parts) + 1;
+  const threads = Math.max(1, Math.min(runs, jobs ?? availableParallelism()));
+  const pool = new Tinypool({
+    filename: new URL('./seed-worker.js', import.meta.url).href,
+    minThreads: threads,
+    maxThreads: threads,
+  });
+  const line = new ProgressLine();
+  const failures: FailedSeed[] = [];
+  const waiting = new Map<number, SeedAnswer>();
+  const seedOf = (run: number): number => first + part - 1 + run * parts;
+  let [started, told] = [0, 0];
+
+  // In the order of the seeds, whichever thread is first.
+  const tell = (answer: SeedAnswer, seed: number): void => {
+    if ('badInput' in answer) throw new InputError(answer.badInput);
+    if (seed === seedOf(0)) for (const warning of answer.warnings) warn(warning);
+    if (answer.problems.length === 0) return;
+    const failure = {
+      seed,
+      problems: answer.problems,
+      replay: replayCommand(path, { ...flags, seed }),
+    };
+    failures.push(failure);
+    line.clear();
+    if (!json) process.stdout.write(describe(failure));
+  };
+  const work = async (): Promise<void> => {
+    while (started < runs) {
+      const run = started++;
+      waiting.set(run, await pool.run({ file, flags, seed: seedOf(run) } satisfies SeedTask));
+      for (; waiting.has(told); waiting.delete(told++)) tell(waiting.get(told)!, seedOf(told));
+      line.update(() => `${told} of ${runs} seeds, ${failures.length} failed`);
+    }
+  };
+  try {
+    await Promise.all(Array.from({ length: threads }, work));
+  } finally {
+    line.clear();
+    await pool.destroy();
+  }
+
+  const summary = { passed: failures.length === 0, runs, failed: failures.length, failures };
+  process.stdout.write(
+    `${json ? toJson(summary) : `${runs - failures.length} of ${counted(runs, 'seed')} passed`}\n`,
+  );
+  if (!summary.passed) process.exitCode = ExitStatus.failure;
+}
+
+function replayCommand(path: string | undefined, flags: ScenarioFlags): string {
+  const file = path === undefined ? [] : [path.startsWith('-') ? `./${path}` : path];
+  return join([
+    'ibkit',
+    'run',
+    ...file,
+    ...Object.entries(flags).flatMap(([flag, value]) => [`--${flag}`, String(value)]),
+  ]);
+}
+
+function describe({ seed, problems, replay }: FailedSeed): string {
+  return [
+    `Seed ${seed} failed`,
+    ...problems.map((problem) => `  ${problem}`),
+    `  Replay: ${replay}`,
+  ]
+    .map((line) => `${printable(line)}\n`)
+    .join('');
+}

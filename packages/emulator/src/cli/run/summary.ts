@@ -1,0 +1,175 @@
+import { printable } from '@ibkit/codec';
+import { describePort } from '../../port-name.js';
+import type { PortErrors, SweepEntry, TrapEntry } from '../../run/health.js';
+import type { RunReport } from '../../run/report.js';
+import type { GroupResult } from '../../traffic/results.js';
+import { bytes, counted, figure, time } from './figures.js';
+
+const LABEL_WIDTH = 12;
+const MOST_LINES = 5;
+/** The subnet manager raises those up to here itself, about other ports. */
+const LAST_MANAGERS_TRAP = 69;
+
+/** A label and its lines. One with no lines is left out. */
+type Section = [label: string, ...lines: string[]];
+
+export function summarize(source: string, report: RunReport): string {
+  const sections = [
+    ...fabricSections(source, report),
+    ...(report.traffic.flows > 0 ? trafficSections(report.traffic) : []),
+    ...healthSections(report),
+    ...verdictSections(report),
+  ];
+  const rows = sections.flatMap(([label, ...lines]) =>
+    lines.map((line, i) => (i === 0 ? label : '').padEnd(LABEL_WIDTH) + line),
+  );
+  return [...rows, ...kernelLogs(report)].map(printable).join('\n');
+}
+
+function fabricSections(source: string, { topology, subnet }: RunReport): Section[] {
+  const parts = [counted(topology.switches, 'switch', 'switches'), counted(topology.hosts, 'host')];
+  if (topology.routers > 0) parts.push(counted(topology.routers, 'router'));
+  const links = counted(topology.links, 'link');
+  const effort = `${subnet.smps} SMPs in ${time(subnet.bringUpNs)}`;
+  return [
+    ['Fabric', `${source}: ${parts.join(', ')}, ${links}`],
+    [
+      'Bring-up',
+      `${counted(subnet.lids, 'LID')}, ${subnet.activeLinks} of ${links} active, ${effort}`,
+    ],
+  ];
+}
+
+function trafficSections(traffic: RunReport['traffic']): Section[] {
+  const { posted, completed, corrupted, groups } = traffic;
+  const outcome = [
+    `${completed} of ${posted} completed`,
+    ...Object.entries(traffic.errors).map(([status, failed]) => `${failed} failed (${status})`),
+    ...(corrupted > 0 ? [`${corrupted} with wrong bytes`] : []),
+    `${bytes(traffic.verifiedBytes)} verified`,
+    `${counted(traffic.dropped, 'packet')} dropped`,
+    `${traffic.retransmits} resent`,
+  ];
+  const latencies = Object.entries(traffic.latencyNs).map(([name, ns]) => `${name} ${time(ns)}`);
+  const links = traffic.busiestLinks.map(
+    ({ from, to, rate, utilization }) =>
+      `${Math.round(100 * utilization)}% of ${rate}: ${describePort(from)} -> ${describePort(to)}`,
+  );
+  const timing: Section[] = [
+    [
+      'Throughput',
+      `${figure(traffic.throughputGbps)} Gb/s in all, over ${time(traffic.durationNs)}`,
+    ],
+    ['Latency', latencies.join(', ')],
+    // Over a run that mostly waited for a timeout, every link rounds to 0%.
+    ['Busiest', ...links.filter((line) => !line.startsWith('0%'))],
+  ];
+  return [
+    ['Traffic', ...few(groups.map((group) => describeGroup(group, groups.length > 1)))],
+    ['Result', outcome.join(', ')],
+    ...(completed > 0 ? timing : []),
+  ];
+}
+
+function describeGroup(
+  { name, pattern, from, to, flows, count, operation, size, throughputGbps }: GroupResult,
+  isOneOfSeveral: boolean,
+): string {
+  const rate = isOneOfSeveral ? `, ${figure(throughputGbps)} Gb/s` : '';
+  const title = name ?? `${pattern}${from ? ` from ${from}` : ''}${to ? ` to ${to}` : ''}`;
+  return `${title}: ${counted(flows, 'flow')} of ${counted(count, operation)} of ${bytes(size)}${rate}`;
+}
+
+function healthSections({ faults, traps, sweeps, portErrors, deadlock }: RunReport): Section[] {
+  const cycle = deadlock?.cycle.map(
+    ({ from, to, vl }) => `${describePort(from)} -> ${describePort(to)}, VL ${vl}`,
+  );
+  const total = ({ counters }: PortErrors): number =>
+    Object.values(counters).reduce((a, b) => a + b);
+  const worstFirst = portErrors.toSorted((a, b) => total(b) - total(a));
+  return [
+    [
+      'Faults',
+      ...few(
+        faults.map(
+          ({ timeNs, kind, node, port }) =>
+            `${time(timeNs)}: ${kind}${node ? ` at ${node}` : ''}${port === undefined ? '' : ` [${port}]`}`,
+        ),
+      ),
+    ],
+    ['Traps', ...describeTraps(traps)],
+    ['Sweeps', ...few(sweeps.map(describeSweep))],
+    [
+      'Errors',
+      ...few(
+        worstFirst.map(
+          (port) =>
+            `${describePort(port)}: ${Object.entries(port.counters)
+              .map((entry) => entry.join(' '))
+              .join(', ')}`,
+        ),
+      ),
+    ],
+    [
+      'Deadlock',
+      ...(cycle
+        ? [`by ${time(deadlock!.timeNs)}, each link waited for credit held by the next:`, ...cycle]
+        : []),
+    ],
+  ];
+}
+
+function describeTraps(traps: readonly TrapEntry[]): string[] {
+  return [...new Set(traps.map(({ trapNumber }) => trapNumber))].map((number) => {
+    const [{ timeNs, trapName, issuer }, ...later] = traps.filter(
+      ({ trapNumber }) => trapNumber === number,
+    ) as [TrapEntry];
+    const from =
+      issuer && number > LAST_MANAGERS_TRAP ? ` from ${issuer.description || issuer.id}` : '';
+    return `${time(timeNs)}: ${number} (${trapName})${from}${later.length > 0 ? `, and ${later.length} more` : ''}`;
+  });
+}
+
+function describeSweep({
+  startNs,
+  durationNs,
+  cause,
+  abandoned,
+  changes,
+  routeBlocks,
+}: SweepEntry): string {
+  const found = Object.entries(changes).flatMap(([change, count]) =>
+    count > 0 ? `${change} ${count}` : [],
+  );
+  const outcome = abandoned
+    ? ['abandoned']
+    : [...found, `${counted(routeBlocks, 'route block')} written`];
+  return `${time(startNs)}: ${cause}; ${outcome.join(', ')}, in ${time(durationNs)}`;
+}
+
+function verdictSections({ expectations, problems }: RunReport): Section[] {
+  const met = expectations.filter(({ met }) => met).length;
+  return [
+    ['Expected', ...(expectations.length > 0 ? [`${met} of ${expectations.length} met`] : [])],
+    ['FAILED', ...problems],
+  ];
+}
+
+/** Of the first flow to end with each status. */
+function kernelLogs({ traffic: { failures } }: RunReport): string[] {
+  return [...new Set(failures.map(({ status }) => status))].flatMap((status) => {
+    const { requester, log } = failures.find((failure) => failure.status === status)!;
+    return log.length > 0
+      ? [
+          '',
+          `The kernel log of ${requester.description || requester.id} (pipe it into ibkit decode):`,
+          ...log,
+        ]
+      : [];
+  });
+}
+
+function few(lines: string[]): string[] {
+  const more = lines.length - MOST_LINES;
+  return more > 1 ? [...lines.slice(0, MOST_LINES), `and ${more} more, which --json lists`] : lines;
+}

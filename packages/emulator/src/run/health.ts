@@ -1,0 +1,150 @@
+import { type CounterName, type Fabric, findCreditDeadlock, readCounters } from '@ibkit/fabric';
+import { describeTrap } from '@ibkit/mad';
+import type { LoggedTrap, SweepCause, SweepResult } from '@ibkit/sm';
+import { nameOf, type PortName } from '../port-name.js';
+import type { Subnet } from '../subnet.js';
+
+/** A trap that the subnet manager logged. */
+export interface TrapEntry {
+  /** By the fabric's clock. */
+  readonly timeNs: number;
+  /** Such as 128. */
+  readonly trapNumber: number;
+  /** Such as `link state change`. */
+  readonly trapName: string;
+  /** Its sender, if the manager knows that. */
+  readonly issuer: PortName | undefined;
+  /** The notice's bytes, for `ibkit decode --as smpNotice`. */
+  readonly notice: string;
+}
+
+/** A sweep of the subnet manager. */
+export interface SweepEntry
+  extends Pick<
+    SweepResult,
+    'startNs' | 'durationNs' | 'abandoned' | 'activeLinks' | 'smps' | 'routeBlocks'
+  > {
+  /** Why it ran. */
+  readonly cause: SweepCause;
+  /** How many of each it found, against the sweep before. */
+  readonly changes: Readonly<Record<keyof SweepResult['changes'], number>>;
+}
+
+/** A port whose error counters are not all 0. */
+export interface PortErrors extends PortName {
+  /** Those that are not. */
+  readonly counters: Readonly<Partial<Record<CounterName, number>>>;
+}
+
+/** Links that each waited for credit that the next held. */
+export interface Deadlock {
+  /** When it was seen. */
+  readonly timeNs: number;
+  /** In the order that packets would go round. */
+  readonly cycle: readonly {
+    readonly from: PortName;
+    readonly to: PortName;
+    readonly vl: number;
+  }[];
+}
+
+/** How the fabric fared after bring-up. */
+export interface FabricHealth {
+  /** Oldest first. */
+  readonly traps: readonly TrapEntry[];
+  /** Those after the first. */
+  readonly sweeps: readonly SweepEntry[];
+  /** In the topology's order. */
+  readonly portErrors: readonly PortErrors[];
+  /** The first, if there was one. */
+  readonly deadlock?: Deadlock | undefined;
+}
+
+/** Head-of-queue lifetimes break a deadlock in the end, so it must be caught while it lasts. */
+const DEADLOCK_CHECK_NS = 1e6;
+const IDLE_CHECK_NS = 20e6;
+const TRAFFIC_COUNTER = /Data$|Pkts$|Wait$/;
+
+/** Starts to watch; the returned function gives what has happened since. */
+export function watchHealth({ fabric, manager }: Subnet): () => FabricHealth {
+  const { clock } = fabric;
+  const [trapsBefore, sweepsBefore] = [new Set(manager?.traps), new Set(manager?.sweeps)];
+  let deadlock: Deadlock | undefined;
+  let hops = fabric.packetHops;
+  const check = (): void => {
+    const hasMoved = hops !== fabric.packetHops;
+    hops = fabric.packetHops;
+    if (hasMoved) deadlock ??= deadlockNow(fabric);
+    if (!deadlock) timer.start(hasMoved ? DEADLOCK_CHECK_NS : IDLE_CHECK_NS);
+  };
+  const timer = clock.timer(check, { background: true });
+  timer.start(DEADLOCK_CHECK_NS);
+
+  return () => ({
+    traps: trapEntries(fabric, manager?.traps.filter((trap) => !trapsBefore.has(trap)) ?? []),
+    sweeps: manager?.sweeps.filter((sweep) => !sweepsBefore.has(sweep)).map(sweepEntry) ?? [],
+    portErrors: portErrors(fabric),
+    deadlock: deadlock ?? deadlockNow(fabric),
+  });
+}
+
+function deadlockNow(fabric: Fabric): Deadlock | undefined {
+  const cycle = findCreditDeadlock(fabric)?.map(({ from, to, vl }) => ({
+    from: nameOf(from),
+    to: nameOf(to),
+    vl,
+  }));
+  return cycle && { timeNs: Math.round(fabric.clock.now), cycle };
+}
+
+function trapEntries({ nodes }: Fabric, traps: readonly LoggedTrap[]): TrapEntry[] {
+  const ids = new Map(traps.length > 0 ? nodes.map(({ spec }) => [spec.guid, spec.id]) : []);
+  return traps.map(({ timeNs, issuer, notice, bytes }) => {
+    const trapNumber = notice.trapNumber ?? 0;
+    return {
+      timeNs: Math.round(timeNs),
+      trapNumber,
+      trapName: describeTrap(trapNumber)?.name ?? 'unknown',
+      issuer: issuer && {
+        id: ids.get(issuer.guid)!,
+        description: issuer.description,
+        port: issuer.port,
+      },
+      notice: `0x${Buffer.from(bytes).toString('hex')}`,
+    };
+  });
+}
+
+function sweepEntry({
+  cause,
+  startNs,
+  durationNs,
+  abandoned,
+  activeLinks,
+  smps,
+  routeBlocks,
+  changes,
+}: SweepResult): SweepEntry {
+  const counts = Object.entries(changes).map(([change, list]) => [change, list.length]);
+  const times = { startNs: Math.round(startNs), durationNs: Math.round(durationNs) };
+  return {
+    cause,
+    ...times,
+    abandoned,
+    activeLinks,
+    smps,
+    routeBlocks,
+    changes: Object.fromEntries(counts),
+  };
+}
+
+function portErrors({ nodes }: Fabric): PortErrors[] {
+  return nodes.flatMap(({ ports }) =>
+    ports.flatMap((port) => {
+      const errors = Object.entries(readCounters(port)).filter(
+        ([name, count]) => count > 0 && !TRAFFIC_COUNTER.test(name),
+      );
+      return errors.length > 0 ? { ...nameOf(port), counters: Object.fromEntries(errors) } : [];
+    }),
+  );
+}

@@ -1,0 +1,153 @@
+import { type Fabric, type FabricNode, readCounters } from '@ibkit/fabric';
+import { InputError } from '../input-error.js';
+import { describePort, nameOf } from '../port-name.js';
+import type { FabricHealth } from '../run/health.js';
+import type { FlowFailure, TrafficResult } from '../traffic/results.js';
+import type {
+  Bounds,
+  CounterExpectation,
+  ErrorExpectation,
+  Expectation,
+  Scenario,
+  TrafficExpectation,
+  TrapExpectation,
+} from './scenario.js';
+
+export interface Outcome extends Pick<FabricHealth, 'traps' | 'deadlock'> {
+  readonly traffic: TrafficResult;
+}
+
+/** One figure of a run, and what it must be. */
+export interface Check {
+  readonly what: string;
+  readonly bounds: Bounds;
+  measure(outcome: Outcome): number;
+  /** Whether this failure was asked for. */
+  excuses?(failure: FlowFailure): boolean;
+  /** A deadlock was asked for, and with it requests that never end. */
+  readonly excusesStall?: boolean;
+}
+
+const SOME = { min: 1 };
+
+/** Finds every name now, so that a misspelt one is refused before the run. */
+export function checksOf(expectation: Expectation, scenario: Scenario, fabric: Fabric): Check[] {
+  if ('error' in expectation) return [errorCheck(expectation, scenario, fabric)];
+  if ('trap' in expectation) return [trapCheck(expectation, fabric)];
+  if ('counter' in expectation) return [counterCheck(expectation, fabric)];
+  if (!('deadlock' in expectation)) return trafficChecks(expectation, scenario);
+  return [
+    {
+      what: 'credit deadlocks',
+      bounds: Number(expectation.deadlock),
+      excusesStall: expectation.deadlock,
+      measure: ({ deadlock }) => Number(deadlock !== undefined),
+    },
+  ];
+}
+
+export function isWithin(value: number, bounds: Bounds): boolean {
+  if (typeof bounds === 'number') return value === bounds;
+  return value >= (bounds.min ?? -Infinity) && value <= (bounds.max ?? Infinity);
+}
+
+export function describeBounds(bounds: Bounds): string {
+  if (typeof bounds === 'number') return String(bounds);
+  const { min, max } = bounds;
+  return max === undefined
+    ? `${min} or more`
+    : min === undefined
+      ? `${max} or less`
+      : `${min} to ${max}`;
+}
+
+function trafficChecks({ flow, ...figures }: TrafficExpectation, scenario: Scenario): Check[] {
+  const group = groupNamed(flow, scenario);
+  const checks = (Object.keys(figures) as (keyof typeof figures)[]).flatMap((figure): Check[] => {
+    const bounds = figures[figure];
+    if (bounds === undefined) return [];
+    if (group === undefined)
+      return [{ what: figure, bounds, measure: ({ traffic }) => traffic[figure] }];
+    if (figure === 'retransmits' || figure === 'dropped') {
+      throw new InputError(`${figure} is known only for all flows together`);
+    }
+    return [
+      {
+        what: `${figure} of "${flow}"`,
+        bounds,
+        measure: ({ traffic }) => traffic.groups[group]![figure],
+      },
+    ];
+  });
+  if (checks.length === 0) throw new InputError('this expects nothing');
+  return checks;
+}
+
+function errorCheck(
+  { error, flow, host, count = SOME }: ErrorExpectation,
+  scenario: Scenario,
+  fabric: Fabric,
+): Check {
+  const group = groupNamed(flow, scenario);
+  const id = host === undefined ? undefined : nodeNamed(host, fabric).spec.id;
+  const excuses = (failure: FlowFailure): boolean =>
+    failure.status === error &&
+    (group === undefined || failure.group === group) &&
+    (id === undefined || failure.requester.id === id || failure.responder.id === id);
+  const what = `flows ${flow ? `"${flow}" ` : ''}${host ? `of ${host} ` : ''}that end with ${error}`;
+  return {
+    what,
+    bounds: count,
+    excuses,
+    measure: ({ traffic }) => traffic.failures.filter(excuses).length,
+  };
+}
+
+function trapCheck({ trap, node, count = SOME }: TrapExpectation, fabric: Fabric): Check {
+  const id = node === undefined ? undefined : nodeNamed(node, fabric).spec.id;
+  return {
+    what: `traps ${trap}${node ? ` from ${node}` : ''}`,
+    bounds: count,
+    measure: ({ traps }) =>
+      traps.filter(
+        ({ trapNumber, issuer }) => trapNumber === trap && (id === undefined || issuer?.id === id),
+      ).length,
+  };
+}
+
+function counterCheck(
+  { counter, node: name, port: number, value }: CounterExpectation,
+  fabric: Fabric,
+): Check {
+  const node = nodeNamed(name, fabric);
+  const ports = node.ports.filter((port) =>
+    number === undefined ? port.peer : port.number === number,
+  );
+  if (ports.length !== 1) {
+    throw new InputError(
+      number === undefined
+        ? `"${name}" has ${ports.length} cables, so say which port`
+        : `"${name}" has no port ${number}`,
+    );
+  }
+  const port = ports[0]!;
+  return {
+    what: `${counter} of ${describePort(nameOf(port))}`,
+    bounds: value,
+    measure: () => readCounters(port)[counter],
+  };
+}
+
+function groupNamed(name: string | undefined, { flows = [] }: Scenario): number | undefined {
+  if (name === undefined) return undefined;
+  const named = flows.filter((flow) => flow.name === name);
+  if (named.length !== 1)
+    throw new InputError(`${named.length || 'no'} flows are called "${name}"`);
+  return flows.indexOf(named[0]!);
+}
+
+function nodeNamed(name: string, fabric: Fabric): FabricNode {
+  const node = fabric.findNode(name);
+  if (!node) throw new InputError(`no node is called "${name}"`);
+  return node;
+}

@@ -1,0 +1,118 @@
+import { dirname, isAbsolute, join } from 'node:path';
+import { shortestPaths } from '@ibkit/sm';
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
+import type * as z from 'zod';
+import { readScenario, type TextFile } from '../files/read-text.js';
+import { InputError } from '../input-error.js';
+import type { Scenario } from './scenario.js';
+import { scenarioFile } from './schema.js';
+
+type Path = readonly PropertyKey[];
+
+/** Reads a scenario from a YAML or JSON file. Throws an `InputError` that names the line. */
+export function loadScenario(path: string): Scenario {
+  return parseScenario(readScenario(path));
+}
+
+export function parseScenario({ source, text }: TextFile): Scenario {
+  if (text.includes('\0'))
+    throw new InputError(`${source}: this is not UTF-8 text, so it is no scenario`);
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, {
+    lineCounter,
+    prettyErrors: false,
+    merge: true,
+    logLevel: 'silent',
+  });
+  const at = (offset: number): string => `${source}:${lineCounter.linePos(offset).line}`;
+  const [fault] = [...document.errors, ...document.warnings];
+  if (fault) throw new InputError(`${at(fault.pos[0])}: ${fault.message}`);
+  if (!isMap(document.contents)) {
+    throw new InputError(`${source}: a scenario is a YAML mapping that starts with "version: 1"`);
+  }
+
+  const { data, error } = scenarioFile.safeParse(contentOf(document, source));
+  if (!data) {
+    const { path, key, message } = explain(error.issues);
+    throw new InputError(
+      `${at(offsetOf(document, [...path, ...key]))}: ${nameOf(path)}${path.length ? ': ' : ''}${message}`,
+    );
+  }
+
+  const { topology, seed, adapter, loss, flows, faults, expect } = data;
+  const places = Object.entries({ flows, faults, expect }).flatMap(([key, list]) =>
+    list.map((_, i) => [key, i]),
+  );
+  const isRelative =
+    topology !== undefined && !isAbsolute(topology) && !/^fat-tree:/i.test(topology);
+  return {
+    topology: isRelative ? join(dirname(source), topology) : topology,
+    sm: data.sm && {
+      ...data.sm,
+      routing: data.sm.routing === 'shortestPaths' ? shortestPaths : undefined,
+    },
+    ...{ seed, adapter, loss, flows, faults, expect },
+    locations: Object.fromEntries(
+      places.map((path) => [nameOf(path), at(offsetOf(document, path))]),
+    ),
+  };
+}
+
+/** An alias with no anchor, or aliases that multiply, show only now. */
+function contentOf(document: Document, source: string): unknown {
+  try {
+    return document.toJS();
+  } catch (error) {
+    throw new InputError(`${source}: ${(error as Error).message}`, { cause: error });
+  }
+}
+
+/** The most telling issue. A key that is misspelt also makes one missing, so it comes first. */
+function explain(
+  issues: readonly z.core.$ZodIssue[],
+  base: Path = [],
+): { path: Path; key: Path; message: string } {
+  const issue =
+    issues.find(({ path }) => base.length === 0 && path[0] === 'version') ??
+    issues.find(({ code }) => code === 'unrecognized_keys') ??
+    issues[0]!;
+  const path = [...base, ...issue.path];
+  if (issue.code === 'unrecognized_keys') {
+    return { path, key: [issue.keys[0]!], message: `there is no key "${issue.keys[0]}" here` };
+  }
+  if (
+    issue.code === 'invalid_union' &&
+    issue.errors.length > 0 &&
+    issue.message === 'Invalid input'
+  ) {
+    const distance = (branch: z.core.$ZodIssue[]): number =>
+      branch.reduce(
+        (sum, each) => sum + (each.code === 'unrecognized_keys' ? 2 * each.keys.length : 1),
+        0,
+      );
+    return explain(issue.errors.toSorted((a, b) => distance(a) - distance(b))[0]!, path);
+  }
+  return {
+    path,
+    key: [],
+    message: issue.message
+      .replace(/^[A-Z][^:]*: /, '')
+      .replace('received undefined', 'but it is missing'),
+  };
+}
+
+/** Of the path's key or, where that is missing, of the nearest thing round it. */
+function offsetOf(document: Document, path: Path): number {
+  if (path.length === 0) return document.contents?.range?.[0] ?? 0;
+  const parent = document.getIn(path.slice(0, -1), true);
+  const node = isMap(parent)
+    ? parent.items.find(({ key }) => isScalar(key) && String(key.value) === path.at(-1))?.key
+    : document.getIn(path, true);
+  return isNode(node) && node.range ? node.range[0] : offsetOf(document, path.slice(0, -1));
+}
+
+function nameOf(path: Path): string {
+  return path
+    .map((key, i) => (typeof key === 'number' ? `[${key}]` : `${i > 0 ? '.' : ''}${String(key)}`))
+    .join('');
+}

@@ -1,0 +1,23 @@
+import { FaultError } from '@ibkit/fabric';
+import { InputError } from '../input-error.js';
+import type { Scenario } from './scenario.js';
+
+/** Acts on each entry of one of a scenario's lists. An entry that is refused is named, by its line if it has one. */
+export function forEntries<Key extends 'flows' | 'faults' | 'expect', Result>(
+  scenario: Scenario,
+  key: Key,
+  action: (entry: NonNullable<Scenario[Key]>[number], location: string) => Result,
+): Result[] {
+  return (scenario[key] ?? []).map((entry, i) => {
+    const place = `${key}[${i}]`;
+    const location = scenario.locations?.[place] ?? place;
+    try {
+      return action(entry, location);
+    } catch (error) {
+      if (!(error instanceof InputError || error instanceof FaultError)) throw error;
+      throw new InputError(location ? `${location}: ${error.message}` : error.message, {
+        cause: error,
+      });
+    }
+  });
+}

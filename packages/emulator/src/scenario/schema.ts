@@ -1,0 +1,115 @@
+// Version 1 of the scenario file. scenario.schema.json is generated from this.
+import { COUNTER_NAMES } from '@ibkit/fabric';
+import { CompletionSyndrome } from '@ibkit/prm';
+import * as z from 'zod';
+import { FAMILIES, MISTAKES, OPERATIONS, PATTERNS } from '../traffic/choices.js';
+import type { FlowFailure } from '../traffic/results.js';
+import { fault } from './fault-schema.js';
+import { bounds, chance, duration, name, size, whole } from './values.js';
+
+const MOST_ENTRIES = 10_000;
+const STATUSES = [...Object.keys(CompletionSyndrome), 'noLid'] as FlowFailure['status'][];
+
+const flow = z
+  .strictObject({
+    name: name.describe('What results and expectations call these flows'),
+    pattern: z.enum(PATTERNS).describe('permutation unless given, or pair with from or to'),
+    from: name.describe('The sender of a pair'),
+    to: name.describe('The receiver of a pair or an incast'),
+    op: z.enum(OPERATIONS),
+    size: size.describe('Of one message'),
+    count: whole(1).describe('Messages in each flow'),
+    at: duration.describe('When they start, after bring-up'),
+    sl: whole(0, 15),
+    mtu: z.literal([256, 512, 1024, 2048, 4096]),
+    pKeyIndex: whole(0, 0xffff),
+    timeout: whole(0, 31).describe('4.096 µs times 2 to this power; 0 is for ever'),
+    retryCount: whole(0, 7),
+    rnrRetryCount: whole(0, 7),
+    mistake: z.enum(MISTAKES).describe('A bug in the program, made in every request'),
+  })
+  .partial()
+  .transform(({ op, at, ...rest }) => ({ ...rest, operation: op, afterNs: at }));
+
+const figure = bounds().optional();
+const figures = z
+  .strictObject({
+    flow: name.optional(),
+    posted: figure,
+    completed: figure,
+    failed: figure,
+    verifiedBytes: bounds(size).optional(),
+    throughputGbps: figure,
+    duration: bounds(duration).optional(),
+    retransmits: figure,
+    dropped: figure,
+  })
+  .transform(({ duration, ...rest }) => ({ ...rest, durationNs: duration }));
+
+const expectation = z.xor([
+  z.strictObject({
+    error: z.enum(STATUSES),
+    flow: name.optional(),
+    host: name.optional(),
+    count: figure,
+  }),
+  z.strictObject({ trap: whole(0, 0xffff), node: name.optional(), count: figure }),
+  z.strictObject({
+    counter: z.enum(COUNTER_NAMES),
+    node: name,
+    port: whole(0, 254).optional(),
+    value: bounds(),
+  }),
+  z.strictObject({ deadlock: z.boolean() }),
+  figures,
+]);
+
+const members = z
+  .union([z.literal('all'), z.array(name)], 'expected all, or a list of names')
+  .optional();
+const weights = z.array(z.strictObject({ vl: whole(0, 14), weight: whole(0, 255) })).max(64);
+
+const manager = z
+  .strictObject({
+    node: name.describe('Where it runs; the first host unless given'),
+    routing: z.enum(['upDown', 'shortestPaths']),
+    lmc: whole(0, 7),
+    partitions: z.array(
+      z.strictObject({ pKey: whole(1, 0x7fff), full: members, limited: members }),
+    ),
+    slToVl: z.array(whole(0, 15)).max(16),
+    vlArbitration: z
+      .strictObject({ low: weights, high: weights, highLimit: whole(0, 255) })
+      .partial(),
+    headOfQueueLife: z.union(
+      [whole(0, 19), z.literal('unlimited')],
+      'expected 0 to 19, or unlimited',
+    ),
+  })
+  .partial();
+
+/** A key with nothing under it, as when all its entries are commented out, is an empty list. */
+const list = <Item extends z.ZodType>(item: Item) =>
+  z
+    .array(item)
+    .max(MOST_ENTRIES)
+    .nullish()
+    .transform((items) => items ?? []);
+
+export const scenarioFile = z
+  .strictObject({
+    $schema: z.string().optional(),
+    version: z.literal(1, 'expected "version: 1", the only one that this ibkit reads'),
+    description: z.string().optional().describe('For people; ibkit ignores it'),
+    topology: name
+      .optional()
+      .describe('fat-tree:RADIXxLEVELS, or a path from the folder of this file'),
+    seed: whole(0).optional(),
+    adapter: z.enum(FAMILIES).optional(),
+    loss: chance.optional().describe('The chance that a link corrupts a packet, after bring-up'),
+    sm: manager.optional().describe('The built-in subnet manager'),
+    flows: list(flow),
+    faults: list(fault),
+    expect: list(expectation),
+  })
+  .meta({ title: 'ibkit scenario' });

@@ -1,0 +1,69 @@
+import type { CompletionStatus } from '@ibkit/hca';
+import type { PortName } from '../port-name.js';
+import type { LinkLoad } from './link-loads.js';
+import type { TrafficOptions, Workload } from './options.js';
+
+/** From posting a request to its completion, in virtual nanoseconds, to within 0.1%. */
+export type Latencies = Readonly<Record<'p50' | 'p90' | 'p99' | 'max', number>>;
+
+/** What became of some flows' requests, which are those of send queues. */
+export interface TrafficCounts {
+  /** Connections from one host to another. */
+  readonly flows: number;
+  /** Requests that were posted. A flow posts no more after an error. */
+  readonly posted: number;
+  /** Those that ended in success. */
+  readonly completed: number;
+  /** Those that ended in an error. */
+  readonly failed: number;
+  /** The failed ones, counted by their completion status. */
+  readonly errors: Readonly<Partial<Record<CompletionStatus, number>>>;
+  /** Bytes that were compared in the receivers' memory, and were right. */
+  readonly verifiedBytes: number;
+  /** Messages whose bytes there were wrong. */
+  readonly corrupted: number;
+  /** From the first request to the last completion. */
+  readonly durationNs: number;
+  /** Of verified bytes, over all of these flows. */
+  readonly throughputGbps: number;
+  /** Of the requests that succeeded. */
+  readonly latencyNs: Latencies;
+}
+
+/** What became of the flows of one `TrafficOptions`. */
+export interface GroupResult
+  extends Pick<TrafficOptions, 'name' | 'from' | 'to'>,
+    Workload,
+    TrafficCounts {}
+
+/** The error that ended a flow. */
+export interface FlowFailure {
+  /** Its place in `groups`. */
+  readonly group: number;
+  /** The port that posted the request. */
+  readonly requester: PortName;
+  /** The port that was to answer. */
+  readonly responder: PortName;
+  /** Of the first failed request; `noLid` if the requester could not even connect. */
+  readonly status: CompletionStatus | 'noLid';
+  /** By the fabric's clock. */
+  readonly timeNs: number;
+  /** The completion as the kernel would log it, line by line. */
+  readonly log: readonly string[];
+}
+
+/** What traffic did, in all. */
+export interface TrafficResult extends TrafficCounts {
+  /** Request packets that were sent again. */
+  readonly retransmits: number;
+  /** Packets that ports, switches and adapters threw away. */
+  readonly dropped: number;
+  /** Link crossings. */
+  readonly packetHops: number;
+  /** The five busiest directions. */
+  readonly busiestLinks: readonly LinkLoad[];
+  /** One for each `TrafficOptions`, in their order. */
+  readonly groups: readonly GroupResult[];
+  /** One for each flow that failed, earliest first. */
+  readonly failures: readonly FlowFailure[];
+}
