@@ -15,7 +15,7 @@ export function timed(action: () => void): number {
   return Number(process.hrtime.bigint() - start);
 }
 
-function median(values: number[]): number {
+export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1]!;
 }
 
