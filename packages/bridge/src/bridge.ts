@@ -48,7 +48,9 @@ export class Bridge {
     const findHost = (name: string) => (name ? fabric.findNode(name) : defaultHost(fabric));
     this.#pacer = pacer;
     this.#sessions = new Sessions({ pacer, services, findHost, warn: onWarning });
-    this.#server = createServer((socket) => this.#sessions.accept(socket));
+    this.#server = createServer({ pauseOnConnect: true }, (socket) =>
+      this.#sessions.accept(socket),
+    );
     this.#server.on('error', ({ message }) => onWarning(message));
   }
 

@@ -31,6 +31,7 @@ export class Pacer {
   #sleep: NodeJS.Timeout | undefined;
   #wakeWallNs = Infinity;
   #isWaking = false;
+  readonly #afterTurn: (() => void)[] = [];
 
   /** `onError` gets what an event throws, after which time stands still. */
   constructor(clock: Clock, onError: (error: unknown) => void) {
@@ -50,7 +51,14 @@ export class Pacer {
     } finally {
       this.#guarded(this.#runAhead);
       if (this.#state === 'inTurn') this.#state = 'waiting';
+      while (this.#afterTurn.length > 0) this.#afterTurn.pop()!();
     }
+  }
+
+  /** Runs `action` when this turn ends or, between turns, before the process next sleeps. */
+  afterTurn(action: () => void): void {
+    if (this.#state === 'inTurn') this.#afterTurn.push(action);
+    else process.nextTick(action);
   }
 
   stop(): void {

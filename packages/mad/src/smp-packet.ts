@@ -14,8 +14,17 @@ export interface SmpAddress {
   readonly psn: number;
 }
 
+let commonHeaders: Uint8Array | undefined;
+
 /** Writes the headers of a datagram from QP 0 to QP 0 on the management lane. */
 export function writeSmpHeaders({ slid, dlid, psn }: SmpAddress, into: Uint8Array): void {
-  const lrh = { vl: MANAGEMENT_VL, slid, dlid };
-  writeHeaders({ lrh, bth: { opcode: Opcode.udSendOnly, psn } }, MAD_SIZE, into);
+  if (!commonHeaders) {
+    commonHeaders = new Uint8Array(MAD_OFFSET);
+    const headers = { lrh: { vl: MANAGEMENT_VL }, bth: { opcode: Opcode.udSendOnly } };
+    writeHeaders(headers, MAD_SIZE, commonHeaders);
+  }
+  into.set(commonHeaders);
+  Lrh.set.slid(into, 0, slid);
+  Lrh.set.dlid(into, 0, dlid);
+  Bth.set.psn(into, Lrh.size, psn);
 }

@@ -4,6 +4,7 @@ import { parseArgs } from 'node:util';
 import { benchmarkCodec } from './codec/benchmark.js';
 import { benchmarkDecodeCapture } from './decode-capture.js';
 import { benchmarkHops } from './hops.js';
+import { benchmarkIbsim } from './ibsim.js';
 import type { Row } from './measure.js';
 import { benchmarkModel } from './model.js';
 
@@ -13,6 +14,10 @@ const BENCHMARKS: Record<string, () => Rows | Promise<Rows>> = {
   codec: benchmarkCodec,
   capture: () => benchmarkDecodeCapture(200_000),
   hops: () => [benchmarkHops('fat-tree:8x2', 600), benchmarkHops('fat-tree:16x3', 10)],
+  ibsim: async () => [
+    ...(await benchmarkIbsim('fat-tree:36x2')),
+    ...(await benchmarkIbsim('fat-tree:20x3')),
+  ],
   model: () => benchmarkModel(10_000),
 };
 

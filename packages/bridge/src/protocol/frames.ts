@@ -5,24 +5,27 @@ import { Frame } from './message.js';
 /** The other end does not speak the protocol. */
 export class ProtocolError extends Error {}
 
-const NOTHING = new Uint8Array(0);
+export function frameSize(layout: Pick<Layout, 'size'>, tail: Uint8Array | undefined): number {
+  return Frame.size + layout.size + (tail?.length ?? 0);
+}
 
 export function encodeFrame<F extends Fields>(
   layout: Layout<F>,
   value: StructOf<F, 'input'>,
-  tail: Uint8Array = NOTHING,
+  tail?: Uint8Array,
+  into: Buffer = Buffer.allocUnsafe(frameSize(layout, tail)),
+  at = 0,
 ): Buffer {
-  const length = layout.size + tail.length;
-  const frame = Buffer.allocUnsafe(Frame.size + length);
-  Frame.encode({ length, kind: kindOf(layout) }, frame);
-  layout.encode(value, frame, Frame.size);
-  frame.set(tail, Frame.size + layout.size);
-  return frame;
+  Frame.set.length(into, at, frameSize(layout, tail) - Frame.size);
+  Frame.set.kind(into, at, kindOf(layout));
+  layout.encode(value, into, at + Frame.size);
+  if (tail) into.set(tail, at + Frame.size + layout.size);
+  return into;
 }
 
 /** Cuts a stream into frames. It holds only what has arrived, whatever length a header claims. */
 export class FrameReader {
-  #pieces: Buffer[] = [];
+  readonly #pieces: Buffer[] = [];
   #held = 0;
   #needed = Frame.size;
 
@@ -33,10 +36,13 @@ export class FrameReader {
 
   /** Throws a `ProtocolError` at the first bad header. */
   push(piece: Buffer): void {
-    this.#pieces.push(piece);
     this.#held += piece.length;
-    if (this.#held < this.#needed) return;
-    const bytes = this.#pieces.length === 1 ? piece : Buffer.concat(this.#pieces);
+    if (this.#held < this.#needed) {
+      this.#pieces.push(piece);
+      return;
+    }
+    const bytes =
+      this.#pieces.length === 0 ? piece : Buffer.concat([...this.#pieces.splice(0), piece]);
     let at = 0;
     for (this.#needed = Frame.size; bytes.length - at >= Frame.size; ) {
       const length = Frame.get.length(bytes, at);
@@ -50,7 +56,7 @@ export class FrameReader {
       at = end;
     }
     this.#held = bytes.length - at;
-    this.#pieces = this.#held > 0 ? [bytes.subarray(at)] : [];
+    if (this.#held > 0) this.#pieces.push(bytes.subarray(at));
   }
 
   #layoutOf(kind: number, length: number): Layout {

@@ -7,6 +7,7 @@ import { FrameReader, ProtocolError } from '../protocol/frames.js';
 import { Hello, Join, MAGIC, MAX_FRAME_BYTES, Refused, Welcome } from '../protocol/message.js';
 import { Channel } from './channel.js';
 import { Refusal, type Service, Session } from './session.js';
+import { readDirectly } from './sockets.js';
 
 const MAX_GREETING_BYTES = 4096;
 
@@ -25,8 +26,15 @@ export class Sessions {
 
   constructor(private readonly options: SessionsOptions) {}
 
-  accept(socket: Socket): void {
-    const channel = new Channel(socket);
+  /** Takes a connection that is paused. */
+  accept(accepted: Socket): void {
+    const { pacer } = this.options;
+    const socket = readDirectly(accepted, (piece) => {
+      // A client that does not take its answers gets no more until it does.
+      if (channelId === 0 && socket.writableNeedDrain) socket.pause();
+      pacer.turn(() => read(piece));
+    });
+    const channel = new Channel(socket, pacer);
     let session: Session | undefined;
     let channelId = 0;
     const reader = new FrameReader(MAX_GREETING_BYTES, (layout, body) => {
@@ -54,11 +62,6 @@ export class Sessions {
     };
 
     this.#channels.add(channel);
-    socket.on('data', (piece) => {
-      // A client that does not take its answers gets no more until it does.
-      if (channelId === 0 && socket.writableNeedDrain) socket.pause();
-      this.options.pacer.turn(() => read(piece));
-    });
     socket.on('drain', () => socket.resume());
     socket.on('error', () => {});
     socket.on('close', () => {

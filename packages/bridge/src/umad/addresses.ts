@@ -37,13 +37,31 @@ export function wireAddress(port: Port, given: Value<typeof UmadSend>): GmpAddre
   };
 }
 
-export function programAddress(port: Port, peer: GmpAddress): Input<typeof UmadReceived> {
-  const { lid, qp = 0, sl = 0, pathBits = 0, pKey, grh } = peer;
-  const pKeyIndex = pKey === undefined ? 0 : Math.max(port.pKeys.indexOf(pKey), 0);
-  const address = { lid, qp, sl, pathBits, pKeyIndex };
-  if (!grh) return address;
-  const { hopLimit = 0, trafficClass = 0, flowLabel = 0, sgid, dgid } = grh;
-  const ownIndex = port.guids.findIndex((guid) => gidOf(port, guid).equals(Buffer.from(sgid!)));
-  const gidIndex = Math.max(ownIndex, 0);
-  return { ...address, hasGrh: 1, gidIndex, hopLimit, trafficClass, flowLabel, gid: dgid! };
+const NO_GID = new Uint8Array(0);
+
+/** What goes before a message that a program receives. */
+export function receivedHeader(
+  port: Port,
+  { lid, qp = 0, sl = 0, pathBits = 0, pKey, grh }: GmpAddress,
+  agent: number,
+  status: number,
+  length: number,
+): Input<typeof UmadReceived> {
+  const isOwnGid = (guid: bigint): boolean => gidOf(port, guid).equals(Buffer.from(grh!.sgid!));
+  return {
+    agent,
+    status,
+    length,
+    lid,
+    qp,
+    sl,
+    pathBits,
+    pKeyIndex: pKey === undefined ? 0 : Math.max(port.pKeys.indexOf(pKey), 0),
+    hasGrh: grh ? 1 : 0,
+    gidIndex: grh ? Math.max(port.guids.findIndex(isOwnGid), 0) : 0,
+    hopLimit: grh?.hopLimit ?? 0,
+    trafficClass: grh?.trafficClass ?? 0,
+    flowLabel: grh?.flowLabel ?? 0,
+    gid: grh?.dgid ?? NO_GID,
+  };
 }

@@ -12,6 +12,7 @@ import {
   rmppDataOffset,
 } from '@ibkit/mad';
 import type { UmadRegister } from './messages.js';
+import { SingleMads, type Transactions } from './single-mads.js';
 
 const { EINVAL, ENOMEM, ETIMEDOUT } = constants.errno;
 
@@ -36,7 +37,7 @@ export function ownerOf(mad: Uint8Array): number {
 
 /** One registration of a program, with what Linux's MAD layer does for it. */
 export class Agent {
-  readonly #endpoint: MadEndpoint<GmpAddress>;
+  readonly #endpoint: Transactions;
   readonly #hasRmpp: boolean;
   #outstanding = 0;
 
@@ -48,18 +49,21 @@ export class Agent {
     private readonly deliver: Deliver,
   ) {
     this.#hasRmpp = registration.rmppVersion !== 0 && !registration.userRmpp;
-    this.#endpoint = new MadEndpoint(timeouts, {
-      transmit: (mad, to) => this.#transmit(mad, to),
-      onRequest: (message, from) => deliver(message, from, 0),
-    });
+    const transmit = (mad: Uint8Array, to: GmpAddress): void => this.#transmit(mad, to);
+    const onRequest = (message: Uint8Array, from: GmpAddress): void => deliver(message, from, 0);
+    this.#endpoint = this.#hasRmpp
+      ? new MadEndpoint(timeouts, { transmit, onRequest })
+      : new SingleMads(timeouts, transmit, (mad, from) => {
+          // A program that does RMPP itself needs every segment of a response.
+          if (!(MadHeader.get.method(mad) & RESPONSE_BIT) || usesRmpp(mad)) onRequest(mad, from);
+        });
   }
 
   /** A negative timeout never ends, and with 0 no response is awaited. */
   send(message: Buffer, to: GmpAddress, timeoutMs: number, retries: number): void {
     const fail = (errno: number): void =>
       this.deliver(message.subarray(0, MadHeader.size), to, errno);
-    const isRmpp = usesRmpp(message);
-    const mostBytes = isRmpp && this.#hasRmpp ? Infinity : MAD_SIZE;
+    const mostBytes = this.#hasRmpp && usesRmpp(message) ? Infinity : MAD_SIZE;
     const isLegal = message.length >= MadHeader.size && message.length <= mostBytes;
     if (!isLegal || this.#outstanding === MAX_OUTSTANDING) {
       fail(isLegal ? ENOMEM : EINVAL);
@@ -69,11 +73,6 @@ export class Agent {
     const method = MadHeader.get.method(message);
     const isRequest = !(method & RESPONSE_BIT) && method !== Method.trapRepress;
     if (isRequest) message.writeUInt32BE(this.owner, TID_AT);
-    if (isRmpp && !this.#hasRmpp) {
-      this.#transmit(Buffer.concat([message], MAD_SIZE), to);
-      return;
-    }
-
     this.#outstanding++;
     const accepted = this.#endpoint.send(message, to, {
       timeoutNs: timeoutMs < 0 ? Infinity : timeoutMs * TIMEOUT_NS_PER_MS,
@@ -91,8 +90,7 @@ export class Agent {
   }
 
   receive(mad: Uint8Array, from: GmpAddress): void {
-    if (!this.#hasRmpp && usesRmpp(mad)) this.deliver(mad, from, 0);
-    else this.#endpoint.receive(mad, from);
+    this.#endpoint.receive(mad, from);
   }
 
   close(): void {

@@ -4,7 +4,7 @@ import type { GmpAddress } from '@ibkit/fabric';
 import { MAD_SIZE, MadHeader } from '@ibkit/mad';
 import type { Channel } from '../server/channel.js';
 import { Refusal } from '../server/session.js';
-import { programAddress, wireAddress } from './addresses.js';
+import { receivedHeader, wireAddress } from './addresses.js';
 import type { Agent, Registration } from './agent.js';
 import { UmadReceived, type UmadSend } from './messages.js';
 import type { PortAgents } from './port-agents.js';
@@ -57,7 +57,7 @@ export class Handle {
   #deliver(agent: number, message: Uint8Array, peer: GmpAddress, status: number): void {
     if (this.inbox.backlog > MAX_BACKLOG_BYTES) return;
     const { length } = message;
-    const header = { agent, status, length, ...programAddress(this.portAgents.port, peer) };
+    const header = receivedHeader(this.portAgents.port, peer, agent, status, length);
     const padded = length < MAD_SIZE ? Buffer.concat([message], MAD_SIZE) : message;
     this.inbox.send(UmadReceived, header, padded);
   }
