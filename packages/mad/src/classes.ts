@@ -6,7 +6,13 @@ import * as forwarding from './forwarding-tables.js';
 import { CommonAttribute, MadHeader, MgmtClass } from './header.js';
 import { LedInfo, NodeDescription, NodeInfo, SmInfo, VendorDiag } from './node-info.js';
 import { ClassNotice, GenericNotice, GenericSmpNotice, InformInfo } from './notice.js';
-import { PerformanceAttribute, PortCounters, PortCountersExtended } from './performance.js';
+import {
+  PerformanceAttribute,
+  PortCounters,
+  PortCountersExtended,
+  PortRcvErrorDetails,
+  PortXmitDiscardDetails,
+} from './performance.js';
 import { MlnxExtPortInfo, PortInfo } from './port-info.js';
 import { GuidInfo, PKeyTable, SlToVlMappingTable, VlArbitrationTable } from './port-tables.js';
 import { RmppHeader, VendorHeader } from './rmpp.js';
@@ -91,8 +97,8 @@ const PERFORMANCE: Attributes = {
   [PerformanceAttribute.portCountersExtended]: ['PortCountersExtended', PortCountersExtended],
   16: ['PortSamplesControl'],
   17: ['PortSamplesResult'],
-  21: ['PortRcvErrorDetails'],
-  22: ['PortXmitDiscardDetails'],
+  [PerformanceAttribute.portRcvErrorDetails]: ['PortRcvErrorDetails', PortRcvErrorDetails],
+  [PerformanceAttribute.portXmitDiscardDetails]: ['PortXmitDiscardDetails', PortXmitDiscardDetails],
   31: ['PortExtendedSpeedsCounters'],
   54: ['PortXmitDataSL'],
   55: ['PortRcvDataSL'],

@@ -44,7 +44,13 @@ export {
 } from './notice.js';
 export type { ParsedMad } from './parse.js';
 export { parseMad } from './parse.js';
-export { PerformanceAttribute, PortCounters, PortCountersExtended } from './performance.js';
+export {
+  PerformanceAttribute,
+  PortCounters,
+  PortCountersExtended,
+  PortRcvErrorDetails,
+  PortXmitDiscardDetails,
+} from './performance.js';
 export { Capability, Capability2, MlnxExtPortInfo, mtuBytes, PortInfo } from './port-info.js';
 export { GuidInfo, PKeyTable, SlToVlMappingTable, VlArbitrationTable } from './port-tables.js';
 export { RmppAck, RmppFlag, RmppHeader, RmppStatus, RmppType, VendorHeader } from './rmpp.js';

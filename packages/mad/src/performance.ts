@@ -2,7 +2,12 @@ import { reserved, struct, uint } from '@ibkit/codec';
 import { hex } from './words.js';
 
 /** Values of `attributeId` in the performance class. */
-export const PerformanceAttribute = { portCounters: 0x12, portCountersExtended: 0x1d } as const;
+export const PerformanceAttribute = {
+  portCounters: 0x12,
+  portRcvErrorDetails: 0x15,
+  portXmitDiscardDetails: 0x16,
+  portCountersExtended: 0x1d,
+} as const;
 
 const selectFields = {
   reserved0: reserved(8),
@@ -74,5 +79,35 @@ export const PortCountersExtended = struct({
     vl15Dropped: counter,
     portXmitWait: uint(64, { hex: false, ...ticks }),
     qp1Dropped: counter,
+  },
+});
+
+/** A port's receive and relay errors, by cause. */
+export const PortRcvErrorDetails = struct({
+  name: 'portRcvErrorDetails',
+  size: 16,
+  doc: 'PortRcvErrorDetails (IBA 16.1.4.1)',
+  fields: {
+    ...selectFields,
+    portLocalPhysicalErrors: uint(16),
+    portMalformedPacketErrors: uint(16),
+    portBufferOverrunErrors: uint(16),
+    portDlidMappingErrors: uint(16),
+    portVlMappingErrors: uint(16),
+    portLoopingErrors: uint(16),
+  },
+});
+
+/** The packets that a port did not send, by cause. */
+export const PortXmitDiscardDetails = struct({
+  name: 'portXmitDiscardDetails',
+  size: 12,
+  doc: 'PortXmitDiscardDetails (IBA 16.1.4.2)',
+  fields: {
+    ...selectFields,
+    portInactiveDiscards: uint(16),
+    portNeighborMtuDiscards: uint(16),
+    portSwLifetimeLimitDiscards: uint(16),
+    portSwHoqLifetimeLimitDiscards: uint(16),
   },
 });

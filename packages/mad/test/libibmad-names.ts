@@ -87,6 +87,12 @@ export const NAMES = [
   [mad.PortCounters, 'PC_', COUNTERS],
   [mad.PortCountersExtended, 'PC_EXT_', `${COUNTERS} QP1_DROP:qp1Dropped XMT_UPKTS:portUnicastXmitPkts
     RCV_UPKTS:portUnicastRcvPkts XMT_MPKTS:portMulticastXmitPkts RCV_MPKTS:portMulticastRcvPkts`],
+  [mad.PortRcvErrorDetails, 'PC_RCV_', `LOCAL_PHY_ERR:portLocalPhysicalErrors
+    MALFORMED_PKT_ERR:portMalformedPacketErrors BUF_OVR_ERR:portBufferOverrunErrors
+    DLID_MAP_ERR:portDlidMappingErrors VL_MAP_ERR:portVlMappingErrors LOOPING_ERR:portLoopingErrors`],
+  [mad.PortXmitDiscardDetails, 'PC_XMT_', `INACT_DISC:portInactiveDiscards
+    NEIGH_MTU_DISC:portNeighborMtuDiscards SW_LIFE_DISC:portSwLifetimeLimitDiscards
+    SW_HOL_DISC:portSwHoqLifetimeLimitDiscards`],
 
   [mad.NodeRecord, 'SA_NR_', `LID:lid BASEVER:nodeInfo.baseVersion CLASSVER:nodeInfo.classVersion
     ${NODE.replaceAll(':', ':nodeInfo.')} NODEDESC:nodeDescription.description`],
@@ -104,8 +110,6 @@ export const OTHER_ATTRIBUTES = {
   'congestion control': /^CC_|^PC_(SW_PORT_VL_CONGESTION|SL_RCV_|(RCV|XMIT)_CON_CTRL|VL_XMIT_TIME)/,
   'counters by lane, service level or opcode': /^PC_(PORT_(OP|VL)_|(XMT|RCV)_DATA_SL)/,
   PortFlowCtlCounters: /^PC_PORT_(XMIT|RCV)_FLOW_PKTS$/,
-  PortXmitDiscardDetails: /^PC_XMT_\w+_DISC$/,
-  PortRcvErrorDetails: /^PC_RCV_\w+_ERR$/,
   'PortSamplesControl and PortSamplesResult': /^PS[CR]_/,
   PortExtendedSpeedsCounters: /^PESC_/,
   PortInfoExtended: /^PORT_EXT_/,

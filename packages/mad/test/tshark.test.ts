@@ -54,6 +54,8 @@ describe.skipIf(!hasTshark())('tshark', () => {
       'trap 259',
       'vendorNotice',
       'mlnxExtPortInfo',
+      'portRcvErrorDetails',
+      'portXmitDiscardDetails',
       'cmReceiptAck',
       'cmSidrRequest',
       'cmSidrReply',
