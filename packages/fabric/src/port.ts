@@ -12,7 +12,7 @@ import { type Cabling, retrain } from './link/training.js';
 import { tapHook, type WireHook, withHook, withoutHook } from './link/wire.js';
 import { capabilityMasks, reportLocalChange } from './management/local-changes.js';
 import type { FabricNode } from './node.js';
-import { type PortCounters, zeroCounters } from './ports/counters.js';
+import { type Cause, countCause, type PortCounters, zeroCounters } from './ports/counters.js';
 import { pKeysMatch, reportBadKey } from './ports/keys.js';
 import {
   DATA_VL_CAP,
@@ -280,7 +280,8 @@ export class Port {
   }
 
   /** @internal */
-  discard(frame: Frame): void {
+  discard(frame: Frame, cause?: Cause): void {
+    if (cause) countCause(this.counters, cause);
     this.counters.transmitDiscards++;
     frame.release();
   }

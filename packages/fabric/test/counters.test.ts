@@ -7,12 +7,14 @@ import {
   PerformanceAttribute,
   PortCounters,
   PortCountersExtended,
+  PortRcvErrorDetails,
+  PortXmitDiscardDetails,
 } from '@ibkit/mad';
 import { Lrh } from '@ibkit/packet';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { hasTshark, tshark, writeCapture } from '#oracle';
-import { askQp1, send, subnet } from './helpers.ts';
+import { ask, askQp1, dataPacket, send, setPortInfo, subnet } from './helpers.ts';
 
 const mgmtClass = MgmtClass.performance;
 
@@ -196,4 +198,32 @@ test.for([
     PortCounters.encode({ portSelect }),
   );
   expect(response.status).toBe(MadStatus[status]);
+});
+
+test('errors and discards are told apart by their causes', () => {
+  const { fabric, a, b, d } = subnet();
+  ask(a, 10, 'slToVlMappingTable', { attributeModifier: 0x0207, data: Uint8Array.of(0xf0) });
+  setPortInfo(a, 10, { neighborMtu: 1, hoqLife: 0 }, { attributeModifier: 18 });
+  applyFault(fabric, { kind: 'withholdCredits', port: d });
+  const packets = [
+    dataPacket(8, {}, { vcrc: 0 }),
+    dataPacket(8, { linkVersion: 1 }),
+    dataPacket(8, { dlid: 9 }),
+    dataPacket(8, { dlid: 3 }),
+    dataPacket(8, { dlid: 2 }),
+    dataPacket(1024, { dlid: 4 }),
+    dataPacket(8, { dlid: 4 }),
+  ];
+  for (const [i, packet] of packets.entries())
+    for (let n = 0; n <= i; n++) b.send(fabric.frameOf(packet));
+  fabric.clock.run();
+  applyFault(fabric, { kind: 'pullCable', port: d });
+  send(b, 8, { dlid: 4 });
+  fabric.clock.run();
+  const counts = (...request) => Object.values(query(a, 10, ...request)).slice(2);
+  expect(counts(PortRcvErrorDetails, { portSelect: 2 })).toEqual([1, 2, 0, 3, 4, 5]);
+  expect(counts(PortXmitDiscardDetails, { portSelect: 18 })).toEqual([1, 6, 0, 7]);
+  expect(counts(PortXmitDiscardDetails, { portSelect: 18, counterSelect: 9 }, Method.set)).toEqual([
+    0, 6, 0, 0,
+  ]);
 });

@@ -2,7 +2,7 @@ import { retrain, train } from '../link/training.js';
 import type { FabricNode } from '../node.js';
 import type { Port } from '../port.js';
 import { DATA_VL_CAP, LINK_LOCAL_PREFIX, MTU_CAP, POWER_ON_SETTINGS } from '../ports/settings.js';
-import { COUNTER_NAMES, setCounterValue } from '../services/counter-views.js';
+import { clearCounters } from '../services/counter-views.js';
 import { text } from './fields.js';
 import type { Kind } from './kind.js';
 import { guidOf } from './site.js';
@@ -34,7 +34,7 @@ function forget(port: Port): void {
 function switchOn(node: FabricNode): void {
   if (node.hasPower) return;
   node.hasPower = true;
-  for (const port of node.ports) for (const name of COUNTER_NAMES) setCounterValue(port, name, 0n);
+  for (const port of node.ports) clearCounters(port);
   for (const port of node.ports) train(port);
 }
 

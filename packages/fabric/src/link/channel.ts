@@ -25,7 +25,9 @@ export class Channel {
   #nextLane = 0;
   #busyUntilNs = 0;
   #wakeNs = Infinity;
-  #starvedSinceNs = Infinity;
+  /** Packets wait, and none may go. A flag, so that a busy link never reads the time beside it. */
+  #starved = false;
+  #starvedSinceNs = 0;
   #arbiter: Arbiter | undefined = undefined;
   #headOfQueue: HeadOfQueue | undefined = undefined;
   queued = 0;
@@ -76,7 +78,7 @@ export class Channel {
   enqueue(frame: Frame, vl: number): void {
     const lane = this.lane(vl);
     if (this.#headOfQueue?.refuses(lane)) {
-      this.from.discard(frame);
+      this.from.discard(frame, 'tooOld');
       return;
     }
     if (this.from.defects.ignoresCredits) frame.ignoreCredits = true;
@@ -95,9 +97,10 @@ export class Channel {
     }
     this.#headOfQueue?.expire(now);
     const lane = this.#arbitrate(now);
-    if (this.#starvedSinceNs !== Infinity) this.countWait();
-    this.#starvedSinceNs = lane || this.queued === 0 ? Infinity : now;
+    this.countWait();
+    this.#starved = !lane && this.queued > 0;
     if (!lane) {
+      this.#starvedSinceNs = now;
       for (const starved of this.dataLanes) {
         if (starved.head && !starved.canSend(now)) this.#wakeAt(starved.nextGrantNs());
       }
@@ -131,8 +134,8 @@ export class Channel {
 
   /** Brings the port's count of time spent waiting for credit up to now. */
   countWait(): void {
+    if (!this.#starved) return;
     const { now } = this.clock;
-    if (now <= this.#starvedSinceNs) return;
     this.from.counters.transmitWaitNs += now - this.#starvedSinceNs;
     this.#starvedSinceNs = now;
   }

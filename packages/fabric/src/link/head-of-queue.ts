@@ -48,7 +48,7 @@ export class HeadOfQueue {
       }
       do {
         channel.queued--;
-        channel.from.discard(lane.shift());
+        channel.from.discard(lane.shift(), 'tooOld');
       } while (stalls && lane.head);
       lane.headSinceNs = now;
     }

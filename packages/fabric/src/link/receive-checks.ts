@@ -9,6 +9,7 @@ import {
   PERMISSIVE_LID,
 } from '@ibkit/packet';
 import type { Port } from '../port.js';
+import { countCause } from '../ports/counters.js';
 import type { Frame } from './frame.js';
 import type { Lane } from './lane.js';
 import { bthOffset, longestPacket } from './peek.js';
@@ -95,6 +96,10 @@ function countDiscard(port: Port, frame: Frame, reason: DiscardReason): void {
   const isPhysical = reason === 'delimiter' || reason === 'vcrc' || reason === 'icrc';
   if (!isPhysical && reason !== 'overrun') return;
   port.thresholds ??= new ErrorThresholds(port);
-  if (isPhysical) port.thresholds.damagedPacket();
-  else port.thresholds.overrun();
+  if (isPhysical) {
+    countCause(counters, 'damaged');
+    port.thresholds.damagedPacket();
+  } else {
+    port.thresholds.overrun();
+  }
 }

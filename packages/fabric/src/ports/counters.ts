@@ -38,6 +38,21 @@ export interface PortCounters {
   qp1Dropped: number;
 }
 
+/** The causes behind `receiveErrors`, `relayErrors` and `transmitDiscards` that are counted apart. */
+export type Cause = 'damaged' | 'noLane' | 'looping' | 'tooLong' | 'tooOld';
+
+const causes = new WeakMap<PortCounters, Partial<Record<Cause, number>>>();
+
+export function countCause(counters: PortCounters, cause: Cause): void {
+  const counts = causes.get(counters) ?? {};
+  counts[cause] = (counts[cause] ?? 0) + 1;
+  causes.set(counters, counts);
+}
+
+export function timesCaused(counters: PortCounters, cause: Cause): number {
+  return causes.get(counters)?.[cause] ?? 0;
+}
+
 export function zeroCounters(): PortCounters {
   return {
     transmittedPackets: 0,

@@ -2,7 +2,7 @@
 // shifted by whatever has been reset or set.
 import { Vcrc } from '@ibkit/packet';
 import type { Port } from '../port.js';
-import type { PortCounters } from '../ports/counters.js';
+import { type PortCounters, timesCaused } from '../ports/counters.js';
 
 /** A counter of the PortCounters or PortCountersExtended attribute. */
 export type CounterName =
@@ -66,17 +66,36 @@ const TOTALS: Readonly<Record<CounterName, (totals: PortCounters) => number>> = 
 /** Every counter that a port has. */
 export const COUNTER_NAMES: readonly CounterName[] = Object.keys(TOTALS) as readonly CounterName[];
 
-type Shifts = Record<CounterView, Partial<Record<CounterName, bigint>>>;
+/** The counters of PortRcvErrorDetails and PortXmitDiscardDetails. */
+const DETAILS = {
+  portLocalPhysicalErrors: (totals) => timesCaused(totals, 'damaged'),
+  portMalformedPacketErrors: (totals) => totals.receiveErrors - timesCaused(totals, 'damaged'),
+  portBufferOverrunErrors: (totals) => totals.bufferOverruns,
+  portDlidMappingErrors: (totals) =>
+    totals.relayErrors - timesCaused(totals, 'noLane') - timesCaused(totals, 'looping'),
+  portVlMappingErrors: (totals) => timesCaused(totals, 'noLane'),
+  portLoopingErrors: (totals) => timesCaused(totals, 'looping'),
+  portInactiveDiscards: (totals) =>
+    totals.transmitDiscards - timesCaused(totals, 'tooLong') - timesCaused(totals, 'tooOld'),
+  portNeighborMtuDiscards: (totals) => timesCaused(totals, 'tooLong'),
+  portSwHoqLifetimeLimitDiscards: (totals) => timesCaused(totals, 'tooOld'),
+} satisfies Record<string, (totals: PortCounters) => number>;
+
+const EVERY_TOTAL = { ...TOTALS, ...DETAILS };
+
+export type AnyCounter = keyof typeof EVERY_TOTAL;
+
+type Shifts = Record<CounterView, Partial<Record<AnyCounter, bigint>>>;
 
 const shifts = new WeakMap<Port, Shifts>();
 
-function total(port: Port, name: CounterName): bigint {
+function total(port: Port, name: AnyCounter): bigint {
   port.channel?.countWait();
-  return BigInt(Math.floor(TOTALS[name](port.counters)));
+  return BigInt(Math.floor(EVERY_TOTAL[name](port.counters)));
 }
 
 /** Before it is cut to the width of a field. */
-export function counterValue(port: Port, view: CounterView, name: CounterName): bigint {
+export function counterValue(port: Port, view: CounterView, name: AnyCounter): bigint {
   const value = total(port, name) + (shifts.get(port)?.[view][name] ?? 0n);
   return value < 0n ? 0n : value;
 }
@@ -84,7 +103,7 @@ export function counterValue(port: Port, view: CounterView, name: CounterName): 
 /** Sets it in one view, or in both. It counts on from there. */
 export function setCounterValue(
   port: Port,
-  name: CounterName,
+  name: AnyCounter,
   value: bigint,
   view?: CounterView,
 ): void {
@@ -94,6 +113,10 @@ export function setCounterValue(
   shifts.set(port, ofPort);
   if (view !== 'extended') ofPort.basic[name] = shift;
   if (view !== 'basic') ofPort.extended[name] = shift;
+}
+
+export function clearCounters(port: Port): void {
+  for (const name in EVERY_TOTAL) setCounterValue(port, name as AnyCounter, 0n);
 }
 
 /** What a Get of PortCountersExtended would find at a port, without sending one. */

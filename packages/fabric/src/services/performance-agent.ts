@@ -6,20 +6,13 @@ import {
   MadHeader,
   MadStatus,
   Method,
-  PerformanceAttribute,
-  PortCounters,
-  PortCountersExtended,
   SMP_DATA_OFFSET,
 } from '@ibkit/mad';
 import { RESPONSE_TIME } from '../management/listeners.js';
 import type { FabricNode } from '../node.js';
 import type { Port } from '../port.js';
-import {
-  type CounterName,
-  type CounterView,
-  counterValue,
-  setCounterValue,
-} from './counter-views.js';
+import { COUNTER_ATTRIBUTES, type CounterAttribute } from './counter-attributes.js';
+import { type AnyCounter, counterValue, setCounterValue } from './counter-views.js';
 
 /** The attribute starts where it does in an SMP. */
 const AT = SMP_DATA_OFFSET;
@@ -33,56 +26,7 @@ const CAPABILITIES = {
 };
 const EXTENDED_ERROR_COUNTERS = 1 << 1;
 
-const ERRORS: readonly CounterName[] = [
-  'symbolErrorCounter',
-  'linkErrorRecoveryCounter',
-  'linkDownedCounter',
-  'portRcvErrors',
-  'portRcvRemotePhysicalErrors',
-  'portRcvSwitchRelayErrors',
-  'portXmitDiscards',
-  'portXmitConstraintErrors',
-  'portRcvConstraintErrors',
-  'localLinkIntegrityErrors',
-  'excessiveBufferOverrunErrors',
-  'vl15Dropped',
-];
-const TRAFFIC: readonly CounterName[] = [
-  'portXmitData',
-  'portRcvData',
-  'portXmitPkts',
-  'portRcvPkts',
-];
-const BY_CAST: readonly CounterName[] = [
-  'portUnicastXmitPkts',
-  'portUnicastRcvPkts',
-  'portMulticastXmitPkts',
-  'portMulticastRcvPkts',
-];
-const LATER: readonly CounterName[] = ['portXmitWait', 'qp1Dropped'];
-
-interface CounterAttribute {
-  readonly view: CounterView;
-  readonly layout: typeof PortCounters | typeof PortCountersExtended;
-  /** The counter of each bit of `counterSelect` and of `counterSelect2`, from bit 0. */
-  readonly selects: readonly [readonly CounterName[], readonly CounterName[]];
-}
-
-const COUNTER_ATTRIBUTES: Readonly<Record<number, CounterAttribute>> = {
-  [PerformanceAttribute.portCounters]: {
-    view: 'basic',
-    layout: PortCounters,
-    selects: [[...ERRORS, ...TRAFFIC], LATER],
-  },
-  [PerformanceAttribute.portCountersExtended]: {
-    view: 'extended',
-    layout: PortCountersExtended,
-    selects: [
-      [...TRAFFIC, ...BY_CAST],
-      [...ERRORS, ...LATER],
-    ],
-  },
-};
+type Selects = Record<'portSelect' | 'counterSelect' | 'counterSelect2', number>;
 
 /** Puts the answer to a request in its place, and returns the status. */
 export function servePerformance(mad: Uint8Array, port: Port): number {
@@ -111,13 +55,15 @@ function serveCounters(
   asked: Port,
   isSet: boolean,
 ): number {
-  const { portSelect, counterSelect, counterSelect2 } = layout.decode(mad, AT);
+  const { portSelect, counterSelect, counterSelect2 } = layout.decode(mad, AT) as Selects;
   const ports = selectPorts(asked, portSelect);
   if (!ports) return MadStatus.invalidValue;
 
   const values: Record<string, number | bigint> = { portSelect, counterSelect, counterSelect2 };
-  for (const [i, mask] of [counterSelect, counterSelect2].entries()) {
-    for (const [bit, name] of selects[i]!.entries()) {
+  for (const [i, names] of selects.entries()) {
+    const mask = i === 0 ? counterSelect : counterSelect2;
+    for (const [bit, name] of names.entries()) {
+      if (!name) continue;
       let sum = 0n;
       for (const port of ports) {
         if (isSet && mask & (1 << bit)) setCounterValue(port, name, 0n, view);
@@ -138,7 +84,7 @@ function selectPorts(asked: Port, portSelect: number): FabricNode['ports'] | und
   return port && [port];
 }
 
-function saturated({ fields }: Layout, name: CounterName, value: bigint): number | bigint {
+function saturated({ fields }: Layout, name: AnyCounter, value: bigint): number | bigint {
   const { bits } = fields.find((placed) => placed.name === name)!.field;
   const most = (1n << BigInt(bits)) - 1n;
   const kept = value > most ? most : value;

@@ -5,6 +5,7 @@ import type { Frame } from '../link/frame.js';
 import { isForQp1, isMulticast, longestPacket, vlOf } from '../link/peek.js';
 import type { FabricNode } from '../node.js';
 import type { Port } from '../port.js';
+import { type Cause, countCause } from '../ports/counters.js';
 import { mayEnter, mayLeave } from './filters.js';
 import { MulticastTable } from './multicast-table.js';
 
@@ -52,7 +53,8 @@ export class SwitchRelay implements Device {
     const outPort = route === NO_ROUTE ? undefined : this.node.ports[route];
     if (route === 0) this.#takeIn(inPort, frame);
     else if (!outPort && isData && isMulticast(frame)) this.#replicate(inPort, frame, dlid);
-    else if (!outPort || outPort === inPort) refuse(inPort, frame);
+    else if (!outPort) refuse(inPort, frame);
+    else if (outPort === inPort) refuse(inPort, frame, 'looping');
     else if (isData) forward(inPort, outPort, frame, vl);
     else outPort.send(frame);
   }
@@ -104,9 +106,9 @@ export class SwitchRelay implements Device {
 function forward(inPort: Port, outPort: Port, frame: Frame, inVl: number = vlOf(frame)): void {
   const vl = outPort.vlFor(Lrh.get.sl(frame.buffer), inPort.number);
   if (vl === MANAGEMENT_VL) {
-    refuse(inPort, frame);
+    refuse(inPort, frame, 'noLane');
   } else if (frame.length > longestPacket(outPort.mtuCode)) {
-    outPort.discard(frame);
+    outPort.discard(frame, 'tooLong');
   } else if (mayLeave(outPort, frame)) {
     if (vl !== inVl) frame.moveToLane(vl);
     outPort.send(frame);
@@ -115,7 +117,8 @@ function forward(inPort: Port, outPort: Port, frame: Frame, inVl: number = vlOf(
   }
 }
 
-function refuse(inPort: Port, frame: Frame): void {
+function refuse(inPort: Port, frame: Frame, cause?: Cause): void {
+  if (cause) countCause(inPort.counters, cause);
   inPort.counters.relayErrors++;
   frame.release();
 }
