@@ -7,6 +7,8 @@ export default defineConfig({
     include: ['{packages,tools}/*/test/**/*.test.ts'],
     setupFiles: ['tools/oracle/seed-properties.ts'],
     testTimeout: 120_000,
+    // Much of a test's time is spent waiting for a program.
+    maxWorkers: '100%',
     // Built packages load as users load them, without a transform in between.
     server: { deps: { external: [/\/dist\//] } },
     typecheck: {

@@ -4,7 +4,7 @@ import type { Field, Layout, PlacedField } from '@ibkit/codec';
 export function layoutReference(title: string, layouts: readonly Layout[]): string {
   const head = [
     `# ${title}`,
-    "Generated from the layouts' tables by `pnpm layouts`. `ibkit decode --as` takes each heading, " +
+    "Generated from the layouts' tables by `pnpm generate`. `ibkit decode --as` takes each heading, " +
       "and the vendor's name where there is one. A field is at `BYTE.BIT`, the place of its most " +
       'significant bit, where bit 7 is the top of a byte. Bits that are not listed are reserved.',
   ];

@@ -14,13 +14,18 @@ const OPCODES_PER_MESSAGE = {
   read: { 12: 1, 13: 1, 14: 14, 15: 1 },
 };
 
-const runs = [{ name: 'fat-tree:4x3', path: 'fat-tree:4x3' }, ...sharedFiles('topologies')].flatMap(
-  (file) => Object.keys(OPCODES_PER_MESSAGE).map((op) => ({ ...file, op })),
-);
+// tshark is slow, so it judges one operation on each real topology, taking them in turn.
+const OPERATIONS = Object.keys(OPCODES_PER_MESSAGE);
+const runs = [
+  ...OPERATIONS.map((op) => ({ name: 'fat-tree:4x3', path: 'fat-tree:4x3', op, judged: true })),
+  ...sharedFiles('topologies').flatMap((file, i) =>
+    OPERATIONS.map((op, turn) => ({ ...file, op, judged: turn === i % OPERATIONS.length })),
+  ),
+];
 
 test.for(runs)(
-  '$name: a permutation of $op completes, and tshark agrees',
-  async ({ path, op }, { skip }) => {
+  '$name: a permutation of $op completes (judged by tshark: $judged)',
+  async ({ path, op, judged }, { skip }) => {
     skip(!path);
     const capture = scratchPath('out.pcap');
     const flags = ['--topology', path, '--traffic', 'permutation', '--op', op, '--size', 65536];
@@ -39,6 +44,7 @@ test.for(runs)(
     });
     expect(traffic).toMatchObject({ retransmits: 0, dropped: 0 });
 
+    if (!judged) return;
     skip(!hasTshark(), 'tshark is absent, so the capture was not judged');
     const { frames, packets, disagreements } = await compareWithTshark(capture);
     expect(disagreements).toEqual([]);

@@ -9,7 +9,7 @@ import { scenarioFile } from '../dist/scenario/schema.js';
 const EXAMPLES = join(import.meta.dirname, '../../../docs/examples/scenarios');
 const schema = z.toJSONSchema(scenarioFile, { io: 'input', reused: 'ref' });
 
-test('the published schema is what `pnpm layouts` writes', () =>
+test('the published schema is what `pnpm generate` writes', () =>
   expect(`${JSON.stringify(schema, null, 2)}\n`).toMatchFileSnapshot('../scenario.schema.json'));
 
 test('by that schema, Ajv takes the examples and refuses mistakes', () => {

@@ -1,8 +1,8 @@
-// Runs each `js` block and compares what it prints with the `text` block that follows it. In a
-// `console` block, lines after `$ ibkit ...` are what that command prints. A block whose info
-// string has `file=NAME` is saved under that name first.
-import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+// Runs each `js` block, whose output is the `text` block that follows it, and each `$ ` line of a
+// `console` block, whose output follows it. A block with `file=NAME` in its info string is saved
+// under that name first. `pnpm generate` writes the outputs into the pages.
+import { execFileSync, spawnSync } from 'node:child_process';
+import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { hasManagementTools, scratchPath } from '#oracle';
@@ -21,12 +21,14 @@ const pages = [
   ...packageReadmes,
 ];
 
-function blocksOf(page) {
-  const fenced = readFileSync(join(ROOT, page), 'utf8').matchAll(
-    /^```(\w*)(?: file=(\S+))?\n(.*?)^```$/gms,
-  );
-  return Array.from(fenced, ([, language, file, body]) => ({ language, file, body }));
-}
+const FENCED = /^```(\w*)(?: file=(\S+))?\n(.*?)^```$/gms;
+const textOf = (page) => readFileSync(join(ROOT, page), 'utf8');
+const blocksOf = (page) =>
+  Array.from(textOf(page).matchAll(FENCED), ([, language, file, body]) => ({
+    language,
+    file,
+    body,
+  }));
 
 const runs = ({ language }) => language === 'js' || language === 'console';
 const runsRealPrograms = ({ body }) => /^\$ ibkit exec|await (serve|Bridge\.open)\(/m.test(body);
@@ -35,24 +37,43 @@ test.for(packageReadmes)('%s has an example', (page) => {
   expect(blocksOf(page).some(runs)).toBe(true);
 });
 
+/** A folder from which the packages can be imported, and the `ibkit` command and docs/ are found. */
+function workplace() {
+  const cwd = scratchPath();
+  symlinkSync(join(import.meta.dirname, '../node_modules'), join(cwd, 'node_modules'));
+  symlinkSync(join(ROOT, 'docs'), join(cwd, 'docs'));
+  mkdirSync(join(cwd, 'bin'));
+  symlinkSync(join(ROOT, bin.ibkit), join(cwd, 'bin/ibkit'));
+  const env = { ...process.env, FORCE_COLOR: '0', PATH: `${cwd}/bin:${process.env.PATH}` };
+  return { cwd, env, encoding: 'utf8' };
+}
+
+function transcript(command, options) {
+  const { stdout, status } = spawnSync('sh', ['-c', `exec 2>&1; ${command}`], options);
+  return `$ ${command}\n${stdout}${status === 0 ? '' : `[exit status ${status}]\n`}`;
+}
+
 test.for(pages.filter((page) => blocksOf(page).some(runs)))(
   'the examples in %s print what it says',
-  (page, { skip }) => {
+  async (page, { skip }) => {
     skip(blocksOf(page).some(runsRealPrograms) && !hasManagementTools());
-    const cwd = scratchPath();
-    symlinkSync(join(import.meta.dirname, '../node_modules'), join(cwd, 'node_modules'));
-    const env = { ...process.env, FORCE_COLOR: '0' };
-    const node = (...args) => execFileSync(process.execPath, args, { cwd, env, encoding: 'utf8' });
-    const blocks = blocksOf(page);
-    for (const [i, { language, file, body }] of blocks.entries()) {
-      if (file) writeFileSync(join(cwd, file), body);
-      if (language === 'js')
-        expect(node('--input-type=module', '-e', body)).toBe(blocks[i + 1].body);
-      if (language !== 'console') continue;
-      for (const session of body.split(/^\$ ibkit /m).slice(1)) {
-        const [command, ...output] = session.split('\n');
-        expect(node(join(ROOT, bin.ibkit), ...command.split(' '))).toBe(output.join('\n'));
+    const options = workplace();
+    let printed: string | undefined;
+    const rerun = textOf(page).replace(FENCED, (block, language, file, body) => {
+      let shown = printed ?? body;
+      if (printed !== undefined) expect(language, 'the block after a js block').toBe('text');
+      if (file) writeFileSync(join(options.cwd, file), body);
+      printed =
+        language === 'js'
+          ? execFileSync(process.execPath, ['--input-type=module', '-e', body], options)
+          : undefined;
+      if (language === 'console') {
+        const commands = body.match(/(?<=^\$ ).*/gm);
+        shown = commands.map((command) => transcript(command, options)).join('');
       }
-    }
+      return `${block.slice(0, block.indexOf('\n'))}\n${shown}\`\`\``;
+    });
+    expect(printed, 'output that the page does not show').toBeUndefined();
+    await expect(rerun).toMatchFileSnapshot(join(ROOT, page));
   },
 );

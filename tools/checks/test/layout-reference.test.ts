@@ -18,8 +18,10 @@ const PAGES = [
   { page: 'mlx5', title: 'Shomron (ConnectX-4 and later, mlx5) structs', layouts: family('mlx5') },
 ];
 
-test.for(PAGES)('docs/layouts/$page.md is what `pnpm layouts` writes', ({ page, title, layouts }) =>
-  expect(layoutReference(title, layouts)).toMatchFileSnapshot(`../../../docs/layouts/${page}.md`),
+test.for(PAGES)(
+  'docs/layouts/$page.md is what `pnpm generate` writes',
+  ({ page, title, layouts }) =>
+    expect(layoutReference(title, layouts)).toMatchFileSnapshot(`../../../docs/layouts/${page}.md`),
 );
 
 test('no layout is left out', () => {
