@@ -15,7 +15,7 @@ export function computeRoutes(graph: SwitchGraph, topLid: number, kept: Tables):
     for (let last = 0; last < graph.size; last++) {
       const wanted = ({ lid, port }: Exit): boolean => (kept[last]?.[lid] === port) === isKept;
       const exits = graph.exitsOf(last).filter(wanted);
-      if (exits.length > 0) choices.aimAt(last);
+      if (exits.length > 0) balancer.aimAt(last);
       const { order } = choices;
       for (const { lid, port, isHost } of exits) {
         if (isKept) balancer.pickAsIn(kept, lid);

@@ -14,6 +14,9 @@ export class UpDownChoices {
   /** The switches that have a route, nearest first. The destination is not among them. */
   order: Int32Array;
 
+  /** The edges that lead up, by switch, like `first` and `edges`. */
+  readonly #firstUp: Int32Array;
+  readonly #upEdges: Int32Array;
   readonly #sorted: Int32Array;
   readonly #hops: Int32Array;
   readonly #hopsDown: Int32Array;
@@ -27,6 +30,14 @@ export class UpDownChoices {
     this.#hops = new Int32Array(graph.size);
     this.#hopsDown = new Int32Array(graph.size);
     this.#mustGoDown = new Uint8Array(graph.size);
+    this.#firstUp = new Int32Array(graph.size + 1);
+    this.#upEdges = new Int32Array(graph.target.length);
+    for (let s = 0, count = 0; s < graph.size; s++) {
+      for (let edge = graph.firstEdge[s]!; edge < graph.firstEdge[s + 1]!; edge++) {
+        if (graph.target[edge]! < s) this.#upEdges[count++] = edge;
+      }
+      this.#firstUp[s + 1] = count;
+    }
   }
 
   aimAt(destination: number): void {
@@ -51,26 +62,31 @@ export class UpDownChoices {
 
   #choose(): void {
     const { size, firstEdge, target } = this.graph;
+    const { edges, first } = this;
     const [hops, hopsDown] = [this.#hops, this.#hopsDown];
+    const [firstUp, upEdges] = [this.#firstUp, this.#upEdges];
     const mustGoDown = this.#mustGoDown.fill(0);
     let count = 0;
     for (let s = 0; s < size; s++) {
-      const [start, end] = [firstEdge[s]!, firstEdge[s + 1]!];
-      const mayGoUp = !mustGoDown[s];
       let fewest = hopsDown[s]!;
-      for (let edge = start; mayGoUp && edge < end; edge++) {
-        const next = target[edge]!;
-        if (next < s && hops[next]! + 1 < fewest) fewest = hops[next]! + 1;
+      const upEnd = mustGoDown[s] ? 0 : firstUp[s + 1]!;
+      for (let i = firstUp[s]!; i < upEnd; i++) {
+        const edge = upEdges[i]!;
+        const viaEdge = hops[target[edge]!]! + 1;
+        if (viaEdge > fewest) continue;
+        if (viaEdge < fewest) count = first[s]!;
+        fewest = viaEdge;
+        edges[count++] = edge;
       }
       hops[s] = fewest;
-      for (let edge = start; edge < end; edge++) {
+      const downEnd = fewest === hopsDown[s] ? firstEdge[s + 1]! : 0;
+      for (let edge = firstEdge[s]!; edge < downEnd; edge++) {
         const next = target[edge]!;
-        const goesUp = mayGoUp && next < s && hops[next]! + 1 === fewest;
-        const goesDown = next > s && hopsDown[next]! + 1 === fewest;
-        if (goesUp || goesDown) this.edges[count++] = edge;
-        if (goesDown) mustGoDown[next] = 1;
+        if (next <= s || hopsDown[next]! + 1 !== fewest) continue;
+        edges[count++] = edge;
+        mustGoDown[next] = 1;
       }
-      this.first[s + 1] = count;
+      first[s + 1] = count;
     }
   }
 
