@@ -228,7 +228,6 @@ test('services are found by name, hide their keys, and end with their lease', ()
     serviceGid: gid('host-1'),
     serviceKey: new Uint8Array(16),
   });
-  expect(() => sa.register({ serviceId: 1n, serviceGid: gid('host-1') })).toThrow('request denied');
   expect(() => sa.register({ serviceId: 3n, servicePKey: 0x8001 })).toThrow('invalid request');
   fabric.clock.run({ forNs: 4e9 });
   expect(sa.queryOne('serviceRecord', { serviceId: 2n }).serviceLease).toBe(6);

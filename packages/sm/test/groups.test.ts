@@ -17,7 +17,7 @@ test('a packet reaches each receiving member once, from the moment its join retu
   const rig = subnet({}, new Fabric(fatTree(4, 3)));
   const group = rig.client('host-1').join(MGID, { qKey: 0xb1b });
   expect(group).toMatchObject({
-    mlid: 0xc000,
+    mlid: 0xc001,
     qKey: 0xb1b,
     mtu: 5,
     scope: 2,
@@ -30,13 +30,13 @@ test('a packet reaches each receiving member once, from the moment its join retu
   expect(hearers(rig, 'host-9', group)).toEqual(['host-0', 'host-1', 'host-15', 'host-6']);
   rig.client('host-6').leave(MGID);
   expect(hearers(rig, 'host-1', group)).toEqual(['host-0', 'host-15']);
-  expect(rig.client('host-0').pathTo(MGID)).toMatchObject({ dlid: 0xc000, mtu: 5, pKey: 0xffff });
+  expect(rig.client('host-0').pathTo(MGID)).toMatchObject({ dlid: 0xc001, mtu: 5, pKey: 0xffff });
 });
 
 test('trees use ports past 15 and groups past the first block, and are rebuilt after a fault', () => {
   const rig = subnet({}, new Fabric(fatTree(20, 2)));
   const groups = Array.from({ length: 34 }, () => rig.client('host-2').join('::'));
-  const group = groups[33];
+  const group = groups[32];
   expect([group.mlid, formatGid(group.mgid)]).toEqual([0xc021, 'ff12:a01b:fe80::21']);
   rig.client('host-199').join(group.mgid);
   for (const spine of [0, 1]) {
@@ -104,6 +104,8 @@ test('joins and leaves that cannot be are refused, and leave no group behind', (
     () => b.join('ff12::3', { joinState: 2 }),
     () => b.join('ff12::3', { pKey: 0x8001 }),
     () => b.join('fe80::3'),
+    () => b.join('ff22::3'),
+    () => b.join('ff12:a01b::3'),
     () => b.join(MGID, { qKey: 5 }),
     () => b.join(MGID, { mtu: 2 }),
     () => b.join(MGID, { joinState: 0 }),
@@ -111,5 +113,20 @@ test('joins and leaves that cannot be are refused, and leave no group behind', (
     () => a.leave(MGID, 3),
   ];
   for (const attempt of refused) expect(attempt).toThrow('invalid request');
-  expect(a.query('mcMemberRecord')).toHaveLength(2);
+  expect(a.query('mcMemberRecord')).toHaveLength(3);
+});
+
+test("IPoIB's broadcast group is there before its first member, and after its last", () => {
+  const rig = subnet();
+  const broadcast = 'ff12:401b:ffff::ffff:ffff';
+  const [group] = ['host-1', 'host-6'].map((name) =>
+    rig.client(name).join(broadcast, { joinState: 2 }),
+  );
+  expect(group).toMatchObject({ mlid: 0xc000, qKey: 0xb1b, mtu: 4, rate: 3 });
+  expect(hearers(rig, 'host-1', group)).toEqual(['host-6']);
+  for (const name of ['host-1', 'host-6']) rig.client(name).leave(broadcast, 2);
+  expect([rig.client('host-1').queryOne('mcMemberRecord').mlid, rig.manager.traps]).toEqual([
+    0xc000,
+    [],
+  ]);
 });

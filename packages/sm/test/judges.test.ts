@@ -91,7 +91,7 @@ test.skipIf(!hasTshark())(
         0x38,
         'mcmemberrecord.mgid mcmemberrecord.portgid mcmemberrecord.mlid mcmemberrecord.q_key',
       ),
-    ).toEqual([[MGID, three, 0xc000, 0xb1b]]);
+    ).toEqual([[MGID, three, 0xc001, 0xb1b]]);
 
     const notice =
       'notice.trapnumberdeviceid notice.issuerlid notice.type notice.producertypevendorid trap.gidaddr trap.lidaddr';

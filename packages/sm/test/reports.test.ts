@@ -58,7 +58,7 @@ test('a group goes with its last full member', () => {
   applyFault(fabric, { kind: 'powerOff', node: 'host-5' });
   run();
   expect(told(notices)).toEqual([`65 ${formatGid(gid('host-5'))}`, `67 ${MGID}`]);
-  expect(client('leaf-1').get('multicastForwardingTable', []).portMasks[0]).toBe(0);
+  expect(client('leaf-1').get('multicastForwardingTable', []).portMasks[1]).toBe(0);
 });
 
 test.for([Method.report, Method.reportResponse])(

@@ -21,7 +21,7 @@ export function* writeGroupTables(
 ): Generator<Batch> {
   const indexes = [...(which === 'all' ? groups.byMlid.keys() : groups.changed)];
   groups.changed.clear();
-  if (indexes.length === 0) return;
+  if (indexes.length === 0 || !groups.hasHadMembers) return;
   yield raiseTops(graph.switches, FIRST_MLID + groups.byMlid.length - 1);
   for (const block of new Set(indexes.map((index) => Math.floor(index / GROUPS_PER_BLOCK)))) {
     const first = block * GROUPS_PER_BLOCK;

@@ -3,10 +3,11 @@ import { formatGid, MAX_UNICAST_LID } from '@ibkit/packet';
 import { isZero } from '../bytes.js';
 import { gidOf, guidOf } from '../directory.js';
 import type { KnownPort } from '../subnet.js';
-import { PARTITION_BITS, pKeyIn } from '../sweep/partitions.js';
-import { describeNewGroup, madeUpMgid, multicastCapacity } from './new-group.js';
-import { canSee, type RecordSource, type SaRequest } from './records.js';
-import { capacityOf, hasValidCodes, isAtMost, QUALITY_FIELDS, satisfies } from './selectors.js';
+import { pKeyIn } from '../sweep/partitions.js';
+import { agreesWith, canJoin, memberOf, suits } from './join-checks.js';
+import { broadcastGroup, describeNewGroup, madeUpMgid, multicastCapacity } from './new-group.js';
+import type { RecordSource, SaRequest } from './records.js';
+import { QUALITY_FIELDS } from './selectors.js';
 
 export const FIRST_MLID: number = MAX_UNICAST_LID + 1;
 
@@ -21,10 +22,6 @@ export interface Group {
   readonly members: Map<bigint, { joinState: number; readonly proxyJoin: boolean }>;
 }
 
-export function isMulticastGid(gid: Uint8Array): boolean {
-  return gid[0] === 0xff;
-}
-
 /** Multicast groups and their members. A Set joins or creates, and a Delete leaves. */
 export class Groups implements RecordSource {
   readonly layout: typeof McMemberRecord = McMemberRecord;
@@ -32,9 +29,14 @@ export class Groups implements RecordSource {
   readonly byMlid: (Group | undefined)[] = [];
   /** The indexes in `byMlid` whose trees must be written again. */
   readonly changed: Set<number> = new Set();
+  /** Until then, no switch needs a table. */
+  hasHadMembers = false;
   readonly #byMgid = new Map<string, Group>();
+  readonly #broadcast: Group = { record: broadcastGroup(FIRST_MLID), members: new Map() };
 
-  constructor(private readonly announce: (trapNumber: 66 | 67, group: Uint8Array) => void) {}
+  constructor(private readonly announce: (trapNumber: 66 | 67, group: Uint8Array) => void) {
+    this.#add(this.#broadcast);
+  }
 
   recordOf(mgid: Uint8Array): Uint8Array | undefined {
     return this.#byMgid.get(formatGid(mgid))?.record;
@@ -47,7 +49,8 @@ export class Groups implements RecordSource {
     for (const group of this.#byMgid.values()) {
       if (pKeyIn(requester, McMemberRecord.get.pKey(group.record)) === undefined) continue;
       if (!suits(request, group)) continue;
-      const listsMembers = query.has('portGid') || (isTrusted && !request.wantsOne);
+      const listsMembers =
+        query.has('portGid') || (isTrusted && !request.wantsOne && group.members.size > 0);
       const guids = [...group.members.keys()];
       const records = listsMembers ? guids.map((guid) => membership(group, guid)) : [group.record];
       yield* records.filter(matches);
@@ -61,7 +64,7 @@ export class Groups implements RecordSource {
     const group = this.#byMgid.get(formatGid(mgid)) ?? this.#create(request, port);
     if (typeof group === 'number') return group;
     const known = group.members.get(guidOf(port));
-    const isNew = group.members.size === 0;
+    const isNew = group.members.size === 0 && group !== this.#broadcast;
     if (!isNew && (!agreesWith(request, group) || !canJoin(port, group)))
       return SaStatus.requestInvalid;
     if (known && !known.proxyJoin && port !== request.requester) return SaStatus.requestInvalid;
@@ -69,6 +72,7 @@ export class Groups implements RecordSource {
     const member = known ?? { joinState, proxyJoin: port !== request.requester };
     member.joinState |= joinState;
     group.members.set(guidOf(port), member);
+    this.hasHadMembers = true;
     this.changed.add(indexOf(group));
     if (isNew) this.announce(66, group.record);
     return membership(group, guidOf(port));
@@ -82,9 +86,8 @@ export class Groups implements RecordSource {
     const member = group?.members.get(guidOf(port));
     if (!group || !member || joinState & ~member.joinState) return SaStatus.requestInvalid;
     if (!member.proxyJoin && port !== request.requester) return SaStatus.requestInvalid;
-    const record = membership(group, guidOf(port));
-    McMemberRecord.set.joinState(record, 0, joinState);
     member.joinState &= ~joinState;
+    const record = membership(group, guidOf(port));
     this.#tidy(group);
     return record;
   }
@@ -112,14 +115,19 @@ export class Groups implements RecordSource {
       mgid.set(madeUpMgid(McMemberRecord.get.scope(record), serial));
     }
     McMemberRecord.set.mgid(record, 0, mgid);
-    this.byMlid[index] = group;
-    this.#byMgid.set(formatGid(mgid), group);
+    this.#add(group);
     return group;
+  }
+
+  #add(group: Group): void {
+    this.byMlid[indexOf(group)] = group;
+    this.#byMgid.set(formatGid(McMemberRecord.get.mgid(group.record)), group);
   }
 
   #tidy(group: Group): void {
     for (const [guid, { joinState }] of group.members) if (!joinState) group.members.delete(guid);
     this.changed.add(indexOf(group));
+    if (group === this.#broadcast) return;
     if ([...group.members.values()].some(({ joinState }) => joinState & SUSTAINS)) return;
     this.byMlid[indexOf(group)] = undefined;
     this.#byMgid.delete(formatGid(McMemberRecord.get.mgid(group.record)));
@@ -134,36 +142,4 @@ function indexOf({ record }: Group): number {
 function membership({ record, members }: Group, guid: bigint): Uint8Array {
   const portGid = gidOf(guid);
   return McMemberRecord.encode({ ...McMemberRecord.decode(record), portGid, ...members.get(guid) });
-}
-
-/** The port that a join or a leave is for. */
-function memberOf(request: SaRequest): KnownPort | number {
-  const { query, subnet } = request;
-  if (!query.has('mgid', 'portGid', 'joinState')) return SaStatus.insufficientComponents;
-  const asked = McMemberRecord.decode(query.record);
-  if (!isZero(asked.mgid) && !isMulticastGid(asked.mgid)) return SaStatus.requestInvalid;
-  const port = subnet.withGid(asked.portGid);
-  if (!port) return SaStatus.invalidGid;
-  const isSound = asked.joinState !== 0 && hasValidCodes(query, asked) && canSee(request, port);
-  return isSound ? port : SaStatus.requestInvalid;
-}
-
-/** In the fields where a match is not plain equality. */
-function suits({ query }: SaRequest, { record }: Group): boolean {
-  const [asked, group] = [McMemberRecord.decode(query.record), McMemberRecord.decode(record)];
-  const isOtherPartition = query.has('pKey') && (asked.pKey ^ group.pKey) & PARTITION_BITS;
-  return !isOtherPartition && satisfies(query, asked, group);
-}
-
-function agreesWith(request: SaRequest, group: Group): boolean {
-  const ofMember = ['portGid', 'joinState', 'proxyJoin'];
-  const matches = request.query.matcher('pKey', ...ofMember, ...QUALITY_FIELDS);
-  return matches(group.record) && suits(request, group);
-}
-
-function canJoin(port: KnownPort, { record }: Group): boolean {
-  const { pKey, mtu, rate } = McMemberRecord.decode(record);
-  const most = capacityOf([port]);
-  const keepsUp = port.number === 0 || isAtMost('rate', rate, most.rate);
-  return pKeyIn(port, pKey) !== undefined && mtu <= most.mtu && keepsUp;
 }

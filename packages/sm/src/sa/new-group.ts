@@ -1,12 +1,45 @@
 import { McMemberRecord, SaStatus, SwitchInfo } from '@ibkit/mad';
-import { MAX_UNICAST_LID, PERMISSIVE_LID } from '@ibkit/packet';
+import { DEFAULT_P_KEY, MAX_UNICAST_LID, PERMISSIVE_LID, parseGid } from '@ibkit/packet';
 import { isZero } from '../bytes.js';
 import { type Directory, gidOf } from '../directory.js';
 import { type KnownPort, SUBNET_PREFIX, SUBNET_TIMEOUT } from '../subnet.js';
 import type { SaRequest } from './records.js';
-import { capacityOf, select } from './selectors.js';
+import { capacityOf, Selector, select } from './selectors.js';
 
 const LINK_LOCAL = 2;
+
+/** An MGID's third and fourth bytes say whose it is. */
+const IP_SIGNATURES = [0x401b, 0x601b];
+const OWN_SIGNATURE = 0xa01b;
+
+export function isMulticastGid(gid: Uint8Array): boolean {
+  return gid[0] === 0xff;
+}
+
+/** Not with reserved flags, unless it is IPoIB's; nor one of those that the administrator makes up. */
+function mayBeAskedFor(mgid: Uint8Array): boolean {
+  const signature = (mgid[2]! << 8) | mgid[3]!;
+  const hasReservedFlags = mgid[1]! >= 0x20 && !IP_SIGNATURES.includes(signature);
+  const isOwn = signature === OWN_SIGNATURE && (mgid[1]! & 0x0f) === LINK_LOCAL;
+  return isMulticastGid(mgid) && !hasReservedFlags && !isOwn;
+}
+
+/** IPoIB hosts expect to find it. It has OpenSM's values: 2048 bytes at 10 Gb/s. */
+export function broadcastGroup(mlid: number): Uint8Array {
+  return McMemberRecord.encode({
+    mgid: parseGid('ff12:401b:ffff::ffff:ffff'),
+    mlid,
+    qKey: 0x0b1b,
+    pKey: DEFAULT_P_KEY,
+    scope: LINK_LOCAL,
+    mtuSelector: Selector.exactly,
+    mtu: 4,
+    rateSelector: Selector.exactly,
+    rate: 3,
+    packetLifeTimeSelector: Selector.exactly,
+    packetLifeTime: SUBNET_TIMEOUT,
+  });
+}
 
 /** The record of the group that a join asks to create, with no MLID yet; or the status to refuse with. */
 export function describeNewGroup(
@@ -18,6 +51,7 @@ export function describeNewGroup(
   }
   const asked = McMemberRecord.decode(query.given());
   const { mgid, qKey, pKey, sl, flowLabel, trafficClass, hopLimit } = asked;
+  if (!isZero(mgid) && !mayBeAskedFor(mgid)) return SaStatus.requestInvalid;
   // If it can be, the group is one that every host can join.
   const hosts = [port, ...subnet.endPorts.filter(({ peer }) => peer)];
   const [forAll, forPort] = [hosts, [port]].map((ports) =>
@@ -30,11 +64,11 @@ export function describeNewGroup(
   return McMemberRecord.encode({ ...group, ...qualities });
 }
 
-/** Transient, with the signature 0xa01b of an administrator's own, and the start of the prefix. */
+/** Transient, with the administrator's own signature, and the start of the prefix. */
 export function madeUpMgid(scope: number, serial: number): Uint8Array {
   return gidOf(
     BigInt(serial),
-    (BigInt(0xff10a01b + (scope << 16)) << 32n) | (SUBNET_PREFIX >> 32n),
+    (BigInt(0xff100000 + (scope << 16) + OWN_SIGNATURE) << 32n) | (SUBNET_PREFIX >> 32n),
   );
 }
 

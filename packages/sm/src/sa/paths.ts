@@ -3,7 +3,8 @@ import { MANAGEMENT_VL } from '@ibkit/packet';
 import { gidOf, guidOf } from '../directory.js';
 import { type KnownPort, SUBNET_TIMEOUT, stateOf } from '../subnet.js';
 import { PARTITION_BITS, pKeyIn, sharedPKeys } from '../sweep/partitions.js';
-import { type Groups, isMulticastGid } from './groups.js';
+import type { Groups } from './groups.js';
+import { isMulticastGid } from './new-group.js';
 import { canSee, MAX_RECORDS, type RecordSource, type SaRequest } from './records.js';
 import { capacityOf, hasValidCodes, satisfies, select } from './selectors.js';
 

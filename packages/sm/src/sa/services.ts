@@ -1,7 +1,6 @@
 import type { Clock } from '@ibkit/fabric';
 import { SaStatus, ServiceRecord } from '@ibkit/mad';
 import { formatGid } from '@ibkit/packet';
-import { isZero, sameBytes } from '../bytes.js';
 import { pKeyIn } from '../sweep/partitions.js';
 import type { RecordSource, SaRequest } from './records.js';
 
@@ -26,10 +25,9 @@ export class Services implements RecordSource {
   set(request: SaRequest): Uint8Array | number {
     const { query } = request;
     if (!query.has('serviceId', 'serviceGid')) return SaStatus.insufficientComponents;
-    const record = query.given();
+    const record = query.record.slice();
     if (!isInPartition(request, record)) return SaStatus.requestInvalid;
     const old = this.#current(nameOf(record));
-    if (old && !hasKey(record, old)) return SaStatus.requestDenied;
     if (!old && this.#services.size >= MAX_SERVICES) return SaStatus.noResources;
     if (!query.has('serviceLease')) ServiceRecord.set.serviceLease(record, 0, INDEFINITE);
     const lease = ServiceRecord.get.serviceLease(record);
@@ -39,11 +37,10 @@ export class Services implements RecordSource {
   }
 
   delete(request: SaRequest): Uint8Array | number {
-    if (!request.query.has('serviceId', 'serviceGid')) return SaStatus.insufficientComponents;
-    const asked = request.query.given();
+    // As in OpenSM, the record names the service whatever the component mask says.
+    const asked = request.query.record;
     const old = this.#current(nameOf(asked));
     if (!old || !isInPartition(request, old)) return SaStatus.noRecords;
-    if (!hasKey(asked, old)) return SaStatus.requestDenied;
     this.#services.delete(nameOf(asked));
     return shown(request, old);
   }
@@ -70,11 +67,6 @@ function nameOf(record: Uint8Array): string {
 function isInPartition({ requester }: SaRequest, record: Uint8Array): boolean {
   const pKey = ServiceRecord.get.servicePKey(record);
   return pKey === 0 || pKeyIn(requester, pKey) !== undefined;
-}
-
-function hasKey(asked: Uint8Array, old: Uint8Array): boolean {
-  const key = ServiceRecord.get.serviceKey(old);
-  return isZero(key) || sameBytes(key, ServiceRecord.get.serviceKey(asked));
 }
 
 function shown({ isTrusted }: SaRequest, record: Uint8Array): Uint8Array {
