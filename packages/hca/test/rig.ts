@@ -20,6 +20,7 @@ export function rig({
   delayNs = undefined,
   lose = undefined,
   size = 65536,
+  tapped = true,
 } = {}) {
   const fabric = activePair();
   const [a, b] = fabric.nodes.map((node, side) => {
@@ -45,10 +46,11 @@ export function rig({
   else if (connection) for (const { qp } of [a, b]) qp.activate({ qKey: Q_KEY });
 
   const [packets, wire] = [[], []];
-  fabric.tap((packet) => {
-    wire.push(packet.slice());
-    packets.push(parsePacket(wire.at(-1)));
-  });
+  if (tapped)
+    fabric.tap((packet) => {
+      wire.push(packet.slice());
+      packets.push(parsePacket(wire.at(-1)));
+    });
   return {
     fabric,
     a,

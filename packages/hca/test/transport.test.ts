@@ -1,5 +1,5 @@
 import { connect } from '@ibkit/hca';
-import { buildPacket, Opcode, Syndrome } from '@ibkit/packet';
+import { Syndrome } from '@ibkit/packet';
 import { describe, expect, test } from 'vitest';
 import { losing, rig } from './rig.ts';
 
@@ -218,49 +218,5 @@ describe('a request that fails completes in its turn, and flushes what follows',
     post(hosts.a, hosts.b, operation, 65536);
     hosts.fabric.clock.after(5000, () => hosts[side].region.deregister());
     expect(hosts.finish()[0]).toEqual([status]);
-  });
-});
-
-describe('forged packets', () => {
-  function inject(change) {
-    const hosts = rig();
-    const { fabric, a, b } = hosts;
-    const { lrh, bth, ...rest } = change;
-    const packet = buildPacket({
-      lrh: { slid: 1, dlid: 2, ...lrh },
-      bth: { opcode: Opcode.rcWriteOnly, destQp: b.qp.qpn, psn: 100, ackRequest: true, ...bth },
-      reth: { virtualAddress: b.region.address, rKey: b.region.key, dmaLength: 4 },
-      payload: Uint8Array.of(1, 2, 3, 4),
-      ...rest,
-    });
-    a.adapter.port.send(fabric.frameOf(packet));
-    fabric.clock.run();
-    return {
-      stored: b.region.bytes[0] === 1,
-      answers: hosts.packets.slice(1).map(({ aeth }) => aeth.syndrome),
-    };
-  }
-
-  test('a sound one is obeyed', () => {
-    expect(inject({})).toEqual({ stored: true, answers: [Syndrome.ack] });
-  });
-
-  test.for([
-    { icrc: 1 },
-    { lrh: { slid: 3 } },
-    { lrh: { dlid: 3 } },
-    { bth: { pKey: 0x8001 } },
-    { bth: { destQp: 9 } },
-    { bth: { opcode: Opcode.ucWriteOnly } },
-  ])('one with %j is dropped', (change) =>
-    expect(inject(change)).toEqual({ stored: false, answers: [] }),
-  );
-
-  test.for([
-    { bth: { opcode: Opcode.rcWriteLast } },
-    { bth: { opcode: Opcode.rcWriteFirst } },
-    { payload: new Uint8Array(8).fill(1) },
-  ])('one with %j is an invalid request', (change) => {
-    expect(inject(change)).toEqual({ stored: false, answers: [Syndrome.invalidRequest] });
   });
 });

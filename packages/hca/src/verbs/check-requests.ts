@@ -82,7 +82,8 @@ function addTransfer(work: SendWork, request: TransferRequest, qp: QueuePair): v
     addInvalidation(work, invalidate, qp);
   }
   if (offloads) {
-    if (qp.type !== 'rawPacket') invalid('only a rawPacket queue pair has offloads');
+    if (qp.type !== 'rawPacket' || operation !== 'send')
+      invalid('only a send on a rawPacket queue pair has offloads');
     checkRange('mss', offloads.mss ?? 0, 0, MAX_MSS);
     work.offloads = offloads;
   }

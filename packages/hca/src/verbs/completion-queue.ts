@@ -80,6 +80,7 @@ export class CompletionQueue {
     return new Promise((resolve, reject) => {
       if (!(timeoutNs >= 0)) invalid(`timeoutNs must be 0 or more, not ${timeoutNs}`);
       wait(clock, {
+        source: this,
         deadlineNs: clock.now + timeoutNs,
         check: () => {
           const [completion] = this.poll(1);
@@ -141,7 +142,7 @@ export class CompletionQueue {
 
   #interrupt(solicited: boolean): void {
     const { clock } = this.adapter.engine;
-    notifyWaiters(clock);
+    notifyWaiters(clock, this);
     const armed = this.#armed;
     if (armed && (solicited || !armed.solicitedOnly)) {
       this.#armed = undefined;
@@ -158,7 +159,7 @@ export class CompletionQueue {
   #overran(): void {
     const { engine, events } = this.adapter;
     if (this.lifetime.isOver) return;
-    notifyWaiters(engine.clock);
+    notifyWaiters(engine.clock, this);
     events?.raise({ type: 'completionQueueError', completionQueue: this });
     engine.clock.after(0, () => {
       for (const qp of this.queuePairs.values()) qp.hardware.fail('queuePairFatal');

@@ -139,16 +139,16 @@ export class QueuePair {
     bringUp(this, { port: this.homePort.number, qKey, pKeyIndex, sendPsn: this.#psn });
   }
 
-  /** Work that is posted before `readyToSend` waits for it. */
+  /** Work that is posted in `init` or `readyToReceive` waits for `readyToSend`. */
   postSend(request: SendRequest): void {
-    this.#lifetime.check();
+    this.#checkPostable();
     const work = workOf(request, this);
     this.hardware.sends.doorbell(this.#queues.sends.post(work, request.id ?? 0));
     if (request.operation === 'bindWindow') request.window.latestKey = work.binding!.key;
   }
 
   postReceive(request: ReceiveRequest): void {
-    this.#lifetime.check();
+    this.#checkPostable();
     if (this.sharedReceiveQueue) invalid('post to the shared receive queue instead');
     this.#queues.receives.post(request);
     if (this.state === 'error') this.hardware.inbox.flush();
@@ -196,6 +196,12 @@ export class QueuePair {
     const { sends, receives } = this.#queues;
     const posted = `${sends.outstanding} send and ${receives.outstanding} receive requests posted`;
     return `queue pair 0x${this.qpn.toString(16)} is in ${this.state} with ${posted}`;
+  }
+
+  #checkPostable(): void {
+    this.#lifetime.check();
+    if (this.state === 'reset')
+      invalid('a queue pair in reset takes no work: connect or modify it');
   }
 
   #stop(): void {

@@ -39,9 +39,9 @@ export class ReceivePoster {
       slots: powerOfTwoFrom(shared ? depth + 1 : depth),
       stride,
     });
-    this.reset();
   }
 
+  /** Empties the ring. Nothing can be posted before the first call. */
   reset(): void {
     const { ring, format } = this;
     for (let slot = 0; slot < ring.slots; slot++) format.link(ring, slot, (slot + 1) % ring.slots);

@@ -44,6 +44,7 @@ export class SharedReceiveQueue {
       maxSegments,
       shared: true,
     });
+    this.poster.reset();
     this.hardware = new ReceiveQueue(this.poster.ring, format, srqn);
     this.hardware.onLimit = () =>
       adapter.events?.raise({ type: 'srqLimitReached', sharedReceiveQueue: this });

@@ -2,6 +2,8 @@
 import type { Clock } from '@ibkit/fabric';
 
 export interface Waiter {
+  /** What it waits on. */
+  readonly source: object;
   readonly deadlineNs: number;
   /** Settles its promise if it can by now, and says whether it did. */
   check(): boolean;
@@ -14,19 +16,25 @@ export interface Waiter {
 const TURNS_TO_SETTLE = 50;
 
 class Scheduler {
-  readonly #waiters = new Set<Waiter>();
+  readonly #waiters = new Map<object, Set<Waiter>>();
+  /** The sources whose waiters are worth checking. */
+  readonly #news = new Set<object>();
+  /** No deadline is sooner than this. */
+  #horizonNs = Infinity;
   #running = false;
-  #news = false;
 
   constructor(private readonly clock: Clock) {}
 
   add(waiter: Waiter): void {
-    this.#waiters.add(waiter);
+    const { source, deadlineNs } = waiter;
+    this.#waiters.set(source, (this.#waiters.get(source) ?? new Set()).add(waiter));
+    this.#news.add(source);
+    this.#horizonNs = Math.min(this.#horizonNs, deadlineNs);
     if (!this.#running) void this.#run();
   }
 
-  notify(): void {
-    this.#news = true;
+  notify(source: object): void {
+    if (this.#waiters.has(source)) this.#news.add(source);
   }
 
   async #run(): Promise<void> {
@@ -34,33 +42,55 @@ class Scheduler {
     while (this.#waiters.size > 0) {
       for (let turn = 0; turn < TURNS_TO_SETTLE; turn++) await undefined;
       try {
-        this.#runUntilOneEnds();
+        while (!this.#settleSome() && !this.#giveOneUp()) this.#runClock();
       } catch (error) {
         // A listener threw as the clock ran, and only those who wait can be told.
-        for (const waiter of this.#waiters) waiter.reject(error);
+        for (const waiter of this.#all()) waiter.reject(error);
         this.#waiters.clear();
       }
     }
     this.#running = false;
   }
 
-  #runUntilOneEnds(): void {
+  #runClock(): void {
     const { clock } = this;
-    const waiters = this.#waiters;
-    for (;;) {
-      const before = waiters.size;
-      this.#news = false;
-      for (const waiter of waiters) if (waiter.check()) waiters.delete(waiter);
-      if (waiters.size < before) return;
-      const first = [...waiters].reduce((a, b) => (b.deadlineNs < a.deadlineNs ? b : a));
-      if (clock.idle || clock.now >= first.deadlineNs) {
-        // One at a time, since what its task does next may be what the others wait for.
-        waiters.delete(first);
-        first.giveUp(clock.idle ? 'idle' : 'deadline');
-        return;
+    const forNs = this.#horizonNs - clock.now;
+    clock.run({ forNs, until: () => this.#news.size > 0 || clock.idle });
+  }
+
+  #settleSome(): boolean {
+    let settled = false;
+    for (const source of this.#news) {
+      for (const waiter of this.#waiters.get(source) ?? []) {
+        if (!waiter.check()) break;
+        this.#remove(waiter);
+        settled = true;
       }
-      clock.run({ forNs: first.deadlineNs - clock.now, until: () => this.#news || clock.idle });
     }
+    this.#news.clear();
+    return settled;
+  }
+
+  /** One at a time, since what its task does next may be what the others wait for. */
+  #giveOneUp(): boolean {
+    const { idle, now } = this.clock;
+    if (!idle && now < this.#horizonNs) return false;
+    const first = this.#all().reduce((a, b) => (b.deadlineNs < a.deadlineNs ? b : a));
+    this.#horizonNs = first.deadlineNs;
+    if (!idle && now < first.deadlineNs) return false;
+    this.#remove(first);
+    first.giveUp(idle ? 'idle' : 'deadline');
+    return true;
+  }
+
+  #all(): Waiter[] {
+    return [...this.#waiters.values()].flatMap((waiters) => [...waiters]);
+  }
+
+  #remove(waiter: Waiter): void {
+    const waiters = this.#waiters.get(waiter.source)!;
+    waiters.delete(waiter);
+    if (waiters.size === 0) this.#waiters.delete(waiter.source);
   }
 }
 
@@ -72,7 +102,7 @@ export function wait(clock: Clock, waiter: Waiter): void {
   scheduler.add(waiter);
 }
 
-/** Something that a waiter may be waiting for has happened. */
-export function notifyWaiters(clock: Clock): void {
-  SCHEDULERS.get(clock)?.notify();
+/** Something has happened at `source` that its waiters may be waiting for. */
+export function notifyWaiters(clock: Clock, source: object): void {
+  SCHEDULERS.get(clock)?.notify(source);
 }
