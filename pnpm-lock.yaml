@@ -39,6 +39,21 @@ importers:
         specifier: 4.1.12
         version: 4.1.12(@types/node@20.19.43)(vite@8.4.5(@types/node@20.19.43)(yaml@2.9.1))
 
+  docs/examples/trainer:
+    dependencies:
+      '@ibkit/fabric':
+        specifier: workspace:^
+        version: link:../../../packages/fabric
+      '@ibkit/hca':
+        specifier: workspace:^
+        version: link:../../../packages/hca
+      '@ibkit/sm':
+        specifier: workspace:^
+        version: link:../../../packages/sm
+      '@ibkit/trainer':
+        specifier: workspace:^
+        version: link:../../../packages/trainer
+
   packages/bridge:
     dependencies:
       '@ibkit/codec':
@@ -109,6 +124,9 @@ importers:
       '@ibkit/sm':
         specifier: workspace:^
         version: link:../sm
+      '@ibkit/trainer':
+        specifier: workspace:^
+        version: link:../trainer
       commander:
         specifier: 14.0.3
         version: 14.0.3
@@ -198,6 +216,21 @@ importers:
         specifier: workspace:^
         version: link:../packet
 
+  packages/trainer:
+    dependencies:
+      '@ibkit/codec':
+        specifier: workspace:^
+        version: link:../codec
+      '@ibkit/fabric':
+        specifier: workspace:^
+        version: link:../fabric
+      '@ibkit/mad':
+        specifier: workspace:^
+        version: link:../mad
+      '@ibkit/packet':
+        specifier: workspace:^
+        version: link:../packet
+
   tools/bench:
     dependencies:
       '@ibkit/capture':
@@ -266,6 +299,9 @@ importers:
       '@ibkit/sm':
         specifier: workspace:^
         version: link:../../packages/sm
+      '@ibkit/trainer':
+        specifier: workspace:^
+        version: link:../../packages/trainer
 
   tools/oracle:
     dependencies:

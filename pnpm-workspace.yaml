@@ -1,6 +1,7 @@
 packages:
   - packages/*
   - tools/*
+  - docs/examples/trainer
 confirmModulesPurge: false
 engineStrict: true
 ignoredBuiltDependencies:

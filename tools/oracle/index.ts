@@ -5,6 +5,7 @@ export { hasManagementTools } from './management-tools.ts';
 export { hasScapy, scapy } from './scapy.ts';
 export { hex, scratchPath } from './scratch.ts';
 export { sharedFiles, sharedPath } from './shared-data.ts';
+export { hasTcl } from './tcl.ts';
 export { hasTshark, tshark, tsharkTrees } from './tshark.ts';
 export { compareWithTshark } from './tshark-fields.ts';
 export { tsharkMads } from './tshark-mads.ts';

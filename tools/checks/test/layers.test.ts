@@ -15,8 +15,9 @@ const MAY_IMPORT = {
   fabric: ['mad'],
   sm: ['fabric'],
   hca: ['prm', 'fabric'],
+  trainer: ['fabric'],
   bridge: ['hca'],
-  emulator: ['dissect', 'sm', 'bridge'],
+  emulator: ['dissect', 'sm', 'trainer', 'bridge'],
 };
 
 /** These and `/node` entry points may use Node. The rest is the core, which runs in a browser too. */

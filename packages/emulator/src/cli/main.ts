@@ -11,6 +11,7 @@ const COMMANDS = new Map<string, () => Promise<Adder>>([
   ['run', async () => (await import('./run/command.js')).addRunCommand],
   ['decode', async () => (await import('./decode/command.js')).addDecodeCommand],
   ['import', async () => (await import('./import-command.js')).addImportCommand],
+  ['tcl', async () => (await import('./tcl-command.js')).addTclCommand],
   ['exec', async () => (await import('./live/commands.js')).addLiveCommands],
 ]);
 

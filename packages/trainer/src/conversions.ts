@@ -1,0 +1,81 @@
+// Turns what a script passes into what the trainer works with, or says why it cannot.
+import { Opcode } from '@ibkit/packet';
+import * as constants from './constants.js';
+import { fail, quote } from './error.js';
+
+const NAMED = new Map<string, number>([
+  ...Object.values(constants).flatMap((group) => Object.entries(group)),
+  ...Object.entries(Opcode),
+  ['true', 1],
+  ['false', 0],
+]);
+
+// A leading zero means octal in Tcl and nothing in JavaScript, so it is refused.
+const INTEGER = /^([+-]?)(0+|[1-9]\d{0,79}|0x[\da-f]{1,80}|0o[0-7]{1,80}|0b[01]{1,256})$/i;
+
+export function parseInteger(text: string): bigint | undefined {
+  const [, sign, digits] = INTEGER.exec(text.trim()) ?? [];
+  if (digits) return sign === '-' ? -BigInt(digits) : BigInt(digits);
+  return NAMED.has(text) ? BigInt(NAMED.get(text)!) : undefined;
+}
+
+export function toBigInt(what: string, value: unknown): bigint {
+  if (typeof value === 'bigint') return value;
+  if (typeof value === 'boolean' || Number.isSafeInteger(value)) return BigInt(value as number);
+  const parsed = typeof value === 'string' ? parseInteger(value) : undefined;
+  return parsed ?? fail('E_TYPE', `${what}: expected a whole number, not ${quote(value)}`);
+}
+
+export function bigIntIn(
+  what: string,
+  value: unknown,
+  least: number | bigint,
+  most: number | bigint,
+): bigint {
+  const whole = toBigInt(what, value);
+  if (whole >= least && whole <= most) return whole;
+  return fail('E_RANGE', `${what}: ${whole} is out of range (${least} to ${most})`);
+}
+
+export function integer(what: string, value: unknown, least: number, most: number): number {
+  return Number(bigIntIn(what, value, least, most));
+}
+
+export function duration(what: string, value: number): number {
+  if (Number.isFinite(value) && value >= 0) return value;
+  return fail('E_RANGE', `${what}: expected nanoseconds from 0 up, not ${quote(value)}`);
+}
+
+/** Makes a copy. Text stands for bytes as it does in Tcl: one character for each. */
+export function toBytes(what: string, value: unknown, most: number): Uint8Array {
+  if (typeof value !== 'string' && !(value instanceof Uint8Array)) {
+    fail('E_TYPE', `${what}: expected bytes, not ${quote(value)}`);
+  }
+  if (value.length > most) fail('E_RANGE', `${what}: ${value.length} bytes, but ${most} fit`);
+  if (typeof value !== 'string') return new Uint8Array(value);
+  const bytes = new Uint8Array(value.length);
+  for (let i = 0; i < value.length; i++) {
+    if (value.charCodeAt(i) > 0xff) fail('E_TYPE', `${what}: character ${i} is not a byte`);
+    bytes[i] = value.charCodeAt(i);
+  }
+  return bytes;
+}
+
+export function toList(what: string, value: unknown, most: number): readonly unknown[] {
+  const list = typeof value === 'string' ? (value.match(/\S+/g) ?? []) : value;
+  if (!Array.isArray(list)) fail('E_TYPE', `${what}: expected a list, not ${quote(value)}`);
+  if (list.length > most) fail('E_RANGE', `${what}: ${list.length} entries, but ${most} fit`);
+  return list;
+}
+
+export function hexOf(bytes: Uint8Array): string {
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('');
+}
+
+export const bigEndian = (bytes: Uint8Array): bigint => BigInt(`0x0${hexOf(bytes)}`);
+
+export function bytesOf(value: bigint, length: number): Uint8Array {
+  return Uint8Array.from({ length }, (_, i) =>
+    Number((value >> BigInt(8 * (length - 1 - i))) & 0xffn),
+  );
+}

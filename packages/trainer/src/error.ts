@@ -1,0 +1,52 @@
+import { printable } from '@ibkit/codec';
+import { EErrtype } from './constants.js';
+
+/** What every call throws when it fails. The message is one line, safe to print. */
+export class IGCError extends Error {
+  override readonly name = 'IGCError';
+  #code: number;
+
+  /** An error with an `EErrtype` code, or a copy of another. */
+  constructor(code: number | IGCError = EErrtype.E_OK, message = '') {
+    super(printable(code instanceof IGCError ? code.message : message));
+    this.#code = code instanceof IGCError ? code.#code : code;
+  }
+
+  /** Its `EErrtype` code. */
+  Error(): number {
+    return this.#code;
+  }
+
+  /** Makes it `E_OK`, with no message. */
+  Clear(): void {
+    this.#code = EErrtype.E_OK;
+    this.message = '';
+  }
+
+  /** The code's name and the message. */
+  Print(): string {
+    return this.message ? `${errorName(this.#code)}: ${this.message}` : errorName(this.#code);
+  }
+
+  override toString(): string {
+    return this.Print();
+  }
+}
+
+export function errorName(code: number): string {
+  return Object.entries(EErrtype).find(([, value]) => value === code)?.[0] ?? `error ${code}`;
+}
+
+export function fail(kind: keyof typeof EErrtype, message: string): never {
+  throw new IGCError(EErrtype[kind], message);
+}
+
+const LONGEST_QUOTE = 60;
+
+/** A value as a message shows it. */
+export function quote(value: unknown): string {
+  if (typeof value === 'object' && value) return `a ${value.constructor?.name ?? 'plain object'}`;
+  const text = String(value);
+  const short = text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}...` : text;
+  return typeof value === 'string' ? `"${short}"` : short;
+}

@@ -1,0 +1,23 @@
+import { type Clock, gigabitsPerSecond, type Port, type PortProbe } from '@ibkit/fabric';
+import { CREDIT_BLOCK_SIZE } from '@ibkit/packet';
+import type { Events } from './events.js';
+import type { PerformanceCounters } from './performance-counters.js';
+import type { GeneratorProperties } from './settings.js';
+
+/** What the parts of an exerciser share. */
+export interface Context {
+  readonly port: Port;
+  readonly probe: PortProbe;
+  readonly clock: Clock;
+  readonly settings: GeneratorProperties;
+  readonly events: Events;
+  readonly counters: PerformanceCounters;
+  triggerOut(): void;
+}
+
+/** The time that each lane takes over one byte. */
+export function symbolNs({ rate }: Port): number {
+  return 8 / gigabitsPerSecond({ width: 1, speed: rate.speed });
+}
+
+export const blocksOf = (length: number): number => Math.ceil(length / CREDIT_BLOCK_SIZE);

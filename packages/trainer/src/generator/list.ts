@@ -1,0 +1,70 @@
+import { formatGuid } from '@ibkit/packet';
+import { Bench } from '../bench.js';
+import { integer } from '../conversions.js';
+import { Deletable, instance } from '../deletable.js';
+
+/** One exerciser, as it was when it was listed. */
+export class IGCGeneratorInfo extends Deletable {
+  readonly #port: number;
+  readonly #serial: string;
+  readonly #isBusy: boolean;
+
+  /** @internal */
+  constructor(bench: Bench, port: number) {
+    super();
+    this.#port = port;
+    this.#serial = formatGuid(bench.ports[port]!.guid);
+    this.#isBusy = bench.isBusy(port);
+  }
+
+  /** The number to give `Connect`. */
+  GetPort(): number {
+    return this.#port;
+  }
+
+  /** Its port's GUID, as text. */
+  GetSerial(): string {
+    return this.#serial;
+  }
+
+  /** Whether a generator was connected to it. */
+  IsBusy(): boolean {
+    return this.#isBusy;
+  }
+
+  override Print(): string {
+    return `exerciser ${this.#port}, serial ${this.#serial}${this.#isBusy ? ', busy' : ''}`;
+  }
+}
+
+/** The exercisers of a bench. */
+export class IGCGeneratorList extends Deletable {
+  readonly #bench: Bench;
+  #infos: IGCGeneratorInfo[] = [];
+
+  /** Scans the bench. */
+  constructor(bench: Bench) {
+    super();
+    this.#bench = instance('bench', bench, Bench);
+    this.Rescan();
+  }
+
+  /** Looks again. */
+  Rescan(): void {
+    this.#infos = this.#bench.ports.map((_, port) => new IGCGeneratorInfo(this.#bench, port));
+  }
+
+  /** How many there are. */
+  Count(): number {
+    return this.#infos.length;
+  }
+
+  /** One of them. It is also the manual's `operator[]`. */
+  Get(index: number): IGCGeneratorInfo {
+    return this.#infos[integer('index', index, 0, this.#infos.length - 1)]!;
+  }
+
+  override Print(): string {
+    return this.#infos.join('\n');
+  }
+}

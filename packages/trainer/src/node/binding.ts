@@ -1,0 +1,165 @@
+import { Opcode } from '@ibkit/packet';
+import type { Bench } from '../bench.js';
+import { MAX_BUFFER_BYTES } from '../buffer.js';
+import type { Responder } from '../compliance/trial.js';
+import * as constants from '../constants.js';
+import { integer, parseInteger, toBigInt, toBytes, toList } from '../conversions.js';
+import { Deletable, isDeleted } from '../deletable.js';
+import { errorName, fail, IGCError, quote } from '../error.js';
+import { CLASSES, type Command, classCommands, type Parameter } from './commands.js';
+import { Handles } from './handles.js';
+import { type TclCommand, toBoolean } from './tcl-handlers.js';
+import { TclGone, type TclProcess, type Words } from './tcl-process.js';
+
+const REAL = /^[+-]?(0|[1-9]\d{0,20})(\.\d{0,30})?(e[+-]?\d{1,3})?$/i;
+
+/** An error in a script's own command, on its way back to the script. */
+class TclError extends Error {
+  constructor(
+    message: string,
+    readonly options: string,
+  ) {
+    super(message);
+  }
+}
+
+/** Serves a script's commands: turns words into arguments by their declared types, and back. */
+export class Binding {
+  readonly #commands = classCommands();
+  readonly #extras: ReadonlyMap<string, (...words: string[]) => unknown>;
+  readonly #handles = new Handles();
+
+  constructor(
+    private readonly tcl: TclProcess,
+    private readonly bench: Bench,
+    extras: Readonly<Record<string, (...words: string[]) => unknown>>,
+  ) {
+    this.#extras = new Map(Object.entries(extras));
+  }
+
+  /** Ends only by throwing `TclGone`. */
+  run(): void {
+    const named = [...Object.values(constants), Opcode].flatMap((group) => Object.entries(group));
+    this.tcl.send([...this.#commands.keys(), ...this.#extras.keys()], named.flat().map(String));
+    this.#serve();
+  }
+
+  /** Answers requests until the script returns from a call of ours. */
+  #serve(): string {
+    for (;;) {
+      const [kind, first = '', ...rest] = this.tcl.receive();
+      if (kind === 'return') return first;
+      if (kind === 'error') throw new TclError(first, rest[0]!);
+      this.tcl.send(...this.#answer(first, rest));
+    }
+  }
+
+  #answer(name: string, words: string[]): Words[] {
+    try {
+      const command = this.#commands.get(name);
+      const result = command
+        ? this.#execute(name, command, words)
+        : this.#extras.get(name)!(...words);
+      return ['return', this.#wordsOf(result)];
+    } catch (error) {
+      if (error instanceof TclGone || !(error instanceof Error)) throw error;
+      if (error instanceof TclError) return ['rethrow', error.message, error.options];
+      const code = error instanceof IGCError ? errorName(error.Error()) : error.name;
+      return ['error', `${name}: ${error.message}`, ['IGAPI', code]];
+    }
+  }
+
+  #execute(name: string, { parameters, run }: Command, words: string[]): unknown {
+    const given = parameters.filter(({ type }) => type !== 'Bench');
+    if (
+      words.length > given.length ||
+      words.length < given.filter(({ optional }) => !optional).length
+    ) {
+      const usage = given.map((each) => (each.optional ? `?${each.name}?` : each.name));
+      fail('E_TYPE', `wrong # args: should be "${[name, ...usage].join(' ')}"`);
+    }
+    const args = parameters.map((parameter) => {
+      const word = words[given.indexOf(parameter)];
+      return parameter.type === 'Bench'
+        ? this.bench
+        : word === undefined
+          ? word
+          : this.#valueOf(parameter, word);
+    });
+    const result = run(args);
+    const self = args[0] as object;
+    if (name.startsWith('delete_') || isDeleted(self)) this.#handles.forget(self);
+    return result;
+  }
+
+  #valueOf({ name, type }: Parameter, word: string): unknown {
+    switch (type) {
+      case 'number':
+        return REAL.test(word) ? Number(word) : Number(toBigInt(name, word));
+      case 'number | bigint':
+        return toBigInt(name, word);
+      case 'number | IGCError':
+        return parseInteger(word) === undefined
+          ? this.#objectOf(name, 'IGCError', word)
+          : Number(parseInteger(word));
+      case 'boolean':
+        return toBoolean(name, word);
+      case 'string':
+        // The script may have changed its directory.
+        return name === 'path' ? this.#call('::file normalize', [word]) : word;
+      case 'Uint8Array':
+        return toBytes(name, word, MAX_BUFFER_BYTES);
+      case 'number[]':
+        return toList(name, word, Infinity);
+      case 'value':
+      case 'PropertyValue | IGCVal':
+        return word.startsWith('IGCVal@') && this.#handles.isHandle(word)
+          ? this.#handles.find(name, word)
+          : word;
+      case 'TclCommand':
+        return ((...values) => this.#call(word, values)) satisfies TclCommand;
+      case 'ConnectResponder':
+        return (...values: number[]) => responderOf(this.#call(word, values));
+      default:
+        return this.#objectOf(name, type, word);
+    }
+  }
+
+  #objectOf(name: string, type: string, word: string): object {
+    const object = this.#handles.find(name, word);
+    if (object instanceof CLASSES[type]!) return object;
+    return fail('E_TYPE', `${name}: ${word} is not an ${type}`);
+  }
+
+  #wordsOf(value: unknown): Words {
+    if (typeof value !== 'object' || !value)
+      return String(typeof value === 'boolean' ? Number(value) : (value ?? ''));
+    if (value instanceof Uint8Array) return Buffer.from(value).toString('latin1');
+    if (value instanceof Deletable || value instanceof IGCError) return this.#handles.of(value);
+    return (Array.isArray(value) ? value : Object.entries(value).flat()).map((each) =>
+      this.#wordsOf(each),
+    );
+  }
+
+  #call(command: string, values: unknown[]): string {
+    const lent = values.filter((value) => value instanceof Deletable && !this.#handles.has(value));
+    try {
+      this.tcl.send('call', command, this.#wordsOf(values));
+      return this.#serve();
+    } finally {
+      for (const object of lent) this.#handles.forget(object as object);
+    }
+  }
+}
+
+function responderOf(dict: string): Responder {
+  const words = dict.trim().split(/\s+/);
+  const field = (key: string): string =>
+    words.find((_, i) => i % 2 === 1 && words[i - 1] === key) ??
+    fail('E_TYPE', `connect: no ${key} in ${quote(dict)}`);
+  return {
+    qpn: integer('qpn', field('qpn'), 0, 0xffffff),
+    address: toBigInt('address', field('address')),
+    rKey: integer('rKey', field('rKey'), 0, 0xffffffff),
+  };
+}

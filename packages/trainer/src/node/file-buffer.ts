@@ -1,0 +1,50 @@
+import { closeSync, openSync, readSync, writeFileSync } from 'node:fs';
+import { getSystemErrorMap } from 'node:util';
+import { MAX_BUFFER_BYTES, IGCBuffer as MemoryBuffer } from '../buffer.js';
+import { fail, quote } from '../error.js';
+
+const CHUNK_SIZE = 1 << 16;
+
+/** A buffer that can also read and write files. */
+export class IGCBuffer extends MemoryBuffer {
+  /** Saves its bytes, with zeros to fill the last. In TypeScript, import the class from `/node`. */
+  WriteFile(path: string): void {
+    naming(path, () => writeFileSync(path, this.PeekData()));
+  }
+
+  /** Replaces its contents with a file's. In TypeScript, import the class from `/node`. */
+  ReadFile(path: string): void {
+    const pieces = naming(path, () => readPieces(path));
+    this.Clear();
+    for (const piece of pieces) this.PushData(piece);
+  }
+}
+
+/** A pipe or a device does not tell its size, and may never end. */
+function readPieces(path: string): Uint8Array[] {
+  const file = openSync(path, 'r');
+  try {
+    const pieces: Uint8Array[] = [];
+    const chunk = new Uint8Array(CHUNK_SIZE);
+    for (let size = 0, count = readSync(file, chunk); count > 0; count = readSync(file, chunk)) {
+      size += count;
+      if (size > MAX_BUFFER_BYTES) fail('E_OVERFLOW', `${path}: a buffer holds 32 MiB at most`);
+      pieces.push(chunk.slice(0, count));
+    }
+    return pieces;
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** Runs a file operation, and words its failure as `path: cause`. */
+export function naming<T>(path: string, operation: () => T): T {
+  if (typeof path !== 'string') fail('E_TYPE', `path: expected text, not ${quote(path)}`);
+  try {
+    return operation();
+  } catch (error) {
+    const reason = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1];
+    if (reason) fail('E_FILE', `${path}: ${reason}`);
+    throw error;
+  }
+}

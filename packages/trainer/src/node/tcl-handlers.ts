@@ -1,0 +1,50 @@
+import { parseInteger } from '../conversions.js';
+import { fail, quote } from '../error.js';
+import { IGCCallBack, IGCPacketHandler } from '../generator/handlers.js';
+import type { IGCPacket } from '../packets/packets.js';
+
+/** A Tcl command, or the first words of one. It runs at global level, with the values added. */
+export type TclCommand = (...values: unknown[]) => string;
+
+export function toBoolean(what: string, word: string): boolean {
+  if (/^(true|yes|on|false|no|off)$/i.test(word)) return /^(t|y|on)/i.test(word);
+  return (
+    (parseInteger(word) ?? fail('E_TYPE', `${what}: expected a boolean, not ${quote(word)}`)) !== 0n
+  );
+}
+
+/** Only in Tcl: a handler made of two commands. The packet's handle lasts for each call only. */
+export class IGCPacketHandlerTcl extends IGCPacketHandler {
+  readonly #check: TclCommand;
+  readonly #action: TclCommand;
+
+  /** Each gets the packet's handle as a last argument. `check` returns a boolean. */
+  constructor(check: TclCommand, action: TclCommand) {
+    super();
+    this.#check = check;
+    this.#action = action;
+  }
+
+  CheckPacket(packet: IGCPacket): boolean {
+    return toBoolean("the result of a handler's check", this.#check(packet));
+  }
+
+  HandlePacket(packet: IGCPacket): unknown {
+    return Number(parseInteger(this.#action(packet)) ?? 0);
+  }
+}
+
+/** Only in Tcl: a callback made of a command. */
+export class IGCCallBackTcl extends IGCCallBack {
+  readonly #notify: TclCommand;
+
+  /** The command gets the event as a last argument. */
+  constructor(notify: TclCommand) {
+    super();
+    this.#notify = notify;
+  }
+
+  Notify(event: number): unknown {
+    return Number(parseInteger(this.#notify(event)) ?? 0);
+  }
+}

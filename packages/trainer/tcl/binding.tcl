@@ -1,0 +1,99 @@
+# Runs a script with the trainer's commands: tclsh binding.tcl SCRIPT ?ARG ...?
+#
+# Each command is a request to the emulator, which answers on descriptor 3 what it reads from
+# descriptor 4. A message is one line of words, each in base 64, so that no value is ever parsed as
+# Tcl. Before it answers, the emulator may ask for calls of its own, which may make requests again.
+package require Tcl 8.6-
+
+namespace eval ::ibkit {
+    variable replies [open /dev/fd/3 rb]
+    variable requests [open /dev/fd/4 wb]
+
+    proc send {args} {
+        variable requests
+        puts $requests [join [lmap word $args {
+            binary encode base64 [encoding convertto utf-8 $word]
+        }]]
+        flush $requests
+    }
+
+    # Parentheses enclose a list, and each word starts with a colon.
+    proc receive {} {
+        variable replies
+        if {[gets $replies line] < 0} {exit 1}
+        set words {}
+        set outer {}
+        foreach token [split $line] {
+            if {$token eq "("} {
+                lappend outer $words
+                set words {}
+            } elseif {$token eq ")"} {
+                set words [list {*}[lindex $outer end] $words]
+                set outer [lrange $outer 0 end-1]
+            } else {
+                lappend words [encoding convertfrom utf-8 \
+                    [binary decode base64 [string range $token 1 end]]]
+            }
+        }
+        return $words
+    }
+
+    proc request {args} {
+        send call {*}$args
+        while 1 {
+            lassign [receive] kind first second
+            switch -- $kind {
+                return {return $first}
+                error {return -code error -errorcode $second $first}
+                rethrow {return -options $second $first}
+                call {
+                    set code [catch {uplevel #0 [list {*}$first {*}$second]} result options]
+                    if {$code == 1} {send error $result $options} else {send return $result}
+                }
+            }
+        }
+    }
+
+    # A process that the script left in the background would keep the descriptors open.
+    proc leave {command args} {
+        if {[llength $command] == 1 || [string is integer -strict [lindex $command 1]]} {
+            catch {send exit}
+        }
+    }
+
+    proc encodingOf {path} {
+        if {![file isfile $path]} {return utf-8}
+        set file [open $path rb]
+        set mark [read $file 2]
+        close $file
+        return [expr {$mark eq "\xff\xfe" ? "unicode" : "utf-8"}]
+    }
+
+    proc report {options} {
+        set trace [dict get $options -errorinfo]
+        set ours [string last "\n    invoked from within\n\"source -encoding" $trace]
+        catch {puts stderr [expr {$ours < 0 ? $trace : [string range $trace 0 $ours-1]}]}
+    }
+
+    apply {{} {
+        lassign [receive] commands constants
+        foreach name $commands {interp alias {} $name {} ::ibkit::request $name}
+        dict for {name value} $constants {set ::$name $value}
+        trace add execution ::exit enter ::ibkit::leave
+        # With no locale set, Tcl would print what a script says in UTF-8 as question marks.
+        if {[encoding system] eq "iso8859-1" && ![info exists ::env(LANG)]} {
+            encoding system utf-8
+            foreach channel {stdin stdout stderr} {catch {fconfigure $channel -encoding utf-8}}
+        }
+    } ::ibkit}
+}
+
+set argv [lassign $argv argv0]
+incr argc -1
+try {
+    source -encoding [::ibkit::encodingOf $argv0] $argv0
+} on error {- options} {
+    ::ibkit::report $options
+    exit 1
+}
+exit 0
