@@ -58,6 +58,14 @@ export function parseScenario({ source, text }: TextFile): Scenario {
   };
 }
 
+/** Reads one entry of a scenario's lists from plain data. Throws an `InputError` that names the key. */
+export function parseEntry<Entry>(schema: z.ZodType<Entry>, fields: unknown): Entry {
+  const { data, error } = schema.safeParse(fields);
+  if (!error) return data;
+  const { path, message } = explain(error.issues);
+  throw new InputError(path.length > 0 ? `${nameOf(path)}: ${message}` : message);
+}
+
 /** An alias with no anchor, or aliases that multiply, show only now. */
 function contentOf(document: Document, source: string): unknown {
   try {

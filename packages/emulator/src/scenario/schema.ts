@@ -10,7 +10,7 @@ import { bounds, chance, duration, name, size, whole } from './values.js';
 const MOST_ENTRIES = 10_000;
 const STATUSES = [...Object.keys(CompletionSyndrome), 'noLid'] as FlowFailure['status'][];
 
-const flow = z
+export const flow = z
   .strictObject({
     name: name.describe('What results and expectations call these flows'),
     pattern: z.enum(PATTERNS).describe('permutation unless given, or pair with from or to'),
