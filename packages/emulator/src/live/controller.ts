@@ -1,5 +1,5 @@
 import type { Bridge } from '@ibkit/bridge';
-import { applyFault, FaultError } from '@ibkit/fabric';
+import { FaultError } from '@ibkit/fabric';
 import { InputError } from '../input-error.js';
 import type { Subnet } from '../subnet.js';
 import { IbsimConsole } from './ibsim-console.js';
@@ -46,7 +46,7 @@ export class Controller {
       nodes: ({ node }) =>
         (node === undefined ? fabric.nodes : [requireNode(fabric, node)]).map(describeNode),
       topology: () => writeTopology(fabric),
-      fault: ({ fault }) => void applyFault(fabric, fault ?? {}),
+      fault: ({ fault }) => void subnet.applyFault(fault ?? {}),
       startTraffic: (request) => traffic.start(request.traffic ?? {}),
       awaitTraffic: () => traffic.result(),
       ibsim: ({ words }) => ibsim.run(Array.isArray(words) ? words.map(String) : []),

@@ -2,12 +2,14 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Bridge, BridgeError, buildLibrary } from '@ibkit/bridge';
 import { InputError } from '../input-error.js';
-import { bringUp, type Subnet, type SubnetOptions } from '../subnet.js';
+import { applyFaults } from '../run/run.js';
+import type { Scenario } from '../scenario/scenario.js';
+import { bringUp, type Subnet } from '../subnet.js';
 import { Controller } from './controller.js';
 import type { ControlRequest, ControlResponses } from './requests.js';
 
-/** What `serve` takes. */
-export interface ServeOptions extends SubnetOptions {
+/** What `serve` takes. The times of faults count from when it starts to serve. */
+export interface ServeOptions extends Omit<Scenario, 'flows' | 'expect'> {
   /** Hears of each program that was cut off for breaking the protocol. */
   readonly onWarning?: ((message: string) => void) | undefined;
 }
@@ -60,6 +62,7 @@ export async function serve(options: ServeOptions = {}): Promise<LiveSubnet> {
     onError = reject;
   });
   try {
+    applyFaults(subnet, options);
     const control = (request: unknown): Promise<unknown> => live.control(request as ControlRequest);
     const { onWarning } = options;
     const bridge = await asInput(

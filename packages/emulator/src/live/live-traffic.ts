@@ -1,10 +1,9 @@
 import { findCreditDeadlock } from '@ibkit/fabric';
 import { InputError } from '../input-error.js';
-import type { PortName } from '../port-name.js';
+import { nameOf, type PortName } from '../port-name.js';
 import type { Subnet } from '../subnet.js';
 import type { TrafficOptions } from '../traffic/options.js';
 import type { LiveStatus, LiveTrafficResult } from './requests.js';
-import { portName } from './status.js';
 
 /** Well within any head-of-queue lifetime that would clear a deadlock away. */
 const DEADLOCK_CHECK_NS = 10e6;
@@ -21,7 +20,7 @@ export class LiveTraffic {
     const { fabric } = this.subnet;
     let creditLoop: PortName[] | undefined;
     const check = fabric.clock.timer(() => {
-      creditLoop = findCreditDeadlock(fabric)?.map(({ from }) => portName(from));
+      creditLoop = findCreditDeadlock(fabric)?.map(({ from }) => nameOf(from));
       if (!creditLoop) check.start(DEADLOCK_CHECK_NS);
     });
     let resolve!: (result: LiveTrafficResult) => void;

@@ -1,16 +1,12 @@
 import { type Fabric, type FabricNode, type Port, readCounters } from '@ibkit/fabric';
 import { formatGuid } from '@ibkit/packet';
 import { InputError } from '../input-error.js';
-import type { PortName } from '../port-name.js';
+import { nameOf } from '../port-name.js';
 import type { LiveStatus, NodeStatus, PortStatus } from './requests.js';
 
 export const isUp = ({ physicalState }: Port): boolean => physicalState === 'linkUp';
 
 export const rateOf = ({ rate }: Port): string => `${rate.width}x${rate.speed}`;
-
-export function portName({ node, number }: Port): PortName {
-  return { id: node.spec.id, description: node.description, port: number };
-}
 
 export function requireNode(fabric: Fabric, name: string): FabricNode {
   const node = fabric.findNode(name) ?? fabric.nodes.find((known) => known.description === name);
@@ -28,7 +24,7 @@ export function fabricStatus(fabric: Fabric): Omit<LiveStatus, 'clients' | 'traf
     links: links.length,
     upLinks: links.filter(([end]) => isUp(end)).length,
     activeLinks: links.filter((ends) => ends.every(({ state }) => state === 'active')).length,
-    managers: nodes.flatMap(({ ports }) => ports.filter(({ isSm }) => isSm)).map(portName),
+    managers: nodes.flatMap(({ ports }) => ports.filter(({ isSm }) => isSm)).map(nameOf),
   };
 }
 
@@ -46,7 +42,7 @@ function describePort(port: Port): PortStatus {
     state,
     physicalState,
     rate: peer && isUp(port) ? rateOf(port) : undefined,
-    peer: peer && portName(peer),
+    peer: peer && nameOf(peer),
     counters: Object.fromEntries(Object.entries(readCounters(port)).filter(([, count]) => count)),
   };
 }

@@ -1,12 +1,14 @@
 // The commands for real programs. Each loads its code only when it runs.
 import { type Command, Option } from 'commander';
 import { DEFAULT_TOPOLOGY } from '../../traffic/choices.js';
-import { path, wholeNumber } from '../arguments.js';
+import { path, probability, wholeNumber } from '../arguments.js';
 
 export interface FabricFlags {
-  topology: string;
+  scenario?: string;
+  topology?: string;
   sm: 'builtin' | 'none';
-  seed: number;
+  loss?: number;
+  seed?: number;
   capture?: string;
 }
 
@@ -19,8 +21,8 @@ export const CTL_HELP = `Commands; with none, each line of standard input is one
   status                               links, subnet managers, clients and traffic
   dump [NODE]                          each port's state, LID, peer and counters
   save [FILE]                          the topology, as ibnetdiscover prints it
-  fault KIND [PLACE] [NAME=VALUE...]   any fault, as in: fault degrade leaf-0[5] width=1
-  traffic [PATTERN] [NAME=VALUE...]    run traffic to its end; the names are op, size and count
+  fault KIND [PLACE] [NAME=VALUE...]   any fault of a scenario: fault degrade leaf-0[5] width=1 for=2s
+  traffic [PATTERN] [NAME=VALUE...]    run a scenario's flow to its end: traffic incast size=1M
   start-traffic ..., await-traffic     the same in two steps
   await-active [SECONDS]               wait until every link that is up is active
   quit                                 stop the emulator
@@ -62,12 +64,18 @@ export function addLiveCommands(program: Command): void {
 function withFabricFlags(command: Command): Command {
   const topology = 'an ibnetdiscover or ibsim file, or fat-tree:RADIXxLEVELS';
   return command
-    .option('--topology <source>', topology, path, DEFAULT_TOPOLOGY)
+    .option(
+      '--scenario <file>',
+      'take the topology, faults and seed from it; flags override it',
+      path,
+    )
+    .option('--topology <source>', `${topology} (default: ${DEFAULT_TOPOLOGY})`, path)
     .addOption(
       new Option('--sm <manager>', 'none leaves the fabric to a subnet manager such as OpenSM')
         .choices(['builtin', 'none'])
         .default('builtin'),
     )
-    .option('--seed <n>', 'for whatever faults and traffic leave to chance', wholeNumber, 1)
+    .option('--loss <p>', 'the chance that a link corrupts a packet', probability)
+    .option('--seed <n>', 'for what faults and traffic leave to chance (default: 1)', wholeNumber)
     .option('--capture <file>', 'write every packet to a pcap file for Wireshark', path);
 }

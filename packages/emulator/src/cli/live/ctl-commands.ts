@@ -9,7 +9,7 @@ import { ExitStatus } from '../exit-status.js';
 import { toJson } from '../output.js';
 import { CTL_HELP } from './commands.js';
 import { clientLines, nodeLines, statusLines, trafficLines } from './ctl-text.js';
-import { faultOf, numberOf, seconds, trafficOf } from './ctl-words.js';
+import { numberOf, seconds } from './ctl-words.js';
 
 export interface Context {
   readonly ask: LiveSubnet['control'];
@@ -37,8 +37,11 @@ function upTo(most: number, command: Command): Command {
   };
 }
 
-const startTraffic: Command = ({ ask }, words) =>
-  ask({ command: 'startTraffic', traffic: trafficOf(words) });
+/** Only two commands wait for the scenario's parser to load. */
+const entries = () => import('./ctl-entries.js');
+
+const startTraffic: Command = async ({ ask }, words) =>
+  ask({ command: 'startTraffic', traffic: (await entries()).flowOf(words) });
 
 const awaitTraffic: Command = async (context) => {
   const result = await context.ask({ command: 'awaitTraffic' });
@@ -87,7 +90,8 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     if (path === '-') process.stdout.write(text);
     else naming(`cannot write ${path}`, () => writeFileSync(path, text));
   }),
-  fault: ({ ask }, words) => ask({ command: 'fault', fault: faultOf(words) }),
+  fault: async ({ ask }, words) =>
+    ask({ command: 'fault', fault: (await entries()).faultOf(words) }),
   traffic: async (context, words) => {
     await startTraffic(context, words);
     await awaitTraffic(context, []);

@@ -1,4 +1,7 @@
-import { type LiveSubnet, serve } from '../../live/live-subnet.js';
+import { isSameFile } from '../../files/capture-file.js';
+import { InputError } from '../../input-error.js';
+import { type LiveSubnet, type ServeOptions, serve } from '../../live/live-subnet.js';
+import type { Scenario } from '../../scenario/scenario.js';
 import { warn } from '../output.js';
 import type { FabricFlags } from './commands.js';
 
@@ -6,10 +9,10 @@ export const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as cons
 
 /** Serves a subnet for as long as `use` takes. No signal ends the process before it has tidied up. */
 export async function withSubnet(
-  { topology, sm, seed, capture }: FabricFlags,
+  flags: FabricFlags,
   use: (live: LiveSubnet) => Promise<void>,
 ): Promise<void> {
-  const live = await serve({ topology, sm, seed, capture, onWarning: warn });
+  const live = await serve({ ...(await optionsOf(flags)), onWarning: warn });
   for (const signal of ENDING_SIGNALS) process.on(signal, () => {});
   try {
     for (const warning of live.subnet.warnings) warn(warning);
@@ -19,6 +22,23 @@ export async function withSubnet(
     live.close({ discardCapture: true });
     throw error;
   }
+}
+
+async function optionsOf({
+  scenario: path,
+  sm,
+  capture,
+  ...flags
+}: FabricFlags): Promise<ServeOptions> {
+  if (path && capture && isSameFile(path, capture)) {
+    throw new InputError(`${capture}: the capture would replace the scenario`);
+  }
+  const base: Scenario = path ? (await import('../../scenario/load.js')).loadScenario(path) : {};
+  if (base.flows?.length || base.expect?.length) {
+    warn(`${path}: its flows and expectations are only for "ibkit run"`);
+  }
+  const { topology = base.topology, loss = base.loss, seed = base.seed } = flags;
+  return { ...base, topology, loss, seed, capture, sm: sm === 'none' ? sm : base.sm };
 }
 
 /** Debian keeps the InfiniBand tools where only root's PATH leads. */
