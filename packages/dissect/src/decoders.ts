@@ -6,10 +6,11 @@ import { type Layer, LAYOUTS as PACKET_LAYOUTS, type PacketProblem } from '@ibki
 import { arbel, hermon, mlx5, LAYOUTS as PRM_LAYOUTS } from '@ibkit/prm';
 import { addLayers, type JsonObject, jsonOf } from './json.js';
 import { dissect } from './packets/dissect.js';
+import { explainLayers } from './packets/explain.js';
 import { packetJson } from './packets/packet-json.js';
 import { summarizePacket } from './packets/summary.js';
-import { explainBytes } from './text/index.js';
-import { dumpLayers, dumpPacket } from './tree.js';
+import { explainBytes } from './text/explain.js';
+import { dumpLayers, dumpParts } from './tree.js';
 
 /** Bytes that have been read as something. */
 export interface Decoded {
@@ -61,8 +62,14 @@ function packetDecoder(name: string, linkType: LinkType, doc: string): Decoder {
       problem: notRoce,
     };
     const { problem: _, explanation, ...fields } = packetJson(dissection);
-    const dump = (): string => `${summarizePacket(dissection)}\n${dumpPacket(dissection)}`.trim();
-    return { length: bytes.length, fields, dump, problem: dissection.problem };
+    const dump = (): string => `${summarizePacket(dissection)}\n${dumpParts(dissection)}`.trim();
+    return {
+      length: bytes.length,
+      fields,
+      dump,
+      explanation: explanation as string | undefined,
+      problem: dissection.problem,
+    };
   };
   return { name, doc, decode };
 }
@@ -81,6 +88,7 @@ function layeredDecoder(name: string, doc: string, split: Split): Decoder {
       length,
       fields: addLayers({}, layers, bytes),
       dump: () => dumpLayers(layers, bytes),
+      explanation: explainLayers(layers, bytes),
       problem,
     };
   };
@@ -108,12 +116,13 @@ export const DECODERS: readonly Decoder[] = [
   ...[...PACKET_LAYOUTS, ...MAD_LAYOUTS, ...PRM_LAYOUTS].map(decoderOf),
 ];
 
-/** By name or label. An exact match wins; failing that, case, punctuation and C's `struct` and `_st` do not matter. */
+/** By name or label. An exact match wins; failing that, case, punctuation and C's `struct`, `_st`, `mlx5_ifc_` and `_bits` do not matter. */
 export function findDecoder(
   wanted: string,
   decoders: readonly Decoder[] = DECODERS,
 ): Decoder | undefined {
-  const loose = (name = ''): string => name.toLowerCase().replace(/^struct\s+|_st$|[^a-z0-9]/g, '');
+  const loose = (name = ''): string =>
+    name.toLowerCase().replace(/^(?:struct\s+)?(?:mlx5_ifc_)?|_(?:st|bits)$|[^a-z0-9]/g, '');
   return (
     decoders.find(({ name, label }) => name === wanted || label === wanted) ??
     decoders.find(

@@ -8,13 +8,11 @@ export type { PacketFilter } from './packets/filter.js';
 export { matchesFilter } from './packets/filter.js';
 export { packetJson } from './packets/packet-json.js';
 export { summarizePacket } from './packets/summary.js';
-export type { Finding, FindingGroup, HexDump } from './text/index.js';
-export {
-  explainBytes,
-  FindingSummary,
-  HexError,
-  LogReader,
-  parseHex,
-  readLog,
-} from './text/index.js';
+export { explainBytes } from './text/explain.js';
+export type { Finding } from './text/finding.js';
+export { HexError } from './text/hex/hex-error.js';
+export { MAX_HEX_SIZE } from './text/hex/join-rows.js';
+export { type HexDump, parseHex } from './text/hex/parse-hex.js';
+export { LogReader, readLog } from './text/log-reader.js';
+export { type FindingGroup, FindingSummary } from './text/summary.js';
 export { dumpLayers, dumpPacket } from './tree.js';

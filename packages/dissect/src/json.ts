@@ -114,6 +114,7 @@ function adderOf(name: string, field: Field, layout: Layout): Adder {
     const converted = convert(value);
     json[name] = converted;
     if (nameKey && names.has(converted)) json[nameKey] = names.get(converted)!;
-    if (textKey) json[textKey] = field.format!(value);
+    const text = textKey && field.format!(value);
+    if (text) json[textKey] = text;
   };
 }

@@ -17,7 +17,10 @@ export function dumpLayers(layers: readonly Layer[], bytes: Uint8Array): string 
 
 /** A packet's layers, the start of its payload, its CRCs, and the cause of any error. */
 export function dumpPacket(dissection: Dissection): string {
-  const { layers, bytes, packet, mad } = dissection;
+  return [dumpParts(dissection), explainPacket(dissection)].filter(Boolean).join('\n');
+}
+
+export function dumpParts({ layers, bytes, packet, mad }: Dissection): string {
   const lines = [dumpLayers(layers, bytes)];
   const payload = mad ? undefined : packet.payload;
   if (payload && payload.length > 0) {
@@ -34,5 +37,5 @@ export function dumpPacket(dissection: Dissection): string {
       `${name} 0x${value.toString(16).padStart(name === 'icrc' ? 8 : 4, '0')} is ${valid ? 'right' : 'wrong'}`,
     );
   }
-  return [...lines, explainPacket(dissection)].filter(Boolean).join('\n');
+  return lines.filter(Boolean).join('\n');
 }

@@ -120,3 +120,21 @@ test('any text gives some bytes, or a HexError', () => {
   };
   fc.assert(fc.property(fc.array(fragment, { maxLength: 30 }), check), { numRuns: 5000 });
 });
+
+const COUNTING = Buffer.from(Array.from({ length: 96 }, (_, i) => 0x80 + i)).toString('hex');
+
+test.for([
+  [
+    'the length that xxd -i adds',
+    'unsigned char a[] = {\n  0x01, 0x02\n};\nunsigned int a_len = 64;',
+    '0102',
+  ],
+  ['a size above', 'size: 16\n01 02', '0102'],
+  ["C's suffixes", 'uint32_t a[] = {0x00000001U, 0x93005204UL};', '0000000193005204'],
+  ['an assignment on each line', 'dw[0] = 0x00000001\ndw[1] = 0x93005204', '0000000193005204'],
+  ['numbered columns', '     00 01 02 03 04 05 06 07\n\n00000000   81 82  ..', '8182'],
+  ['a wrap inside a byte', COUNTING.replace(/.{75}/g, '$&\n'), COUNTING],
+])('is not misled by %s', ([, text, expected]) => {
+  const dumps = parseHex({ source: 'paste', text });
+  expect(dumps.map(({ bytes }) => Buffer.from(bytes).toString('hex'))).toEqual([expected]);
+});

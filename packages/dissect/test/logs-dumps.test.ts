@@ -57,11 +57,25 @@ test.for([
   ['a word on each line', [HEADING, ...ACCESS.join(' ').split(' ')]],
   ['a progress bar', [`10%\r20%\r${HEADING}`, ...ACCESS]],
   ['a byte too many on each row', asBytes(ACCESS).map((row) => `${row} 00`)],
+  ['bytes and no offsets', ACCESS.map((row) => `[ 1.5] ${row.match(/\w\w/g).join(' ')}`)],
+  ['0x before each word', ACCESS.map((row) => row.replace(/\w+/g, '0x$&,'))],
   ['line numbers', [HEADING, ...ACCESS].map((row, i) => `${i + 1}: ${row}`)],
 ])('reads a dump with %s', ([, lines]) => {
   expect(read(lines)).toMatchObject([
     { line: 1, fields: { ...ACCESS_FIELDS, srqn: 5 }, problem: undefined },
   ]);
+});
+
+test.for([
+  ['words', ACCESS.map((row) => `Mar  3 10:15:10 node07 kernel: [ 1234.567890] ${row}`)],
+  ['bytes', asBytes(ACCESS, '[ 1234.567890] infiniband cqe_dump: ')],
+])('reads %s that a terminal of any width broke', ([, rows]) => {
+  for (let width = 48; width < rows[0].length; width++) {
+    const lines = rows.flatMap((row) => [row.slice(0, width), row.slice(width)]);
+    expect(read(lines), `width ${width}`).toMatchObject([
+      { fields: { ...ACCESS_FIELDS, srqn: 5 }, problem: undefined },
+    ]);
+  }
 });
 
 test('leaves out the fields of rows that were lost', () => {

@@ -44,7 +44,7 @@ describe.for(sharedFiles('dumps', /\.txt$/))('$name', ({ name, path }) => {
     const expected = JSON.parse(readFileSync(sharedPath('data/dumps/expected.json'), 'utf8'))[name];
     const findings = readLog(PASTES[paste](readFileSync(path, 'utf8')));
 
-    expect(findings.filter(({ isFlush }) => !isFlush)).toMatchObject(
+    expect(findings.filter(({ isEcho }) => !isEcho)).toMatchObject(
       expected.map(({ layout, ...fields }) => ({
         layout: LAYOUTS[layout],
         fields: Object.fromEntries(Object.entries(fields).map(([key, is]) => [key, Number(is)])),

@@ -1,7 +1,7 @@
 import { FindingSummary, readLog } from '@ibkit/dissect';
 import { expect, test } from 'vitest';
 
-const RETRIES = { status: 12, syndrome: 0x15, vendorSyndrome: 0x81 };
+const RETRIES = { status: 12, vendorSyndrome: 0x81 };
 
 // Each follows its program's format string.
 const LINES = {
@@ -49,6 +49,14 @@ const LINES = {
   'perftest, whose syndrom is the vendor syndrome': [
     ' Failed status 12: wr_id 0 syndrom 0x81\nscnt=128, ccnt=0',
     RETRIES,
+  ],
+  'perftest with the status in words': [
+    ' Failed status transport retry counter exceeded (12): wr_id 0 syndrom 0x81',
+    RETRIES,
+  ],
+  "UCX with the peer's address": [
+    'send completion with error: remote access error [qpn 0xf9 wrid 0x2vendor_err 0x88] [rqpn 0x31 dlid=77 sl=0]',
+    { status: 10, qpn: 0xf9, remoteQpn: 0x31, remoteLid: 77 },
   ],
   ibv_rc_pingpong: [
     'Failed status transport retry counter exceeded (12) for wr_id 2',
@@ -137,6 +145,58 @@ test.for(WRAPPABLE)('reads %s, wrapped at any one space', (name) => {
 test('reads a line that a terminal broke inside words', () => {
   const text = LINES['Open MPI'][0].replace(/.{37}/g, '$&\n');
   expect(readLog(text)).toMatchObject([{ fields: { status: 13, vendorSyndrome: 0x87 } }]);
+});
+
+test.for(WRAPPABLE)('never takes part of a number in %s for the whole', (name) => {
+  const [text] = LINES[name];
+  const [whole] = readLog(text);
+  for (const { index } of text.matchAll(/(?<=[\dx]|\d[a-f])(?=[\da-fx])/g)) {
+    const wrapped = `${text.slice(0, index)}\n${text.slice(index)}`;
+    const [{ fields }] = readLog(wrapped);
+    // A GID is text, with nothing to mark its end.
+    expect(whole.fields, wrapped).toMatchObject({
+      ...fields,
+      ...(fields.gid && { gid: whole.fields.gid }),
+    });
+    expect(fields.status, wrapped).toBe(whole.fields.status);
+  }
+});
+
+test.for([
+  ['12\n9 (Recv)', 129, 'vendorSyndrome 129 was read across a line break'],
+  ['129\n2 ranks left', 129, undefined],
+  ['12\n9:15:00 exit', 12, undefined],
+])('vendor err %j is %i', ([end, vendorSyndrome, problem]) => {
+  expect(readLog(`Got completion with error 12, vendor err ${end}`)).toMatchObject([
+    { fields: { vendorSyndrome }, problem },
+  ]);
+});
+
+test('a status claims no syndrome, yet has its vendor syndrome explained', () => {
+  const [{ fields, explanation }] = readLog(LINES['NCCL 2.4'][0]);
+  expect(fields).toEqual({ ...RETRIES, statusName: 'IBV_WC_RETRY_EXC_ERR' });
+  expect(explanation).toContain('the last retry timed out');
+});
+
+test('finds an error that was run onto a flush', () => {
+  const flush = 'gpu1:5:6 [0] NCCL WARN NET/IB : Got completion with error 5, vendor err 249';
+  expect(readLog(`${flush} ${LINES['NCCL 2.4'][0]}`)).toMatchObject([
+    { source: 'gpu1:5', isFlush: true },
+    { source: 'gpu3:811', fields: RETRIES },
+  ]);
+});
+
+test('takes no details from a line with a time stamp of its own', () => {
+  const [{ fields }] = readLog(`[ 1.5] ${LINES.NVMe[0]}\n[ 1.6] demo: made qpn 0x44`);
+  expect(fields).not.toHaveProperty('qpn');
+});
+
+test("only the kernel's flushes after a dump are echoes", () => {
+  const dump = '00000000 00008813 08000123 000701d2';
+  const ipoib = 'ib0: failed send event (status=5, wrid=3 vend_err f9)';
+  const lines = [LINES.NFS[0], dump, LINES.NFS[0], ipoib, LINES['NCCL 2.21'][0], LINES.NVMe[0]];
+  const echoes = readLog(lines.join('\n')).filter(({ isEcho }) => isEcho);
+  expect(echoes.map(({ line }) => line)).toEqual([3, 4]);
 });
 
 test('reads a wrapped line straight after another message', () => {

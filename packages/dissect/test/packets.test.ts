@@ -139,3 +139,67 @@ test('any MAD of a known class, cut anywhere, has its layers within its bytes', 
     { numRuns: 500 },
   );
 });
+
+test.for([
+  // Class, version, method; attribute; then the start of a generic notice or of a REJ.
+  ['01 01 05', '0002', 64, '81 000002 0081', /trap 129 \(/, expect.stringContaining('cable')],
+  [
+    '07 02 03',
+    '0012',
+    24,
+    '00000001 00000002 00 00 0008',
+    /reason 8 \(invalidServiceId\)/,
+    undefined,
+  ],
+])(
+  'a MAD that starts %s says what it reports',
+  ([start, attribute, at, data, line, explanation]) => {
+    const payload = new Uint8Array(256);
+    payload.set(hex(`01 ${start}`));
+    payload.set(hex(attribute), 16);
+    payload.set(hex(data), at);
+    const bytes = buildPacket({
+      lrh: { slid: 1, dlid: 2 },
+      bth: { opcode: Opcode.udSendOnly },
+      deth: {},
+      payload,
+    });
+    const dissection = dissect(bytes, 'infiniband');
+    expect(summarizePacket(dissection)).toMatch(line);
+    expect(packetJson(dissection).explanation).toEqual(explanation);
+    expect(findDecoder('packet').decode(bytes).explanation).toEqual(explanation);
+    expect(findDecoder('wholeMad').decode(payload).explanation).toEqual(explanation);
+  },
+);
+
+test('JSON leaves out words that are empty', () => {
+  const { fields } = findDecoder('lrh').decode(hex('0002 ffff 0007 0001'));
+  expect([fields.dlidText, 'slidText' in fields]).toEqual(['permissive', false]);
+});
+
+test("finds the vendor's structs by their names", () => {
+  const cqe = hex(`${'00'.repeat(52)} 00008813 080004d2 000500d0`);
+  expect(findDecoder('shomronprm_completion_with_error').decode(cqe)).toMatchObject({
+    fields: { syndrome: 0x13, vendorSyndrome: 0x88, qpn: 1234, wqeCounter: 5 },
+    explanation: expect.stringContaining('IBV_WC_REM_ACCESS_ERR'),
+  });
+  const success = hex(
+    `${'00'.repeat(16)} 00550000 00000007 23000048 00000000 00000009 00000002 00000000 00000040 ${'00'.repeat(8)} 060004d2 00050021`,
+  );
+  expect(findDecoder('shomronprm_completion_queue_entry_st').decode(success).fields).toMatchObject({
+    pathBits: 0x55,
+    slid: 7,
+    remoteQpn: 0x48,
+    sl: 3,
+    grh: 2,
+    srqn: 9,
+    pKeyIndex: 2,
+    byteCount: 64,
+    qpn: 1234,
+    dropCounter: 6,
+    owner: 1,
+    opcode: 2,
+    wqeCounter: 5,
+  });
+  expect(findDecoder('qpc').name).toBe('mlx5.qpContext');
+});

@@ -9,10 +9,8 @@ test.for(sharedFiles('dumps', /\.txt$/))(
   async ({ name, path }, { skip }) => {
     skip(!path);
     const expected = JSON.parse(readFileSync(sharedPath('data/dumps/expected.json'), 'utf8'))[name];
-    // The file of known values lists dumps, and not the flushed requests between them.
-    const lines = jsonLines(await ibkit('decode', path, '--json')).filter(
-      ({ isFlush }) => !isFlush,
-    );
+    const lines = jsonLines(await ibkit('decode', path, '--json'));
+    expect(lines.map(({ index }) => index)).toEqual(expected.map((_, i) => i + 1));
     const numeric = (value) => (typeof value === 'boolean' ? Number(value) : value);
     expect(lines.map(({ fields }) => fields)).toMatchObject(
       expected.map(({ layout, ...values }) =>
@@ -32,9 +30,57 @@ test('a log is told by its first real error, with repeats grouped', async () => 
   const log = `starting\n${status(5, 249).repeat(3)}${status(12, 129)}`;
   const { status: exit, stdout } = await pipeInto(log, 'decode');
   expect(exit).toBe(0);
-  expect(stdout).toContain('Seen 3 times.');
+  expect(stdout).toContain('Seen 3 times, on lines 2, 3, 4.');
   expect(stdout).toContain('IBV_WC_RETRY_EXC_ERR');
   expect(stdout).toContain('Start at line 5');
+});
+
+test('a repeat names its lines, hosts, queue pairs and peers', async () => {
+  const ucx = (host, qpn, lid) =>
+    `[${host}:0:1] send completion with error: remote access error [qpn ${qpn}] [rqpn 0x9 rlid ${lid}]\n`;
+  const log = ucx('n1:70', '0x11', 4) + ucx('n1:71', '0x12', 7) + ucx('n2:70', '0x13', 7).repeat(8);
+  const { stdout } = await pipeInto(log, 'decode', '--verbose');
+  expect(
+    stdout
+      .split('\n')
+      .slice(1, 5)
+      .map((line) => line.trim()),
+  ).toEqual([
+    'Seen 10 times, on lines 1, 2, 3, 4, 5, 6, 7, ... 10.',
+    'From: n2 (8 times), n1 (2 times).',
+    'Queue pairs: 0x13 (8 times), 0x11, 0x12.',
+    'Peers: LID 7 (9 times), LID 4.',
+  ]);
+  expect(stdout).toMatch(/remoteQpn +9\n/);
+  const filtered = jsonLines(await pipeInto(log, 'decode', '--json', '--lid', 7, '--qp', 0x12));
+  expect(filtered).toMatchObject([{ index: 2 }]);
+});
+
+test("the kernel's flushes after a dump are counted, but are no JSON lines", async () => {
+  const log = `${CQE}\n${'nvme nvme0: RECV failed with status WR flushed (5)\n'.repeat(2)}`;
+  expect((await pipeInto(log, 'decode')).stdout).toMatch(
+    /line 5: work request flushed\n +Seen 2 times/,
+  );
+  expect(jsonLines(await pipeInto(log, 'decode', '--json'))).toHaveLength(1);
+});
+
+test.for([
+  ['UTF-16', Buffer.from(`\ufeff${CQE}`, 'utf16le'), []],
+  ['UTF-16 hex', Buffer.from(`\ufeff${CQE}`, 'utf16le'), ['--as', 'mlx5.errorCqe']],
+  ["a crash's NULs", `boot\n${'\0'.repeat(300)}${CQE}`, []],
+  [
+    'a WQE beside it',
+    `${CQE}\ndump wqe at 0x1000\n00000508 0004d201 00000008 00000000`,
+    ['--as', 'mlx5.errorCqe'],
+  ],
+])('finds the one CQE in spite of %s', async ([, input, flags]) => {
+  const lines = jsonLines(await pipeInto(input, 'decode', '--json', ...flags));
+  expect(lines).toMatchObject([{ fields: { syndrome: 0x13, qpn: 1234 } }]);
+});
+
+test('hex and raw bytes have one limit', async () => {
+  const { status, stderr } = await pipeInto(Buffer.alloc(2 ** 24 + 1), 'decode', '--as', 'lrh');
+  expect([status, stderr]).toEqual([2, expect.stringContaining('16 MiB at most')]);
 });
 
 test.for(['mlx5.errorCqe', 'MLX5.errorcqe', 'struct mlx5_err_cqe'])(
@@ -97,7 +143,7 @@ test('--list names what --as takes, and with --as the fields of one', async () =
   expect(layouts).toContainEqual(expect.objectContaining({ name: 'portInfo', size: 64 }));
   expect(new Set(layouts.map(({ name }) => name)).size).toBe(layouts.length);
   const fields = jsonLines(await ibkit('decode', '--list', '--as', 'lrh', '--json'));
-  expect(fields).toContainEqual(expect.objectContaining({ name: 'dlid', offset: 16, bits: 16 }));
+  expect(fields).toContainEqual(expect.objectContaining({ name: 'dlid', bitOffset: 16, bits: 16 }));
 });
 
 const HEADER = `struct demo_entry_st {

@@ -1,4 +1,5 @@
 import { printable } from '@ibkit/codec';
+import { CmReject, GenericNotice, GenericSmpNotice } from '@ibkit/mad';
 import {
   describeOpcode,
   describeSyndrome,
@@ -6,6 +7,8 @@ import {
   formatIpv4,
   type Packet,
 } from '@ibkit/packet';
+import { jsonOf } from '../json.js';
+import { trapName } from '../text/explain.js';
 import { crcsOf, type Dissection } from './dissect.js';
 
 const hex = (value: number | bigint): string => `0x${value.toString(16)}`;
@@ -28,13 +31,18 @@ function route({ lrh, grh, ipv4, ipv6 }: Packet): string | undefined {
   return grh && `${formatGid(grh.sgid)} > ${formatGid(grh.dgid)}`;
 }
 
-function content({ packet, mad }: Dissection): (string | false | undefined)[] {
+function content(dissection: Dissection): (string | false | undefined)[] {
+  const { packet, mad } = dissection;
   if (packet.flowControl) {
     const { vl, fctbs, fccl } = packet.flowControl;
     return ['Flow control', `VL ${vl}`, `sent ${fctbs}`, `limit ${fccl}`];
   }
   if (mad && mad.layers.length > 0) {
-    return [`${mad.className} ${mad.methodName}(${mad.attributeName})`, mad.status];
+    return [
+      `${mad.className} ${mad.methodName}(${mad.attributeName})`,
+      mad.status,
+      reported(dissection),
+    ];
   }
   const { bth, deth, reth, atomicEth, aeth, rwh, payload } = packet;
   const size = payload !== undefined && payload.length > 0 && `${payload.length} bytes`;
@@ -49,4 +57,16 @@ function content({ packet, mad }: Dissection): (string | false | undefined)[] {
     aeth && `${describeSyndrome(aeth.syndrome).text}  MSN ${aeth.msn}`,
     size,
   ];
+}
+
+/** The trap that a notice is, or the reason that a connection was rejected for. */
+function reported({ layers, bytes }: Dissection): string | undefined {
+  const reports = [GenericNotice.name, GenericSmpNotice.name, CmReject.name];
+  const layer = layers.find(({ layout }) => reports.includes(layout.name));
+  if (!layer) return undefined;
+  const { trapNumber, reason, reasonName } = jsonOf(layer.layout, bytes, layer.offset);
+  if (typeof trapNumber === 'number') return trapName(trapNumber);
+  return reason === undefined
+    ? undefined
+    : `reason ${reason}${reasonName ? ` (${reasonName})` : ''}`;
 }

@@ -109,7 +109,7 @@ function padded({ size }: Layout, last: Row): Uint8Array {
 }
 
 function agrees({ fields: one }: Content, { fields: other }: Content): boolean {
-  return ['syndrome', 'qpn'].every(
+  return ['status', 'syndrome', 'qpn'].every(
     (name) => one[name] === undefined || other[name] === undefined || one[name] === other[name],
   );
 }

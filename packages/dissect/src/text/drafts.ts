@@ -11,12 +11,15 @@ export interface Draft extends Place {
   content: Content | undefined;
   /** It is a heading whose rows may still come. */
   isOpen: boolean;
+  /** It is a status line of a kernel driver. */
+  readonly isKernel?: boolean;
 }
 
 export class Drafts {
   readonly #onFinding: (finding: Finding) => void;
   readonly #queue: Draft[] = [];
   #lastLine = 0;
+  #hasSeenDump = false;
 
   constructor(onFinding: (finding: Finding) => void) {
     this.#onFinding = onFinding;
@@ -44,7 +47,10 @@ export class Drafts {
       if (!first.content) continue;
       // A dump with no heading may have begun before something that was already handed on.
       this.#lastLine = Math.max(this.#lastLine, first.line);
-      this.#onFinding({ line: this.#lastLine, source: first.source, ...first.content });
+      const { source, content, isKernel = false } = first;
+      const isEcho = isKernel && content.isFlush && this.#hasSeenDump;
+      this.#hasSeenDump ||= content.fields.syndrome !== undefined && !content.isFlush;
+      this.#onFinding({ line: this.#lastLine, source, ...content, isEcho });
     }
   }
 }

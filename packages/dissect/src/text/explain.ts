@@ -15,12 +15,12 @@ import { type Json, type JsonObject, jsonOf } from '../json.js';
 import type { Content } from './finding.js';
 import { TRAP } from './formats.js';
 
+const MLX5_ERRORS = [mlx5.CqeOpcode.requesterError, mlx5.CqeOpcode.responderError];
+
 /** Each family's layouts of a completion: that of an error, then that of a success. */
 const FAMILIES = [
-  {
-    layouts: [mlx5.ErrorCqe, mlx5.Cqe],
-    errors: [mlx5.CqeOpcode.requesterError, mlx5.CqeOpcode.responderError],
-  },
+  { layouts: [mlx5.ErrorCqe, mlx5.Cqe], errors: MLX5_ERRORS },
+  { layouts: [mlx5.ShomronErrorCqe, mlx5.ShomronCqe], errors: MLX5_ERRORS },
   { layouts: [hermon.ErrorCqe, hermon.Cqe], errors: [hermon.CqeOpcode.error] },
   { layouts: [arbel.ErrorCqe, arbel.Cqe], errors: Object.values(arbel.CqeOpcode) },
 ] as { layouts: Layout[]; errors: number[] }[];
@@ -77,7 +77,7 @@ export function completionContent(layout: string, stated: JsonObject): Content {
     : [code ? `No public source gives the meaning of ${code}.` : 'A work request failed.'];
   if (vendorSyndrome) {
     const meaning = describeVendorSyndrome({
-      syndrome: syndrome ?? 0,
+      syndrome: known?.syndrome ?? 0,
       vendorSyndrome,
       hardwareSyndrome,
     });
@@ -92,7 +92,7 @@ export function completionContent(layout: string, stated: JsonObject): Content {
     fields,
     explanation: sentences.join(' '),
     isError: true,
-    isFlush: syndrome === CompletionSyndrome.flushed,
+    isFlush: known?.syndrome === CompletionSyndrome.flushed,
   };
 }
 
@@ -110,6 +110,11 @@ function circumstances(fields: JsonObject): string[] {
   ].filter((part) => part !== false);
 }
 
+export function trapName(trapNumber: number): string {
+  const name = describeTrap(trapNumber)?.name;
+  return `trap ${trapNumber}${name ? ` (${name})` : ''}`;
+}
+
 function explainTrap(trapNumber: number): string {
   const trap = describeTrap(trapNumber);
   if (!trap) return `Trap ${trapNumber} is not one of subnet management's standard traps.`;
@@ -119,9 +124,8 @@ function explainTrap(trapNumber: number): string {
 export function trapContent(fields: JsonObject): Content {
   const { trapNumber, noticeType, lid, port, gid } = fields;
   const isGeneric = typeof trapNumber === 'number';
-  const name = isGeneric ? describeTrap(trapNumber)?.name : undefined;
   const title = [
-    isGeneric ? `trap ${trapNumber}${name ? ` (${name})` : ''}` : "a vendor's trap",
+    isGeneric ? trapName(trapNumber) : "a vendor's trap",
     lid !== undefined && `from LID ${lid}`,
     port !== undefined && `port ${port}`,
     gid !== undefined && `GID ${gid}`,

@@ -18,6 +18,8 @@ export interface Finding {
   readonly isError: boolean;
   /** It only says that work was handed back after an earlier error. */
   readonly isFlush: boolean;
+  /** It is a kernel driver's line about a flush, after a dump that gave the cause. */
+  readonly isEcho: boolean;
   /** What is missing or in doubt. */
   readonly problem?: string | undefined;
   /** The bytes, where the log has them. */
@@ -25,4 +27,4 @@ export interface Finding {
 }
 
 /** A finding that is yet to be given its place in the log. */
-export type Content = Omit<Finding, 'line' | 'source'>;
+export type Content = Omit<Finding, 'line' | 'source' | 'isEcho'>;

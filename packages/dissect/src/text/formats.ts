@@ -17,12 +17,14 @@ export interface Format {
   readonly isHeading?: boolean;
   /** It may be only the wrapped end of another message. */
   readonly isVague?: boolean;
+  /** Only the kernel prints it. */
+  readonly isKernel?: boolean;
 }
 
 /** `<name>` stands for a number, in either base. */
 function pattern(source: string): RegExp {
-  const number = '(?<$1>(?:0x)?[0-9a-f]{1,16})(?![0-9a-f])';
-  return new RegExp(source.replace(/(?<!\(\?)<(\w+)>/g, number), 'i');
+  const number = '(?<$1>(?:0x)?[0-9a-f]{1,16})(?![0-9a-fx])';
+  return new RegExp(source.replace(/(?<!\(\?)<(\w+)>/g, number), 'di');
 }
 
 function format(
@@ -37,6 +39,9 @@ function format(
 export const COMPLETION = 'workCompletion';
 export const TRAP = 'opensm.trap';
 
+/** The named groups that are not numbers. */
+export const TEXT_FIELDS = new Set(['peer', 'operation', 'gid', 'verb', 'words', 'inHex']);
+
 const STATUS = '(?<status>\\d{1,3})\\b';
 const WORDS = `(?<words>${STATUS_PHRASE}|${STATUS_NAME})`;
 const SYNDROMES = [
@@ -47,15 +52,22 @@ const SYNDROMES = [
 const VENDOR =
   '(?:(?<inHex>vend(?:er)?_err)|vendor[ _]?(?:err(?:or)?|code|syndrome))(?: ?[=:] ?| )<vendorSyndrome>\\b';
 const QPN = '\\bqp(?:n|_num)?(?: ?[=:] ?| )(?<qpn>0x[0-9a-f]{1,6})\\b';
+const UCX_PEER = ['\\brqpn <remoteQpn>', '\\b[rd]lid[ =](?!0\\b)<remoteLid>'];
 const CONTEXT = '(?=completion|status|\\bcqe?\\b|\\bwc\\b|_cq|verbs|rdma)';
 /** What sets a status off from the same words in a sentence. */
 const LEAD_IN = `(?:[:=("'] ?|(?:status|error|with) )`;
 const HEADING = { isHeading: true, radix: 16 } as const;
 const QP_OPERATION = { ...HEADING, implies: { syndrome: CompletionSyndrome.localQpOperation } };
 
-function vague(start: string): Format {
-  const details = [VENDOR, '\\(\\d{1,2}/(?=0x)<vendorSyndrome>\\)', QPN];
-  return format(COMPLETION, start, details, { isVague: true });
+function vague(start: string, options: { isKernel?: boolean } = {}): Format {
+  const details = [
+    VENDOR,
+    '\\bsyndrom (?=0x)<vendorSyndrome>',
+    '\\(\\d{1,2}/(?=0x)<vendorSyndrome>\\)',
+    QPN,
+    ...UCX_PEER,
+  ];
+  return format(COMPLETION, start, details, { ...options, isVague: true });
 }
 
 /** Where several match a line, the first wins. */
@@ -122,8 +134,7 @@ export const FORMATS: readonly Format[] = [
       'hw_synd <hardwareSyndromeType>/<hardwareSyndrome>',
       '\\bQP <qpn> wqe\\[<wqeCounter>\\]',
       '\\]: (?<operation>[A-Z_]{3,24}) [s-][f-][e-]',
-      '\\brqpn <remoteQpn>',
-      '\\brlid[ =]<remoteLid>',
+      ...UCX_PEER,
     ],
     { radix: 10 },
   ),
@@ -132,6 +143,7 @@ export const FORMATS: readonly Format[] = [
     WORDS,
     QPN,
     '(?:vendor_err|syndrome) <vendorSyndrome>',
+    ...UCX_PEER,
   ]),
   // NCCL, RCCL and MVAPICH
   format(
@@ -140,7 +152,7 @@ export const FORMATS: readonly Format[] = [
     [
       `(?:with error,? (?:code )?|status ?= ?)(?:\\(?[A-Z_]{8,32}[()])?${STATUS}`,
       VENDOR,
-      'from peer (?!with )(?<peer>[\\w.:%-]{1,80})',
+      'from peer (?!with )(?<peer>[\\w.:%-]{1,80})(?=[<,]| with)',
       'dest rank=(?<peer>\\d{1,9})',
     ],
     { radix: 10 },
@@ -158,7 +170,7 @@ export const FORMATS: readonly Format[] = [
   format(COMPLETION, 'bad completion with status: (?=0x)<status>', [VENDOR]),
   // krping and rping, then IPoIB
   format(COMPLETION, 'cq completion failed', [`status ${STATUS}`, VENDOR]),
-  format(COMPLETION, `\\(status=${STATUS}, wrid=`, [VENDOR]),
+  format(COMPLETION, `\\(status=${STATUS}, wrid=`, [VENDOR], { isKernel: true }),
   // OpenSM
   format(
     TRAP,
@@ -174,6 +186,8 @@ export const FORMATS: readonly Format[] = [
     ],
     { radix: 10 },
   ),
+  // The kernel's own words for a flush
+  vague('(?<words>WR flushed)(?: error)? ?\\(5[/)]', { isKernel: true }),
   // The words and then the number: NVMe, SRP, iSER, NFS, libfabric and the verbs examples
   vague(`${WORDS}(?: error)? ?\\(\\d{1,2}[/)]`),
   // Anyone else, but not source code that a backtrace quotes

@@ -12,7 +12,7 @@ import { statedBy } from './stated.js';
 import { WqeAssembler } from './wqe-rows.js';
 
 /** How soon after a dump or trap a second line about the same event comes. */
-const ECHO_LINES = 8;
+const RESTATING_LINES = 8;
 const LONGEST_MAIL_LINE = 1000;
 /** JSON and syslog spell out the line ends inside one record. */
 const SPELLED_LINE_END = /\\n|#012/;
@@ -93,13 +93,16 @@ export class LogReader {
     let content: Content;
     if (layout === TRAP) {
       if ((fields.trapNumber ?? fields.vendorId) === undefined) return;
-      content = trapContent(fields);
+      content = { ...trapContent(fields), problem };
       if (/^received/i.test(verb as string)) this.#remember(message, content);
-      else if (this.#isEcho(message, fields, ['trapNumber', 'vendorId', 'lid'])) return;
+      else if (this.#isRestated(message, fields, ['trapNumber', 'vendorId', 'lid'])) return;
     } else if (fields.status || fields.syndrome !== undefined) {
       // A line that names the peer says more than the dump before it.
-      const mayEcho = !isHeading && fields.peer === undefined;
-      if (mayEcho && this.#isEcho(message, fields, ['status', 'syndrome', 'vendorSyndrome', 'qpn']))
+      const mayRestate = !isHeading && fields.peer === undefined;
+      if (
+        mayRestate &&
+        this.#isRestated(message, fields, ['status', 'syndrome', 'vendorSyndrome', 'qpn'])
+      )
         return;
       content = { ...completionContent(layout, fields), problem };
       this.#wqes.noteError(content);
@@ -108,23 +111,24 @@ export class LogReader {
       const lost = 'the last row of the dump, which has the syndrome, is missing';
       content = { ...completionContent(layout, fields), problem: lost };
     }
-    this.#drafts.add({ line, tag, source, content, isOpen: isHeading });
+    const isKernel = format.isKernel || message.values.inHex !== undefined;
+    this.#drafts.add({ line, tag, source, content, isOpen: isHeading, isKernel });
   }
 
   /** Some kernels give the status on one line, and announce the dump on the next. */
   #isSecondHeading({ format, line, tag }: Message): boolean {
     const first = this.#drafts.headings(format.layout, tag).at(-1);
-    return first?.content?.fields.status !== undefined && line - first.line <= ECHO_LINES;
+    return first?.content?.fields.status !== undefined && line - first.line <= RESTATING_LINES;
   }
 
   #remember({ line, tag }: Place, { fields }: Content): void {
-    this.#recent = [...this.#recent.slice(-ECHO_LINES), { line, tag, fields }];
+    this.#recent = [...this.#recent.slice(-RESTATING_LINES), { line, tag, fields }];
   }
 
-  #isEcho({ line, tag }: Place, fields: JsonObject, names: string[]): boolean {
+  #isRestated({ line, tag }: Place, fields: JsonObject, names: string[]): boolean {
     const at = this.#recent.findIndex(
       (event) =>
-        line - event.line <= ECHO_LINES &&
+        line - event.line <= RESTATING_LINES &&
         mayShareWriter(event.tag, tag) &&
         names.every((name) => fields[name] === undefined || fields[name] === event.fields[name]),
     );

@@ -1,12 +1,11 @@
 // Finds the known messages in a log's text, also where they have been wrapped.
-import { CUE, FORMATS, type Format } from './formats.js';
+import { COMPLETION, CUE, FORMATS, type Format } from './formats.js';
 import { mayShareWriter, type Place, sourceOf, writerOf } from './origin.js';
+import { JOINTS, join, splitRunOn, type Values, valuesOf } from './values.js';
 
-export interface Message extends Place {
+export interface Message extends Place, Values {
   readonly format: Format;
   readonly source: string | undefined;
-  /** What the format's named groups matched. */
-  readonly values: Readonly<Record<string, string>>;
 }
 
 interface Piece extends Place {
@@ -17,8 +16,8 @@ interface Piece extends Place {
 /** How many lines a message may have before the one that completes its start, and after it. */
 const LINES_BEFORE = 2;
 const LINES_AFTER = 5;
-/** Mail wraps between words; a terminal wraps anywhere. */
-const JOINTS = [' ', ''];
+/** A time stamp, with which no wrapped line goes on. */
+const FRESH_LINE = /^(?:\[ ?\d+\.\d+\]|(?:\w{3} \d{1,2} )?\d\d:\d\d:\d\d|\d{4}-\d\d-\d\d)/;
 
 export class MessageReader {
   readonly #onMessage: (message: Message) => void;
@@ -35,11 +34,15 @@ export class MessageReader {
     const piece = { line: place.line, tag: place.tag, text: text.trim(), hasCue: CUE.test(text) };
     const start = this.#findStart(piece);
     if (start && !(start.format.isVague && this.#lacksStatus())) {
-      this.end();
-      const source = sourceOf(join(start.pieces, ' '), start.pieces[0]!.tag);
-      this.#open = { ...start, source, linesLeft: LINES_AFTER };
+      const { format, pieces } = start;
+      if (pieces.length > 1 || format.isVague) this.#begin(format, pieces);
+      else
+        for (const text of splitRunOn(format, piece.text))
+          this.#begin(format, [{ ...piece, text }]);
       return;
     }
+    if (this.#open?.format.layout === COMPLETION && FRESH_LINE.test(piece.text) && !start)
+      this.#close();
     if (start) this.#before = [];
     else if (this.#before.push(piece) > LINES_BEFORE) this.#before.shift();
     if (!this.#open) return;
@@ -53,12 +56,18 @@ export class MessageReader {
     this.#before = [];
   }
 
+  #begin(format: Format, pieces: Piece[]): void {
+    this.end();
+    const source = sourceOf(join(pieces, ' '), pieces[0]!.tag);
+    this.#open = { format, pieces, source, linesLeft: LINES_AFTER };
+  }
+
   #close(): void {
     if (!this.#open) return;
     const { format, pieces, source } = this.#open;
     const { line, tag } = pieces[0]!;
     this.#open = undefined;
-    this.#onMessage({ format, line, tag, source, values: valuesOf(format, pieces) });
+    this.#onMessage({ format, line, tag, source, ...valuesOf(format, pieces) });
   }
 
   #findStart(piece: Piece): { format: Format; pieces: Piece[] } | undefined {
@@ -77,7 +86,7 @@ export class MessageReader {
   #lacksStatus(): boolean {
     if (!this.#open) return false;
     const { format, pieces } = this.#open;
-    const { status, words } = valuesOf(format, pieces);
+    const { status, words } = valuesOf(format, pieces).values;
     return (
       !status && !words && format.details.some(({ source }) => /<(?:status|words)>/.test(source))
     );
@@ -88,25 +97,4 @@ function isSameWriter(first: Piece, next: Piece): boolean {
   return (
     mayShareWriter(first.tag, next.tag) && mayShareWriter(writerOf(first.text), writerOf(next.text))
   );
-}
-
-function join(pieces: readonly Piece[], joint: string): string {
-  return pieces.map(({ text }) => text).join(joint);
-}
-
-function valuesOf({ start, details }: Format, pieces: readonly Piece[]): Record<string, string> {
-  const values: Record<string, string> = {};
-  for (const joint of JOINTS) {
-    const text = join(pieces, joint);
-    const opening = start.exec(text);
-    const from = opening?.index ?? 0;
-    // The older UCX has the queue pair before the syndromes.
-    const found = details.map((detail) => detail.exec(text.slice(from)) ?? detail.exec(text));
-    for (const match of [opening, ...found]) {
-      for (const [name, value] of Object.entries(match?.groups ?? {})) {
-        if (value !== undefined) values[name] ??= value;
-      }
-    }
-  }
-  return values;
 }

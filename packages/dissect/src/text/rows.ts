@@ -19,8 +19,9 @@ const ROW = new RegExp(
   [
     `CQE contents (?<whole>${WORD}(?: ${WORD}){7})`,
     `\\[ ?(?<wordOffset>1?[048c])\\] (?<word>${WORD})`,
-    `(?:(?<offset>${OFFSET}):? |^)(?<bytes>${BYTE}(?: ${BYTE}){15})`,
+    `(?:(?<offset>${OFFSET}):? |^|(?<=[\\]:>] ))(?<bytes>${BYTE}(?: ${BYTE}){15})`,
     `(?:(?<wordsOffset>${OFFSET}): )?(?<words>${WORD}(?: ${WORD}){3,})`,
+    `(?<marked>0x${WORD}(?:,? 0x${WORD}){3})(?![0-9a-f])`,
   ].join('|'),
   'gi',
 );
@@ -35,6 +36,9 @@ const REST_OF_ROW = new RegExp(
   'i',
 );
 const WHOLE_ROW = new RegExp(`^${WORD}(?: ${WORD}){3}`, 'i');
+/** A terminal breaks a row anywhere, so also between these two. */
+const FIRST_DIGITS = /(?<![0-9a-f])[0-9a-f]{1,7}$/i;
+const LAST_DIGITS = /^[0-9a-f]{1,7}(?![0-9a-f])/i;
 const LONGEST_BROKEN_ROW = 100;
 
 /** Splits lines, whose spaces have been made single, into rows and the text around them. */
@@ -50,12 +54,14 @@ export class RowReader {
 
   read(text: string, line: number): void {
     let whole = { text, line };
-    if (this.#broken && continues(this.#broken.text, text)) {
-      whole = { text: `${this.#broken.text} ${text}`, line: this.#broken.line };
+    const joint = this.#broken && jointOf(this.#broken.text, text);
+    if (this.#broken && joint !== undefined) {
+      whole = { text: this.#broken.text + joint + text, line: this.#broken.line };
       this.#broken = undefined;
     }
     this.end();
-    if (BROKEN_ROW.test(whole.text.slice(-LONGEST_BROKEN_ROW))) this.#broken = whole;
+    const tail = whole.text.slice(-LONGEST_BROKEN_ROW);
+    if (FIRST_DIGITS.test(tail.slice(-8)) || BROKEN_ROW.test(tail)) this.#broken = whole;
     else this.#split(whole.text, whole.line);
   }
 
@@ -83,17 +89,26 @@ export class RowReader {
   }
 }
 
-function continues(broken: string, text: string): boolean {
-  if (broken.length > 10 * LONGEST_BROKEN_ROW || !REST_OF_ROW.test(text)) return false;
-  return !WHOLE_ROW.test(text) || /CQE contents/i.test(broken);
+/** What stood between two lines, if they are the parts of one row. */
+function jointOf(broken: string, text: string): string | undefined {
+  if (broken.length > 10 * LONGEST_BROKEN_ROW) return undefined;
+  const tail = broken.slice(-LONGEST_BROKEN_ROW);
+  const isRest = REST_OF_ROW.test(text) && (!WHOLE_ROW.test(text) || /CQE contents/i.test(broken));
+  if (isRest && BROKEN_ROW.test(tail)) return ' ';
+  if (!LAST_DIGITS.test(text) || text.search(ROW) === 0) return undefined;
+  const rows = [...(tail + text.slice(0, LONGEST_BROKEN_ROW)).matchAll(ROW)];
+  const spansBreak = rows.some(
+    ({ 0: row, index }) => index < tail.length && tail.length < index + row.length,
+  );
+  return spansBreak ? '' : undefined;
 }
 
 function rowsOf(groups: Record<string, string | undefined>, next = ''): Omit<Row, keyof Place>[] {
-  const { whole, word, bytes, words } = groups;
+  const { whole, word, bytes, words, marked } = groups;
   const stated = groups.offset ?? groups.wordOffset ?? groups.wordsOffset;
   let offset = stated === undefined ? undefined : Number.parseInt(stated, 16);
   if (!word && offset !== undefined && offset % ROW_SIZE !== 0) offset = undefined;
-  let all = bytesOf((whole ?? word ?? bytes ?? words)!.replaceAll(' ', ''));
+  let all = bytesOf((whole ?? word ?? bytes ?? words ?? marked)!.replace(/0x|[, ]/gi, ''));
   if (!words) return [{ bytes: all, offset }];
 
   // A word too many is the end of the prefix, unless it is the start of a longer number.

@@ -1,36 +1,53 @@
 // Turns what a message's pattern matched into fields.
 import { describeCompletionStatus, describeVendorSyndrome, hermon } from '@ibkit/prm';
 import { type JsonObject, jsonOf } from '../json.js';
+import { TEXT_FIELDS } from './formats.js';
 import type { Message } from './messages.js';
 import { statusOfWords } from './status-words.js';
 
 export interface Stated {
   readonly fields: JsonObject;
-  readonly problem?: string;
+  readonly problem: string | undefined;
 }
 
-const TEXTS = new Set(['peer', 'operation', 'gid', 'verb']);
+/** The largest value of each field that is narrower than a dword, to judge a number that was wrapped. */
+const LARGEST: Readonly<Record<string, number>> = {
+  status: 23,
+  syndrome: 0xff,
+  vendorSyndrome: 0xff,
+  hardwareSyndrome: 0xff,
+  port: 0xff,
+  lid: 0xffff,
+  remoteLid: 0xffff,
+  qpn: 0xffffff,
+};
 
-export function statedBy({ format, values }: Message): Stated {
-  const { words, status, vendorSyndrome, inHex, lastByte, ...others } = values;
+export function statedBy({ format, values, rejoined }: Message): Stated {
+  const radix = values.inHex ? 16 : format.radix;
+  const mended = Object.entries(rejoined).filter(([name, text]) =>
+    readingsOf(text, name === 'status' ? 10 : radix).some((n) => n <= (LARGEST[name] ?? 2 ** 32)),
+  );
+  const { words, status, vendorSyndrome, inHex, lastByte, ...others } = {
+    ...values,
+    ...Object.fromEntries(mended),
+  };
+  const problems = mended.map(([name, text]) => `${name} ${text} was read across a line break`);
+
   const fields: JsonObject = { ...format.implies };
   for (const [name, text] of Object.entries(others)) {
-    const value = TEXTS.has(name) ? text : numberOf(text, format.radix ?? 10);
+    const value = TEXT_FIELDS.has(name) ? text : numberOf(text, format.radix ?? 10);
     if (value !== undefined) fields[name] = value;
   }
   const number = status ? Number(status) : words && statusOfWords(words);
-  if (typeof number === 'number') {
-    fields.status = number;
-    const syndrome = describeCompletionStatus(number)?.syndrome;
-    if (syndrome !== undefined) fields.syndrome = syndrome;
-  }
+  if (typeof number === 'number') fields.status = number;
   if (format.layout === hermon.ErrorCqe.name) addMlx4Fields(fields, lastByte);
-  if (vendorSyndrome === undefined) return { fields };
-
-  const readings = readingsOf(vendorSyndrome, inHex ? 16 : format.radix, fields.syndrome as number);
-  if (readings.length === 1) fields.vendorSyndrome = readings[0]!;
-  if (readings.length < 2) return { fields };
-  return { fields, problem: `vendor syndrome ${vendorSyndrome} may be decimal or hex` };
+  if (vendorSyndrome !== undefined) {
+    const readings = likeliest(readingsOf(vendorSyndrome, radix), fields);
+    if (readings.length === 1) fields.vendorSyndrome = readings[0]!;
+    if (readings.length > 1)
+      problems.push(`vendor syndrome ${vendorSyndrome} may be decimal or hex`);
+  }
+  return { fields, problem: problems.join('; ') || undefined };
 }
 
 function numberOf(text: string, radix: number): number | undefined {
@@ -39,10 +56,13 @@ function numberOf(text: string, radix: number): number | undefined {
   return value < 2 ** 32 ? value : undefined;
 }
 
+function readingsOf(text: string, radix: number | undefined): number[] {
+  return [...new Set((radix ? [radix] : [10, 16]).flatMap((base) => numberOf(text, base) ?? []))];
+}
+
 /** Where the base is not known, a vendor syndrome must fit a byte, and is likely a documented one. */
-function readingsOf(text: string, radix: number | undefined, syndrome: number): number[] {
-  const numbers = (radix ? [radix] : [10, 16]).flatMap((base) => numberOf(text, base) ?? []);
-  const all = [...new Set(numbers)];
+function likeliest(all: number[], fields: JsonObject): number[] {
+  const syndrome = describeCompletionStatus(fields.status as number)?.syndrome ?? 0;
   const bytes = all.filter((value) => value <= 0xff);
   const known = bytes.filter((vendorSyndrome) =>
     describeVendorSyndrome({ syndrome, vendorSyndrome }),

@@ -76,6 +76,18 @@ export const Cqe = struct({
   },
 });
 
+const ERROR_FIELDS = {
+  reserved0: reserved(256),
+  srqn: uint(24, { hex: true }),
+  reserved280: reserved(136),
+  syndrome: uint(8, { hex: true, names: CompletionSyndrome }),
+  vendorSyndrome: uint(8, { hex: true, label: 'vendor_err_synd' }),
+  reserved432: reserved(4),
+  hardwareSyndromeType: uint(4, { hex: true, label: 'hw_synd_type' }),
+  hardwareSyndrome: uint(8, { hex: true, label: 'hw_err_synd' }),
+  ...LAST_WORDS,
+};
+
 /** A completion with an error. */
 export const ErrorCqe = struct({
   name: 'mlx5.errorCqe',
@@ -83,16 +95,52 @@ export const ErrorCqe = struct({
   size: 64,
   bitOrder: 'dword-lsb',
   doc: "mlx5 error CQE, as in rdma-core's mlx5dv.h",
+  fields: ERROR_FIELDS,
+});
+
+/** A `Cqe` as ConnectX-4 boot firmware names it. */
+export const ShomronCqe = struct({
+  name: 'mlx5.shomronCqe',
+  label: 'shomronprm_completion_queue_entry',
+  size: 64,
+  bitOrder: 'dword-lsb',
+  doc: 'mlx5 Shomron CQE, as in nodnic_shomron_prm.h',
   fields: {
-    reserved0: reserved(256),
+    reserved0: reserved(144),
+    pathBits: uint(7, { label: 'ml_path' }),
+    reserved151: reserved(9),
+    slid: uint(16),
+    reserved176: reserved(16),
+    remoteQpn: uint(24, { hex: true, label: 'rqpn' }),
+    sl: uint(4),
+    grh: uint(2, { label: 'l3_hdr' }),
+    reserved222: reserved(34),
     srqn: uint(24, { hex: true }),
-    reserved280: reserved(136),
-    syndrome: uint(8, { hex: true, names: CompletionSyndrome }),
-    vendorSyndrome: uint(8, { hex: true, label: 'vendor_err_synd' }),
-    reserved432: reserved(4),
-    hardwareSyndromeType: uint(4, { hex: true, label: 'hw_synd_type' }),
-    hardwareSyndrome: uint(8, { hex: true, label: 'hw_err_synd' }),
-    ...LAST_WORDS,
+    reserved280: reserved(8),
+    pKeyIndex: uint(32, { label: 'pkey_index' }),
+    reserved320: reserved(32),
+    byteCount: uint(32, { label: 'byte_cnt' }),
+    reserved384: reserved(64),
+    qpn: LAST_WORDS.qpn,
+    dropCounter: uint(8, { label: 'rx_drop_counter' }),
+    owner: LAST_WORDS.owner,
+    reserved481: reserved(3),
+    opcode: LAST_WORDS.opcode,
+    reserved488: reserved(8),
+    wqeCounter: LAST_WORDS.wqeCounter,
+  },
+});
+
+/** An `ErrorCqe` as ConnectX-4 boot firmware names it. Its header reserves all but the two syndromes. */
+export const ShomronErrorCqe = struct({
+  name: 'mlx5.shomronErrorCqe',
+  label: 'shomronprm_completion_with_error',
+  size: 64,
+  bitOrder: 'dword-lsb',
+  doc: 'mlx5 Shomron error CQE, as in nodnic_shomron_prm.h, with the fields that it reserves',
+  fields: {
+    ...ERROR_FIELDS,
+    vendorSyndrome: uint(8, { hex: true, label: 'vendor_error_syndrome' }),
   },
 });
 

@@ -18,8 +18,10 @@ const LOG_PREFIXES = [
   /^(?:\w{3} +\d{1,2} [\d:.]{8,15}|\d{4}-\d\d-\d\dT[\d:.+Z-]{8,24}) [\w.-]{1,64} [\w./[\]-]{1,50}: */,
   /^\[\d+,\d+\]<std(?:err|out)>: */,
   /^(?:<\d>)?\[(?: *\d+\.\d+|[\w -]{0,12}\d\d:\d\d:\d\d[\w .]{0,12})\] */,
-  /^(?![0-9a-f]+:|0x)[a-z_][\w ]{0,30}[:=] *(?=[0-9a-f]{2})/i,
 ];
+const LABEL = /^(?![0-9a-f]+:|0x)[a-z_][\w [\]]{0,30}[:=] *(?=[0-9a-f]{2}|0x)/i;
+/** Such as the `unsigned int x_len = 64;` of `xxd -i`, whose number is no byte. */
+const COUNT = /^[a-z_][\w ]{0,200}[:=] *\d{1,7}(?: bytes)?;?$/i;
 const COMMENT = /\/\*.{0,200}?\*\/|(?:^|\s)(?:\/\/|#).*/g;
 /** What stands before the values in C, Python or JavaScript. */
 const DECLARATION = /^[^={]{0,200}= *(?=[{["']|b["'])|^<Buffer /;
@@ -32,7 +34,9 @@ const LONGEST_DUMP_ROW = 400;
 
 /** `lastOffset` is that of the row before, if it had one. */
 export function readHexLine(line: string, lastOffset: string | undefined): HexLine {
-  const text = LOG_PREFIXES.reduce((rest, prefix) => rest.replace(prefix, ''), line);
+  const unprefixed = LOG_PREFIXES.reduce((rest, prefix) => rest.replace(prefix, ''), line);
+  if (COUNT.test(unprefixed) && !MARKED_OFFSET.test(unprefixed)) return { kind: 'text' };
+  const text = unprefixed.replace(LABEL, '');
   if (text === '') return { kind: 'blank' };
   if (text === '*') return { kind: 'repeat' };
   if (text.length === lastOffset?.length && GROUP.test(text))
@@ -53,6 +57,7 @@ function readValues(text: string): HexLine {
   const groups = text
     .replace(COMMENT, ' ')
     .replace(DECLARATION, '')
+    .replace(/\b(0x[0-9a-f]{1,16})(?:ul{0,2}|ll?|n)\b/gi, '$1')
     .replace(/\bb(?=["'])|\\x/g, ' ')
     .split(/[\s,;:{}[\]()"'`|>\\-]+/)
     .filter(Boolean);

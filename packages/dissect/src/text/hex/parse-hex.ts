@@ -1,7 +1,7 @@
 import { cleanLine } from '../lines.js';
-import { bytesOf } from './digits.js';
 import { HexError } from './hex-error.js';
 import { type HexRow, readHexLine } from './hex-line.js';
+import { joinRows, MAX_HEX_SIZE, type Row } from './join-rows.js';
 
 /** Bytes that were written as hex. */
 export interface HexDump {
@@ -10,20 +10,10 @@ export interface HexDump {
   readonly bytes: Uint8Array;
 }
 
-interface Row extends HexRow {
-  readonly line: number;
-  /** In bytes, as written. */
-  readonly size: number;
-  /** A `*` stands before it. */
-  readonly followsRepeat: boolean;
-}
-
-const LONGEST_TEXT = 16 * 2 ** 20;
 const MOST_LINES = 500_000;
-/** What all the `*` lines of one text may stand for. */
-const MOST_REPEATED = 16 * 2 ** 20;
 /** A longer row with no offset is likely a whole packet. */
 const LONGEST_ROW = 32;
+const DIGITS = /^[0-9a-f]+$/i;
 
 /**
  * Reads hex as `xxd`, `hexdump`, `od`, Wireshark, tcpdump, gdb and drivers print it, or as a list or
@@ -37,17 +27,39 @@ export function parseHex({
   readonly source: string;
   readonly text: string;
 }): HexDump[] {
-  const lines = text.length > LONGEST_TEXT ? undefined : text.split(/\r\n?|\n/, MOST_LINES + 1);
+  const lines = text.length > MAX_HEX_SIZE ? undefined : text.split(/\r\n?|\n/, MOST_LINES + 1);
   if (!lines || lines.length > MOST_LINES) {
-    const limit = `${LONGEST_TEXT / 2 ** 20} MiB or ${MOST_LINES} lines`;
+    const limit = `${MAX_HEX_SIZE / 2 ** 20} MiB or ${MOST_LINES} lines`;
     throw new HexError(source, undefined, `hex is limited to ${limit}`);
   }
-  const budget = { repeats: MOST_REPEATED };
-  const dumps = groupRows(source, lines)
+  const budget = { repeats: MAX_HEX_SIZE };
+  const dumps = groupRows(source, mendSplitBytes(lines.map(cleanLine)))
+    .filter((rows, i, all) => !isRuler(rows, all[i + 1]))
     .map((rows) => ({ line: rows[0]!.line, bytes: joinRows(source, rows, budget) }))
     .filter(({ bytes }) => bytes.length > 0);
   if (dumps.length === 0) throw new HexError(source, undefined, 'found no hex');
   return dumps;
+}
+
+/** Unbroken digits that were wrapped at an odd width have a byte's halves on two lines. */
+function mendSplitBytes(lines: string[]): string[] {
+  let width = 0;
+  for (const [i, line] of lines.entries()) {
+    const next = lines[i + 1] ?? '';
+    const isWrapped = line.length > 2 * LONGEST_ROW && DIGITS.test(line) && DIGITS.test(next);
+    width = isWrapped ? width || line.length : 0;
+    if (width % 2 === 0 || line.length !== width || next.length > width) continue;
+    lines[i] = line.slice(0, -1);
+    lines[i + 1] = line.at(-1) + next;
+  }
+  return lines;
+}
+
+/** Hex editors and PowerShell number the columns above the first row. */
+function isRuler(rows: readonly Row[], next: readonly Row[] | undefined): boolean {
+  const { offset, groups } = rows[0]!;
+  if (rows.length > 1 || offset !== undefined || next?.[0]?.offset === undefined) return false;
+  return groups.length >= 8 && groups.every((group, i) => Number.parseInt(group, 16) === i);
 }
 
 function groupRows(source: string, lines: readonly string[]): Row[][] {
@@ -55,9 +67,9 @@ function groupRows(source: string, lines: readonly string[]): Row[][] {
   let rows: Row[] = [];
   let repeatLine: number | undefined;
   let followsText = false;
-  for (const [i, raw] of lines.entries()) {
+  for (const [i, text] of lines.entries()) {
     const last = rows.at(-1);
-    const read = readHexLine(cleanLine(raw), last?.groups.length ? last.offset : undefined);
+    const read = readHexLine(text, last?.groups.length ? last.offset : undefined);
     if (read.kind === 'bad') throw new HexError(source, i + 1, read.cause);
     if (read.kind === 'repeat' && last && !followsText) repeatLine = i + 1;
     if (read.kind === 'text' || (read.kind === 'blank' && looksFinished(rows))) followsText = true;
@@ -89,81 +101,4 @@ function continues(last: Row, next: HexRow, followsText: boolean): boolean {
   if (next.offset === undefined) return !followsText && last.groups.length > 0;
   if (last.offset === undefined) return !followsText && /[1-9a-f]/i.test(next.offset);
   return last.groups.length > 0 && BigInt(`0x${next.offset}`) > BigInt(`0x${last.offset}`);
-}
-
-function joinRows(source: string, rows: readonly Row[], budget: { repeats: number }): Uint8Array {
-  const parts = bytesOfRows(rows);
-  // `od` counts in octal, with seven digits, unless it is told otherwise.
-  const radixes = rows[0]!.offset?.length === 7 ? [8, 16, 10] : [16, 8, 10];
-  const layouts = radixes.map((radix) => placeRows(rows, parts, radix));
-  const { starts, size } = layouts.reduce((best, next) =>
-    next.starts.length > best.starts.length ? next : best,
-  );
-  if (starts.length < rows.length) {
-    const { line, offset } = rows[starts.length]!;
-    const cause = `offset ${offset} does not follow from the ${size} bytes before it; a row is missing or damaged`;
-    throw new HexError(source, line, cause);
-  }
-  budget.repeats -= size - parts.reduce((sum, { length }) => sum + length, 0);
-  if (budget.repeats < 0) {
-    const { line } = rows.findLast(({ followsRepeat }) => followsRepeat)!;
-    throw new HexError(
-      source,
-      line,
-      `the * lines stand for more than ${MOST_REPEATED / 2 ** 20} MiB`,
-    );
-  }
-  const bytes = new Uint8Array(size);
-  for (const [i, part] of parts.entries()) {
-    const end = starts[i + 1] ?? size;
-    for (let at = starts[i]!; at < end && part.length > 0; at += part.length) {
-      bytes.set(end - at < part.length ? part.subarray(0, end - at) : part, at);
-    }
-  }
-  return bytes;
-}
-
-/** Numbers written with `0x` all have the size of the widest: `0x1, 0x93005204` is two dwords. */
-function bytesOfRows(rows: readonly Row[]): Uint8Array[] {
-  const isNumber = (group: string): boolean => /^0x/i.test(group) && group.length <= 18;
-  let width = 2;
-  for (const group of rows.flatMap(({ groups }) => groups.filter(isNumber))) {
-    while (width < group.length - 2) width *= 2;
-  }
-  const isLone = rows.length === 1 && rows[0]!.groups.length === 1;
-  const digitsOf = (group: string): string => {
-    const digits = group.replace(/^0x/i, '');
-    return digits.padStart(
-      isNumber(group) && !isLone ? width : digits.length + (digits.length % 2),
-      '0',
-    );
-  };
-  return rows.map(({ groups }) => bytesOf(groups.map(digitsOf).join('')));
-}
-
-/** Where each row starts if offsets are in this base, as far as they then add up. */
-function placeRows(
-  rows: readonly Row[],
-  parts: readonly Uint8Array[],
-  radix: number,
-): { starts: number[]; size: number } {
-  const starts: number[] = [];
-  let size = 0;
-  let origin: bigint | undefined;
-  for (const [i, { offset, followsRepeat, groups }] of rows.entries()) {
-    if (offset !== undefined) {
-      if ([...offset].some((digit) => Number.parseInt(digit, 16) >= radix)) break;
-      const value = BigInt(`${{ 8: '0o', 16: '0x' }[radix] ?? ''}${offset}`);
-      origin ??= value - BigInt(size);
-      const gap = Number(value - origin) - size;
-      // Tools that print words fill up the last, and then give the true length.
-      const padding = groups.length === 0 ? (rows[i - 1]?.groups.at(-1)?.length ?? 2) / 2 - 1 : 0;
-      const repeats = followsRepeat && gap > 0 && gap % parts[i - 1]!.length === 0;
-      if (!repeats && (gap > 0 || gap < -padding)) break;
-      size += gap;
-    }
-    starts.push(size);
-    size += parts[i]!.length;
-  }
-  return { starts, size };
 }

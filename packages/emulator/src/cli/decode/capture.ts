@@ -18,13 +18,14 @@ export async function decodeCapture(
   output: Output,
 ): Promise<void> {
   let startNs: bigint | undefined;
-  let rdmaPackets = 0;
+  let [rdmaPackets, shown] = [0, 0];
   const reader = new CaptureReader((captured) => {
     startNs ??= captured.timeNs;
     const dissection = dissect(captured.bytes, captured.linkType);
     if (!dissection) return;
     rdmaPackets++;
     if (!matchesFilter(dissection, flags)) return;
+    shown++;
     output.line(flags.json ? asJson(captured, dissection) : asLine(captured, dissection, startNs));
     if (flags.verbose) output.line(`${indent(dumpPacket(dissection))}\n`);
   });
@@ -40,6 +41,8 @@ export async function decodeCapture(
   }
   if (rdmaPackets === 0)
     warn(`${input.source}: none of its ${reader.frames} frames is InfiniBand or RoCE`);
+  else if (shown === 0)
+    warn(`${input.source}: none of its ${rdmaPackets} packets passes the filter`);
 }
 
 function asJson({ index, timeNs, wireLength }: CapturedPacket, dissection: Dissection): string {

@@ -13,7 +13,7 @@ export function addDecodeCommand(program: Command): void {
     .option('--list', 'list the layouts; with --as, the fields of one')
     .addOption(new Option('-v, --verbose', 'show every field').conflicts('json'))
     .option('--json', 'print a line of JSON for each packet or dump')
-    .option('--lid <n>', 'only packets from or to this LID', below(2 ** 16))
+    .option('--lid <n>', 'only packets, traps or errors that name this LID', below(2 ** 16))
     .option('--qp <n>', 'only packets or errors of this queue pair', below(2 ** 24))
     .option('--opcode <n>', 'only packets with this opcode, by number or name', opcode)
     .option('--bad-crc', 'only packets with a wrong CRC')

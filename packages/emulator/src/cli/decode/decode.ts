@@ -28,16 +28,16 @@ async function decodeInput(file: string, flags: DecodeFlags, output: Output): Pr
       if (decoder) throw new InputError(`${input.source}: this is a capture, which needs no --as`);
       return await decodeCapture(input, flags, output);
     }
-    const forPackets = flags.lid !== undefined || flags.opcode !== undefined || flags.badCrc;
-    if (forPackets || (decoder && flags.qp !== undefined)) {
+    const forPackets = flags.opcode !== undefined || flags.badCrc;
+    if (forPackets || (decoder && (flags.qp ?? flags.lid) !== undefined)) {
       throw new InputError(
         `${input.source}: this is not a capture, so it cannot be filtered that way`,
       );
     }
     if (decoder) return await decodeBytes(input, decoder, flags, output);
-    if (input.isText) return await decodeLog(input, flags, output);
+    if (input.isLog) return await decodeLog(input, flags, output);
     throw new InputError(
-      `${input.source}: binary data that is not a pcap, pcapng or ERF capture (for raw bytes give --as; if it is UTF-16, save it as UTF-8)`,
+      `${input.source}: binary data that is not a pcap, pcapng or ERF capture (for raw bytes give --as; unpack anything but gzip first)`,
     );
   } finally {
     await input.close();

@@ -1,4 +1,5 @@
 import { createReadStream } from 'node:fs';
+import { TextDecoder } from 'node:util';
 import { CaptureError } from '@ibkit/capture';
 import { gunzipped } from '@ibkit/capture/node';
 import { named } from '../../files/file-errors.js';
@@ -31,8 +32,26 @@ export class Input {
     return new Input(source, start, pieces);
   }
 
+  /** It is not raw bytes. */
   get isText(): boolean {
-    return !this.start.subarray(0, START_SIZE).includes(0);
+    return isMostlyText(this.#startText());
+  }
+
+  /** It is text but for runs of NULs, which a crash leaves in a log. */
+  get isLog(): boolean {
+    return isMostlyText(this.#startText().replaceAll('\0', ''));
+  }
+
+  /** PowerShell saves UTF-16, with a byte order mark. */
+  textDecoder(): TextDecoder {
+    const [first, second, , fourth] = this.start;
+    return new TextDecoder(
+      first === 0xff && second === 0xfe && fourth === 0 ? 'utf-16le' : 'utf-8',
+    );
+  }
+
+  #startText(): string {
+    return this.textDecoder().decode(this.start.subarray(0, START_SIZE));
   }
 
   async *pieces(): AsyncGenerator<Uint8Array> {
@@ -44,6 +63,12 @@ export class Input {
   async close(): Promise<void> {
     await this.rest.return(undefined);
   }
+}
+
+function isMostlyText(text: string): boolean {
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: those that no terminal session leaves
+  const others = text.match(/[\0-\x06\x0e-\x1a\x1c-\x1f\ufffd]/g)?.length ?? 0;
+  return others * 8 < text.length;
 }
 
 /** A file that ends early is a warning, since all that it holds is sound. Other damage is an error. */

@@ -59,7 +59,7 @@ export function listLayouts(flags: DecodeFlags, output: Output): void {
   const rows: Record<string, string | number | undefined>[] = chosen?.layout
     ? chosen.layout.fields.map(({ name, offset, field: { bits, label, doc } }) => ({
         name,
-        offset,
+        bitOffset: offset,
         bits,
         label,
         doc,

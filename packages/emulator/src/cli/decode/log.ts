@@ -1,45 +1,47 @@
-import { printable } from '@ibkit/codec';
-import { dumpLayers, type Finding, FindingSummary, LogReader } from '@ibkit/dissect';
+import { type Finding, FindingSummary, LogReader, MAX_HEX_SIZE } from '@ibkit/dissect';
 import { type Output, toJson, warn } from '../output.js';
-import { decodeUnnamedHex } from './bytes.js';
 import type { DecodeFlags } from './flags.js';
 import type { Input } from './input.js';
-import { indent, paragraph } from './prose.js';
-
-/** The start of the text is kept, in case it turns out to be plain hex and no log. */
-const KEPT_FOR_HEX = 2 ** 20;
+import { printSummary } from './log-summary.js';
+import { decodeUnnamedHex } from './unnamed-hex.js';
 
 export async function decodeLog(input: Input, flags: DecodeFlags, output: Output): Promise<void> {
   const { source } = input;
   const summary = new FindingSummary();
-  let [found, shown] = [0, 0];
+  let index = 0;
   const reader = new LogReader((finding) => {
-    found++;
-    if (flags.qp !== undefined && finding.fields.qpn !== flags.qp) return;
-    shown++;
+    if (!finding.isEcho) index++;
+    if (!passes(finding, flags)) return;
     summary.add(finding);
-    if (flags.json) output.line(asJson(finding, found, finding === summary.firstError));
+    if (flags.json && !finding.isEcho)
+      output.line(asJson(finding, index, finding === summary.firstError));
   });
-  const decoder = new TextDecoder();
+  const decoder = input.textDecoder();
+  // Kept in case it turns out to be plain hex and no log.
   let start = '';
   for await (const piece of input.pieces()) {
     const text = decoder.decode(piece, { stream: true });
-    if (start.length <= KEPT_FOR_HEX) start += text;
+    if (index === 0 && start.length <= MAX_HEX_SIZE) start += text;
     reader.push(text);
     await output.flush();
   }
   reader.push(decoder.decode());
   reader.end();
 
-  if (found === 0)
-    decodeUnnamedHex({ source, text: start.length > KEPT_FOR_HEX ? '' : start }, flags, output);
-  else if (shown === 0)
-    warn(`${source}: none of its ${found} findings is of queue pair ${flags.qp}`);
+  if (index === 0) decodeUnnamedHex({ source, text: start }, flags, output);
+  else if (summary.groups.length === 0)
+    warn(`${source}: none of its ${index} findings passes the filter`);
   else if (!flags.json) printSummary(summary, flags, output);
 }
 
+function passes({ fields }: Finding, { qp, lid }: DecodeFlags): boolean {
+  const lids = [fields.lid, fields.remoteLid, fields.lid1, fields.lid2];
+  return (qp === undefined || qp === fields.qpn) && (lid === undefined || lids.includes(lid));
+}
+
 function asJson(finding: Finding, index: number, isFirstError: boolean): string {
-  const { line, layout, source, title, fields, explanation, isFlush, problem } = finding;
+  const { line, layout, source, title, fields, explanation, isError, isFlush } = finding;
+  const problem = finding.problem && { message: finding.problem };
   return toJson({
     index,
     line,
@@ -48,28 +50,9 @@ function asJson(finding: Finding, index: number, isFirstError: boolean): string 
     title,
     fields,
     explanation,
+    isError,
     isFlush,
     isFirstError,
     problem,
   });
-}
-
-function printSummary(
-  { groups, firstError }: FindingSummary,
-  { verbose }: DecodeFlags,
-  output: Output,
-): void {
-  for (const [i, { first, count }] of groups.entries()) {
-    if (i > 0) output.line('');
-    output.line(
-      printable(`line ${first.line}: ${first.source ? `${first.source}: ` : ''}${first.title}`),
-    );
-    if (count > 1) output.line(paragraph(`Seen ${count} times.`));
-    if (first.problem) output.line(paragraph(`Problem: ${first.problem}`));
-    if (first.explanation) output.line(paragraph(first.explanation));
-    if (verbose && first.dump) output.line(indent(dumpLayers(first.dump.layers, first.dump.bytes)));
-  }
-  if (firstError && groups.length > 1) {
-    output.line(`\nStart at line ${firstError.line}: it is the first error that is not a flush.`);
-  }
 }

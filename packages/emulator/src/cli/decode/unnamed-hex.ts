@@ -1,0 +1,40 @@
+import { DECODERS, type Decoded, findDecoder, HexError } from '@ibkit/dissect';
+import { InputError } from '../../input-error.js';
+import type { Output } from '../output.js';
+import type { DecodeFlags } from './flags.js';
+import { attemptHex, printDecoded, type Text } from './hex.js';
+
+const MOST_SUGGESTED = 6;
+
+/** Text in which no log's line was found. A packet proves itself by its CRC; anything else needs a name. */
+export function decodeUnnamedHex(file: Text, flags: DecodeFlags, output: Output): void {
+  const dumps = attemptHex(file);
+  if (dumps instanceof HexError) {
+    const looked = 'found no capture, completion dump, status line or trap';
+    throw new InputError(`${file.source}: ${looked}; to read plain hex, name its layout with --as`);
+  }
+  const packets = ['packet', 'roce'].map((name) => findDecoder(name)!);
+  const decoder = packets.find(({ decode }) =>
+    dumps.every(({ bytes }) => hasRightIcrc(decode(bytes))),
+  );
+  if (!decoder) {
+    const { line, bytes } = dumps[0]!;
+    const fitting = DECODERS.filter(({ layout }) => layout?.size === bytes.length).map(
+      ({ name }) => name,
+    );
+    // Those who have a dump and no name for it mostly have a failed completion.
+    fitting.sort((a, b) => Number(b.endsWith('.errorCqe')) - Number(a.endsWith('.errorCqe')));
+    const hint =
+      fitting.length > 0 ? `, such as ${fitting.slice(0, MOST_SUGGESTED).join(', ')}` : '';
+    throw new InputError(
+      `${file.source}:${line}: cannot tell what these ${bytes.length} bytes are; name a layout with --as${hint} (--list has all)`,
+    );
+  }
+  for (const [i, { line, bytes }] of dumps.entries()) {
+    printDecoded(decoder, decoder.decode(bytes), { index: i + 1, line, offset: 0 }, flags, output);
+  }
+}
+
+function hasRightIcrc({ fields }: Decoded): boolean {
+  return (fields.icrc as { valid: boolean } | undefined)?.valid === true;
+}
