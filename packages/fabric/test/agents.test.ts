@@ -97,6 +97,13 @@ test.for([
     const info = PortInfo.decode(ask(cabledPair(rate).a, [1], 'portInfo').data);
     expect([info.linkWidthActive, info.linkSpeedActive, info.linkSpeedExtActive]).toEqual(codes);
     expect([info.capabilityMask & 0xc000, info.capabilityMask2]).toEqual([mask, mask2]);
+    // libibnetdisc shifts these fields left by 5, and ibnetdiscover prints 32 as XDR.
+    const newest = [
+      info.linkSpeedExtActive2,
+      info.linkSpeedExtSupported2,
+      info.linkSpeedExtEnabled2,
+    ];
+    expect(newest.map((bits) => bits << 5)).toEqual(Array(3).fill(rate === '4xXDR' ? 32 : 0));
     expect(Object.values(activeRate(info)).join('x')).toBe(rate);
   },
 );

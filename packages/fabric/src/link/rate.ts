@@ -44,7 +44,7 @@ export const SPEEDS: ReadonlyMap<LinkSpeed, SpeedFacts> = new Map<LinkSpeed, Spe
     'XDR',
     {
       gbps: 200,
-      bits: [4, 8, 2],
+      bits: [4, 8, 1],
       capability2: Capability2.extendedSpeeds2 | Capability2.linkSpeedXdr,
     },
   ],
