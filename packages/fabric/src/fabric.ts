@@ -30,14 +30,19 @@ const FEWEST_BUFFER_BLOCKS = Math.ceil((4096 + 126) / CREDIT_BLOCK_SIZE);
 
 /** A topology, powered on: every link is trained, and waits for a subnet manager. */
 export class Fabric {
+  /** Nothing happens until it is run. */
   readonly clock: Clock = new Clock();
+  /** The only source of chance, started from the seed. */
   readonly random: Random;
-  readonly linkLatencyNs: number;
-  readonly switchLatencyNs: number;
-  readonly bufferBlocks: number;
   /** In the topology's order. */
   readonly nodes: readonly FabricNode[];
 
+  /** @internal */
+  readonly linkLatencyNs: number;
+  /** @internal */
+  readonly switchLatencyNs: number;
+  /** @internal */
+  readonly bufferBlocks: number;
   /** @internal */
   readonly frames: FramePool = new FramePool();
   /** @internal Those that see every hop of every packet. */

@@ -17,7 +17,7 @@ export { SmpInterface } from './management/smp-interface.js';
 export { FabricNode } from './node.js';
 export type { PhysicalState, PortState } from './port.js';
 export { Port } from './port.js';
-export type { PortCounters } from './ports/counters.js';
+export type { PortTotals } from './ports/counters.js';
 export { pKeysMatch } from './ports/keys.js';
 export { Random } from './random.js';
 export type { CounterName } from './services/counter-views.js';

@@ -12,7 +12,7 @@ import { type Cabling, retrain } from './link/training.js';
 import { tapHook, type WireHook, withHook, withoutHook } from './link/wire.js';
 import { capabilityMasks, reportLocalChange } from './management/local-changes.js';
 import type { FabricNode } from './node.js';
-import { type Cause, countCause, type PortCounters, zeroCounters } from './ports/counters.js';
+import { type Cause, countCause, type PortTotals, zeroCounters } from './ports/counters.js';
 import { pKeysMatch, reportBadKey } from './ports/keys.js';
 import {
   DATA_VL_CAP,
@@ -49,7 +49,8 @@ export class Port {
   mtuCode: number = MTU_CAP;
   /** How many data lanes are in use, from VL 0 up. */
   dataVls: number = DATA_VL_CAP;
-  readonly counters: PortCounters = zeroCounters();
+  /** Running totals. `readCounters` gives them as a MAD would. */
+  readonly counters: PortTotals = zeroCounters();
 
   /** @internal Towards the peer, while the link is up. */
   channel: Channel | undefined = undefined;
@@ -136,6 +137,7 @@ export class Port {
     return [this.guid, ...this.settings.aliasGuids];
   }
 
+  /** Whether the port answers to this LID. */
   hasLid(lid: number): boolean {
     return this.lid !== 0 && lid >> this.lmc === this.lid >> this.lmc;
   }
@@ -166,7 +168,7 @@ export class Port {
     return this.settings.slToVl?.[inPort]?.[sl] ?? sl % this.dataVls;
   }
 
-  /** Sets or clears `Capability` bits, as software on the node does. A change raises trap 144. */
+  /** @internal Sets or clears `Capability` bits, as software on the node does. A change raises trap 144. */
   setCapability(bits: number, on: boolean): void {
     const { capabilities } = this.settings;
     if (this.configure({ capabilities: on ? capabilities | bits : capabilities & ~bits })) {

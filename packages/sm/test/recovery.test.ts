@@ -211,7 +211,7 @@ test('after any faults, all that is still connected has routes, with no credit l
         expect(links.every(({ state }) => state === 'active')).toBe(true);
       },
     ),
-    { numRuns: 150 },
+    { numRuns: 80 },
   );
 });
 

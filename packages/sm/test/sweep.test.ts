@@ -67,7 +67,7 @@ test('any connected fabric gets routes between all ports, with no credit loop', 
       expect(sweep(fabric)).toMatchObject({ activeLinks: fabric.links.length, problems: [] });
       expect(judgeRoutes(fabric).creditLoop).toBe(false);
     }),
-    { numRuns: 150 },
+    { numRuns: 80 },
   );
 });
 

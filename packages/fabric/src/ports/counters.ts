@@ -2,7 +2,7 @@
  * What a port has carried and dropped since the fabric was made. Bytes run from the LRH through the
  * VCRC. These never saturate, and no MAD resets them: `readCounters` gives what a MAD would read.
  */
-export interface PortCounters {
+export interface PortTotals {
   transmittedPackets: number;
   transmittedBytes: number;
   transmittedMulticastPackets: number;
@@ -41,19 +41,19 @@ export interface PortCounters {
 /** The causes behind `receiveErrors`, `relayErrors` and `transmitDiscards` that are counted apart. */
 export type Cause = 'damaged' | 'noLane' | 'looping' | 'tooLong' | 'tooOld';
 
-const causes = new WeakMap<PortCounters, Partial<Record<Cause, number>>>();
+const causes = new WeakMap<PortTotals, Partial<Record<Cause, number>>>();
 
-export function countCause(counters: PortCounters, cause: Cause): void {
+export function countCause(counters: PortTotals, cause: Cause): void {
   const counts = causes.get(counters) ?? {};
   counts[cause] = (counts[cause] ?? 0) + 1;
   causes.set(counters, counts);
 }
 
-export function timesCaused(counters: PortCounters, cause: Cause): number {
+export function timesCaused(counters: PortTotals, cause: Cause): number {
   return causes.get(counters)?.[cause] ?? 0;
 }
 
-export function zeroCounters(): PortCounters {
+export function zeroCounters(): PortTotals {
   return {
     transmittedPackets: 0,
     transmittedBytes: 0,

@@ -2,7 +2,7 @@
 // shifted by whatever has been reset or set.
 import { Vcrc } from '@ibkit/packet';
 import type { Port } from '../port.js';
-import { type PortCounters, timesCaused } from '../ports/counters.js';
+import { type PortTotals, timesCaused } from '../ports/counters.js';
 
 /** A counter of the PortCounters or PortCountersExtended attribute. */
 export type CounterName =
@@ -38,7 +38,7 @@ const TICK_NS = 4;
 const words = (bytes: number, packets: number): number =>
   Math.max(0, bytes - Vcrc.size * packets) / 4;
 
-const TOTALS: Readonly<Record<CounterName, (totals: PortCounters) => number>> = {
+const TOTALS: Readonly<Record<CounterName, (totals: PortTotals) => number>> = {
   symbolErrorCounter: (totals) => totals.symbolErrors,
   linkErrorRecoveryCounter: (totals) => totals.linkErrorRecoveries,
   linkDownedCounter: (totals) => totals.linkDowns,
@@ -79,7 +79,7 @@ const DETAILS = {
     totals.transmitDiscards - timesCaused(totals, 'tooLong') - timesCaused(totals, 'tooOld'),
   portNeighborMtuDiscards: (totals) => timesCaused(totals, 'tooLong'),
   portSwHoqLifetimeLimitDiscards: (totals) => timesCaused(totals, 'tooOld'),
-} satisfies Record<string, (totals: PortCounters) => number>;
+} satisfies Record<string, (totals: PortTotals) => number>;
 
 const EVERY_TOTAL = { ...TOTALS, ...DETAILS };
 
