@@ -339,11 +339,11 @@ describe('type 2 windows', () => {
     ]);
   });
 
-  test("a region's key cannot be invalidated", () => {
+  test("a region's key cannot be invalidated, and the sender gets no NAK", () => {
     const { b, post, finish } = bound();
     b.qp.postReceive({});
     post('send', 0, { invalidate: b.region.key });
-    expect(finish()).toEqual([['remoteAccess'], ['memoryWindowBind']]);
+    expect(finish()).toEqual([['transportRetriesExceeded'], ['memoryWindowBind']]);
   });
 
   test('Arbel has none', () => {

@@ -13,7 +13,7 @@ import { ResponseQueue } from './response-queue.js';
 type Refusal = Exclude<Outcome, 'stored' | 'noReceive'>;
 
 /** The NAK; then the completion of the receive WQE in use or, with none, the event (IBA 9.9.3). */
-const REFUSALS: Record<Refusal, readonly [number, number, QueuePairEventType]> = {
+const REFUSALS: Record<Refusal, readonly [number | undefined, number, QueuePairEventType]> = {
   invalid: [
     Syndrome.invalidRequest,
     CompletionSyndrome.remoteInvalidRequest,
@@ -25,11 +25,8 @@ const REFUSALS: Record<Refusal, readonly [number, number, QueuePairEventType]> =
     CompletionSyndrome.localAccess,
     'queuePairAccessError',
   ],
-  badInvalidation: [
-    Syndrome.remoteAccessError,
-    CompletionSyndrome.memoryWindowBind,
-    'queuePairAccessError',
-  ],
+  // Class J, which has no NAK.
+  badInvalidation: [undefined, CompletionSyndrome.memoryWindowBind, 'queuePairAccessError'],
   localFault: [
     Syndrome.remoteOperationalError,
     CompletionSyndrome.localProtection,
@@ -160,7 +157,7 @@ export class RcResponder implements Responder, InboxClient {
   /** Ends the connection. */
   #refuse({ psn }: Arrival, refusal: Refusal): void {
     const [nak, syndrome, event] = REFUSALS[refusal];
-    this.#responses.acknowledge(psn, nak, this.#msn);
+    if (nak !== undefined) this.#responses.acknowledge(psn, nak, this.#msn);
     this.qp.fail(this.qp.inbox.failReceive(syndrome) ? undefined : event);
   }
 }
