@@ -35,12 +35,19 @@ function everyKindOfPacket() {
     to: ud.toB({ global: { dgid: ud.b.adapter.gid(), hopLimit: 2 } }),
     immediate: 0xfeedface,
   });
-  for (const { fabric } of [rc, ud]) fabric.clock.run();
-  return { keys, path: writeCapture([...rc.wire, ...uc.wire, ...ud.wire]) };
+  const refusals = [{ length: 8 }, { key: 1 }].map((mistake) => {
+    const hosts = rig({ family: 'arbel' });
+    hosts.b.qp.postReceive({ local: { ...hosts.b.region.segment(0), ...mistake } });
+    hosts.post('send', 65);
+    return hosts;
+  });
+  const all = [rc, uc, ud, ...refusals];
+  for (const { fabric } of all) fabric.clock.run();
+  return { keys, path: writeCapture(all.flatMap(({ wire }) => wire)) };
 }
 
 test.skipIf(!hasTshark())(
-  'tshark reads every opcode that an adapter sends, NAKs and RNRs too',
+  'tshark reads every opcode and every kind of NAK that an adapter sends',
   async () => {
     const { keys, path } = everyKindOfPacket();
     const names = [
@@ -72,7 +79,7 @@ test.skipIf(!hasTshark())(
       seen(frames, 'aeth.syndrome')
         .map(Number)
         .sort((a, b) => a - b),
-    ).toEqual([0x1f, 0x2c, 0x60, 0x62]);
+    ).toEqual([0x1f, 0x2c, 0x60, 0x61, 0x62, 0x63]);
     expect(names.slice(0, 5).map((name) => seen(more, name))).toEqual([
       ['16', '4'],
       ['0', '3'],
