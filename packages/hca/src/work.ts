@@ -18,13 +18,17 @@ export interface GlobalRoute {
   readonly dgid: Uint8Array;
   /** Which of the port's GIDs is the source; 0 unless given, like the rest. */
   readonly gidIndex?: number | undefined;
+  /** 8 bits. */
   readonly hopLimit?: number | undefined;
+  /** 8 bits. */
   readonly trafficClass?: number | undefined;
+  /** 20 bits. */
   readonly flowLabel?: number | undefined;
 }
 
 /** The way to another port: libibverbs' `ibv_ah_attr`. */
 export interface Path {
+  /** The other port's LID, or a multicast group's. */
   readonly dlid: number;
   /** The service level; 0 unless given. */
   readonly sl?: number | undefined;
@@ -40,8 +44,9 @@ export interface Offloads {
   readonly l3Checksum?: boolean | undefined;
   /** Fills in the TCP or UDP checksum. */
   readonly l4Checksum?: boolean | undefined;
-  /** The same two for the packet inside a tunnel. */
+  /** Fills in the IPv4 header's checksum inside a tunnel. */
   readonly innerL3Checksum?: boolean | undefined;
+  /** Fills in the TCP or UDP checksum inside a tunnel. */
   readonly innerL4Checksum?: boolean | undefined;
   /** Cuts the TCP payload into segments of this many bytes. */
   readonly mss?: number | undefined;

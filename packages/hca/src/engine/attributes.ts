@@ -21,9 +21,11 @@ export interface QueuePairAttributes {
   readonly access: readonly Access[];
   /** What a datagram must carry to reach it. */
   readonly qKey: number;
+  /** The way to its peer's port. */
   readonly path: Path;
   /** In bytes: 256, 512, 1024, 2048 or 4096. Both sides need the same. */
   readonly mtu: number;
+  /** Its peer's number. */
   readonly remoteQpn: number;
   /** The PSN that it expects next. */
   readonly receivePsn: number;

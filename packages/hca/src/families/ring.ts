@@ -4,6 +4,7 @@ import type { MappableMemory } from '../memory/host-memory.js';
 export interface Ring {
   /** A power of two of entries, each of `stride` bytes. */
   readonly entries: Uint8Array;
+  /** Bytes from one entry to the next. */
   readonly stride: number;
   /** The host address of the first entry. */
   readonly address: bigint;

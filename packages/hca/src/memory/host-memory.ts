@@ -30,5 +30,6 @@ export interface HostMemory {
 export interface MappableMemory extends HostMemory {
   /** Gives the bytes an address that is a multiple of 64, without copying them. */
   map(bytes: Uint8Array): bigint;
+  /** Takes back an address that `map` gave. */
   unmap(address: bigint): void;
 }

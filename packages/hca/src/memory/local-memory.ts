@@ -12,6 +12,7 @@ export class LocalMemory implements MappableMemory {
   readonly #windows = new Map<number, Uint8Array>();
   #nextWindow = FIRST_WINDOW;
 
+  /** Gives the bytes an address, without copying them. */
   map(bytes: Uint8Array): bigint {
     if (bytes.length > WINDOW_SIZE) throw new RangeError('one mapping may have 4 GiB at most');
     if (this.#windows.size === WINDOWS - FIRST_WINDOW)
@@ -23,10 +24,12 @@ export class LocalMemory implements MappableMemory {
     return BigInt(window * WINDOW_SIZE);
   }
 
+  /** Makes later accesses to that mapping fail. */
   unmap(address: bigint): void {
     this.#windows.delete(Number(address) / WINDOW_SIZE);
   }
 
+  /** Fails unless one mapping holds the whole range. */
   read(
     base: bigint,
     offset: number,
@@ -41,6 +44,7 @@ export class LocalMemory implements MappableMemory {
     done(bytes !== undefined);
   }
 
+  /** Fails unless one mapping holds the whole range. */
   write(
     base: bigint,
     offset: number,

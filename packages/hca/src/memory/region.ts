@@ -6,8 +6,11 @@ export type Access = 'localWrite' | 'remoteWrite' | 'remoteRead' | 'remoteAtomic
 
 /** A range of registered memory, and the key that opens it. */
 export interface Segment {
+  /** Of its first byte. */
   readonly address: bigint;
+  /** In bytes. */
   readonly length: number;
+  /** A region's key or, for a peer, a window's. */
   readonly key: number;
 }
 

@@ -22,7 +22,9 @@ export interface AdapterOptions {
 
 /** A host channel adapter, with its driver. */
 export class Adapter {
+  /** The node of the fabric that it is the device of. */
   readonly node: FabricNode;
+  /** Whose formats its rings have. */
   readonly family: FamilyName;
   /** Its lowest cabled port, which queue pairs use unless told otherwise. */
   readonly port: Port;
@@ -51,10 +53,12 @@ export class Adapter {
     node.attach(this.engine);
   }
 
+  /** Totals over all its queue pairs. */
   get counters(): Readonly<AdapterCounters> {
     return this.engine.counters;
   }
 
+  /** Its maxima, and what its family can do. */
   get limits(): DeviceLimits {
     return limitsOf(this.family);
   }

@@ -7,8 +7,11 @@ import type { ProtectionDomain } from './protection-domain.js';
 
 /** A path that datagrams can take. */
 export class AddressHandle {
+  /** The domain that made it. */
   readonly domain: ProtectionDomain;
+  /** As it was given, with the defaults filled in. */
   readonly path: Path;
+  /** The number of the port that it was made for. */
   readonly port: number;
   /** @internal */
   readonly lifetime: Lifetime;

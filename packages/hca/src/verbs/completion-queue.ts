@@ -14,6 +14,7 @@ const DEFAULT_WAIT_NS = 60e9;
 
 /** Where the adapter reports work that has ended. */
 export class CompletionQueue {
+  /** The adapter that made it. */
   readonly adapter: Adapter;
   /** What was asked for, rounded up to a power of two. */
   readonly depth: number;

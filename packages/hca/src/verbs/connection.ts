@@ -8,7 +8,9 @@ import { checkValues, neededOf, type QueuePairChanges } from './transitions.js';
 
 /** What one side of a connection must tell the other. */
 export interface Endpoint {
+  /** Its port's LID. */
   readonly lid: number;
+  /** Its queue pair's number. */
   readonly qpn: number;
   /** The first PSN that it will send. */
   readonly psn: number;
@@ -39,7 +41,6 @@ const REMOTE_ACCESS: readonly Access[] = ['remoteRead', 'remoteWrite', 'remoteAt
 
 export function connectionAttributes(
   qp: QueuePair,
-
   remote: Endpoint,
   options: ConnectionOptions,
 ): Omit<QueuePairAttributes, 'qKey'> {

@@ -4,7 +4,9 @@ export type VerbsErrorCode =
 
 /** A call that the adapter refuses at once. Work that fails later says so in its completion. */
 export class VerbsError extends Error {
+  /** The name of this class. */
   override readonly name = 'VerbsError';
+  /** Why it was refused. */
   readonly code: VerbsErrorCode;
 
   constructor(code: VerbsErrorCode, message: string) {

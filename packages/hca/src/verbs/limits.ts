@@ -5,11 +5,13 @@ import { MAX_MESSAGE_SIZE } from '../work.js';
 
 /** What an adapter can do: libibverbs' `ibv_device_attr`. Only memory limits what is not here. */
 export interface DeviceLimits {
+  /** That can exist at once. */
   readonly queuePairs: number;
   /** Regions and windows together. */
   readonly keys: number;
   /** Requests in one send, receive or shared receive queue. */
   readonly queueDepth: number;
+  /** Completions in one queue. */
   readonly completionQueueDepth: number;
   /** In one gather or scatter list. */
   readonly segments: number;
@@ -17,12 +19,15 @@ export interface DeviceLimits {
   readonly inlineData: number;
   /** READs and atomics in flight on one queue pair, in each direction. */
   readonly outstandingReads: number;
+  /** Bytes in one message. */
   readonly messageSize: number;
-  /** Entries in each port's tables. */
+  /** Entries in each port's P_Key table. */
   readonly pKeys: number;
+  /** Entries in each port's GID table. */
   readonly gids: number;
   /** It has type 2 windows, local invalidation and SEND with invalidate. */
   readonly invalidation: boolean;
+  /** It has queue pairs that send Ethernet frames. */
   readonly rawPacket: boolean;
 }
 

@@ -5,7 +5,9 @@ import type { ProtectionDomain } from './protection-domain.js';
 
 /** A part of a `HostMemory`. */
 export interface MemoryRange {
+  /** Of its first byte in the memory. */
   readonly address: bigint;
+  /** In bytes. */
   readonly length: number;
   /** The address by which requests and peers name its first byte; `address` unless given. */
   readonly iova?: bigint | undefined;
@@ -30,10 +32,13 @@ export function checkAccess(access: readonly Access[]): readonly Access[] {
 export class MemoryRegion<Bytes extends Uint8Array | undefined = Uint8Array> implements Segment {
   /** The array that was registered; `undefined` for a range. */
   readonly bytes: Bytes;
+  /** The address by which requests and peers name its first byte. */
   readonly address: bigint;
+  /** In bytes. */
   readonly length: number;
   /** Both its local and its remote key, as on Mellanox's adapters. */
   readonly key: number;
+  /** The domain whose queue pairs may use it. */
   readonly domain: ProtectionDomain;
   readonly #region: Region;
   readonly #lifetime: Lifetime;

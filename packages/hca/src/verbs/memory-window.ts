@@ -9,7 +9,9 @@ import type { ProtectionDomain } from './protection-domain.js';
  * bound it, until it is invalidated.
  */
 export class MemoryWindow {
+  /** The domain that made it. */
   readonly domain: ProtectionDomain;
+  /** The specification's type 1, or its 2B. */
   readonly type: 1 | 2;
   /** @internal */
   readonly lifetime: Lifetime;
@@ -34,6 +36,7 @@ export class MemoryWindow {
     return this.latestKey;
   }
 
+  /** Closes it, if it is bound, and frees its key. */
   destroy(): void {
     if (this.lifetime.end()) this.domain.adapter.engine.keys.remove(this.#window);
   }

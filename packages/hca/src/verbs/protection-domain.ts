@@ -13,6 +13,7 @@ import { SharedReceiveQueue, type SharedReceiveQueueOptions } from './shared-rec
 
 /** A queue pair can reach only the regions and windows of its own domain. */
 export class ProtectionDomain {
+  /** The adapter that made it. */
   readonly adapter: Adapter;
   /** @internal */
   readonly number: number;
@@ -62,6 +63,7 @@ export class ProtectionDomain {
     return new AddressHandle(this, path, port);
   }
 
+  /** A receive queue for several queue pairs. Its requests use the keys of this domain. */
   createSharedReceiveQueue(options: SharedReceiveQueueOptions = {}): SharedReceiveQueue {
     return new SharedReceiveQueue(this, options);
   }

@@ -11,6 +11,7 @@ import type { SharedReceiveQueue } from './shared-receive-queue.js';
 export interface QueuePairCapacity {
   /** Requests that may be posted and not yet polled; 64 unless given. */
   readonly sendDepth: number;
+  /** The same for receives; 0 with a shared receive queue. */
   readonly receiveDepth: number;
   /** In one request's gather or scatter list; 2 unless given. */
   readonly maxSegments: number;

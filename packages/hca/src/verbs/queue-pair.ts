@@ -28,12 +28,19 @@ import { sendShapeOf, WorkQueues } from './work-queues.js';
 
 /** A send queue and a receive queue. Posting writes a WQE into a ring in host memory. */
 export class QueuePair {
+  /** The domain whose keys it may use. */
   readonly domain: ProtectionDomain;
+  /** Its transport service. */
   readonly type: QueuePairType;
+  /** Its number, by which packets and completions name it. */
   readonly qpn: number;
+  /** What was asked for, with the defaults filled in. */
   readonly capacity: QueuePairCapacity;
+  /** Where its send requests complete. */
   readonly sendCq: CompletionQueue;
+  /** Where its receive requests complete. */
   readonly receiveCq: CompletionQueue;
+  /** The queue that takes the place of its own receive queue, if any. */
   readonly sharedReceiveQueue: SharedReceiveQueue | undefined;
   /** @internal */
   hardware: QpContext;
@@ -79,6 +86,7 @@ export class QueuePair {
     this.receiveCq.queuePairs.set(this.qpn, this);
   }
 
+  /** An error changes it as the clock runs. */
   get state(): QueuePairState {
     return this.hardware.state;
   }
@@ -147,6 +155,7 @@ export class QueuePair {
     if (request.operation === 'bindWindow') request.window.latestKey = work.binding!.key;
   }
 
+  /** Offers room for one message. Throws `ENOMEM` if the queue is full. */
   postReceive(request: ReceiveRequest): void {
     this.#checkPostable();
     if (this.sharedReceiveQueue) invalid('post to the shared receive queue instead');
@@ -167,6 +176,7 @@ export class QueuePair {
     if (groupsFor(this, gid, lid).attach(this.qpn, gid, lid)) this.#attachments++;
   }
 
+  /** Undoes `attachMulticast`. */
   detachMulticast(gid: Uint8Array, lid: number): void {
     if (!groupsFor(this, gid, lid).detach(this.qpn, gid, lid)) invalid('it is not in that group');
     this.#attachments--;

@@ -26,6 +26,7 @@ export interface SendFlags {
 
 /** A SEND, an RDMA WRITE or an RDMA READ. */
 export interface TransferRequest extends SendFlags {
+  /** What it does. */
   readonly operation: 'send' | 'write' | 'read';
   /** This host's memory; none unless given. */
   readonly local?: Segment | readonly Segment[] | undefined;
@@ -58,10 +59,13 @@ export type AtomicRequest = SendFlags & {
 
 /** Opens a window on a part of a region. */
 export interface BindRequest extends SendFlags {
+  /** What it does. */
   readonly operation: 'bindWindow';
+  /** It must be of the queue pair's domain. */
   readonly window: MemoryWindow;
   /** An empty one closes a type 1 window. */
   readonly target: Segment;
+  /** What peers may do through the window. */
   readonly access: readonly Access[];
   /** Its low byte becomes that of the window's key, which goes up by one unless this is given. */
   readonly key?: number | undefined;
@@ -71,7 +75,9 @@ export interface BindRequest extends SendFlags {
 
 /** Closes a type 2 window that this queue pair bound. */
 export interface InvalidateRequest extends SendFlags {
+  /** What it does. */
   readonly operation: 'localInvalidate';
+  /** The window's key. */
   readonly key: number;
 }
 

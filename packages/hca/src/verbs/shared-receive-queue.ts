@@ -17,8 +17,11 @@ export interface SharedReceiveQueueOptions {
 
 /** Receive requests that any of several queue pairs may take. Each reports to its own completion queue. */
 export class SharedReceiveQueue {
+  /** The domain whose keys its requests use. */
   readonly domain: ProtectionDomain;
+  /** Requests that may be posted and not yet polled. */
   readonly depth: number;
+  /** In one request's scatter list. */
   readonly maxSegments: number;
   /** @internal */
   readonly lifetime: Lifetime;
@@ -65,6 +68,7 @@ export class SharedReceiveQueue {
     return this.poster.ring.view();
   }
 
+  /** Offers room for one message. Throws `ENOMEM` if the queue is full. */
   postReceive(request: ReceiveRequest): void {
     this.lifetime.check();
     this.poster.post(request);

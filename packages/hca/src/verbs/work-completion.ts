@@ -7,8 +7,11 @@ export type CompletionStatus = 'success' | keyof typeof CompletionSyndrome;
 
 /** Who sent a message, and how it came. */
 export interface MessageSource {
+  /** The sending port's LID. */
   readonly lid: number;
+  /** The sending queue pair's number. */
   readonly qpn: number;
+  /** The service level. */
   readonly sl: number;
   /** Which of the receiving port's LIDs it was sent to. */
   readonly pathBits: number;
@@ -18,15 +21,19 @@ export interface MessageSource {
 
 /** How a work request ended: libibverbs' `ibv_wc`. */
 export interface WorkCompletion {
+  /** The request's. */
   readonly id: RequestId;
+  /** Anything but `success` stops the queue, and flushes the work behind it. */
   readonly status: CompletionStatus;
   /** `receiveWrite` is a receive that a WRITE with immediate data took. */
   readonly operation: SendOperation | 'receive' | 'receiveWrite';
   /** The message's length, with the 40 bytes before a received datagram; 0 after an error. */
   readonly length: number;
+  /** The number of the queue pair that did the work. */
   readonly qpn: number;
   /** Of a receive that succeeded. */
   readonly source?: MessageSource;
+  /** The sender's immediate data, if it gave any. */
   readonly immediate?: number;
   /** The key that the sender invalidated. */
   readonly invalidated?: number;
