@@ -175,10 +175,6 @@ importers:
       '@ibkit/prm':
         specifier: workspace:^
         version: link:../prm
-    devDependencies:
-      '@ibkit/sm':
-        specifier: workspace:^
-        version: link:../sm
 
   packages/mad:
     dependencies:
