@@ -24,7 +24,8 @@ const MAY_IMPORT = {
 const OUTSIDE_THE_CORE = ['bridge', 'emulator'];
 
 // The core is compiled with no types of Node or the DOM, which keeps out the rest.
-const CLOCK_OR_CHANCE = /\bDate\b|Math\.random|\bglobalThis\b/;
+const CLOCK_OR_CHANCE = /\bDate\b|Math\.random|\bglobalThis(?:[.[]| as )/;
+const IMPORT = /(?:^(?:import|export|\})[^'`\n]*?from |^import |\bimport\()'([^']+)'/gm;
 
 const below = (name) => MAY_IMPORT[name].flatMap((lower) => [lower, ...below(lower)]);
 
@@ -37,9 +38,7 @@ function violations(name, file, source) {
       below(name).includes(specifier.split('/')[1]) && !(inCore && specifier.endsWith('/node'))
     );
   };
-  const imports = [...source.matchAll(/(?:\bfrom|\bimport)\s*\(?'([^']+)'/g)].map(
-    ([, specifier]) => specifier,
-  );
+  const imports = [...source.matchAll(IMPORT)].map(([, specifier]) => specifier);
   const impure = (inCore && source.match(CLOCK_OR_CHANCE)) || [];
   return [...imports.filter((specifier) => !allowed(specifier)), ...impure].map(
     (what) => `${file}: ${what}`,
@@ -68,6 +67,9 @@ test.for([
   "import { Adapter } from '@ibkit/hca';",
   "export * from '../../hca/src/index.js';",
   "const fs = await import('node:fs');",
+  "import {\n  Adapter,\n} from '@ibkit/hca';",
+  "import 'node:fs';",
+  'const { performance } = globalThis as Host;',
   'const jitter = Math.random();',
 ])('the check catches %s in sm', (source) => {
   expect(violations('sm', 'src/sweep.ts', source)).toHaveLength(1);
