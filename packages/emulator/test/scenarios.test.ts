@@ -213,7 +213,7 @@ test('flags override the file', async () => {
   ]);
 });
 
-test('CRLF, a BOM, JSON and anchors give the same scenario', () => {
+test('CRLF, a BOM, a paste from a page, JSON and anchors give the same scenario', () => {
   const text = `${START}flows:\n  - &a { size: 1K, at: 1.5 ms }\n  - { <<: *a, op: read }\nfaults:\n`;
   const json = {
     version: 1,
@@ -225,7 +225,9 @@ test('CRLF, a BOM, JSON and anchors give the same scenario', () => {
   for (const content of [
     text,
     `\ufeff${text.replaceAll('\n', '\r\n')}`,
+    `\`\`\`yaml\r${text.replaceAll('\n', '\r').replaceAll(': ', ':\u00a0')}\`\`\`\r`,
     JSON.stringify(json, null, '\t'),
+    JSON.stringify({ ...json, version: '1', description: null }),
   ]) {
     expect(loadScenario(saved('s.yaml', content)).flows).toEqual([
       { size: 1024, afterNs: 1.5e6 },

@@ -18,7 +18,7 @@ export function parseScenario({ source, text }: TextFile): Scenario {
   if (text.includes('\0'))
     throw new InputError(`${source}: this is not UTF-8 text, so it is no scenario`);
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, {
+  const document = parseDocument(asTyped(text), {
     lineCounter,
     prettyErrors: false,
     merge: true,
@@ -64,6 +64,14 @@ export function parseEntry<Entry>(schema: z.ZodType<Entry>, fields: unknown): En
   if (!error) return data;
   const { path, message } = explain(error.issues);
   throw new InputError(path.length > 0 ? `${nameOf(path)}: ${message}` : message);
+}
+
+/** Undoes what copying from a web page or a chat does to YAML. Lines keep their numbers. */
+function asTyped(text: string): string {
+  return text
+    .replace(/\r\n?/g, '\n')
+    .replaceAll('\u00a0', ' ')
+    .replace(/^```.*/gm, '');
 }
 
 /** An alias with no anchor, or aliases that multiply, show only now. */

@@ -99,8 +99,8 @@ const list = <Item extends z.ZodType>(item: Item) =>
 export const scenarioFile = z
   .strictObject({
     $schema: z.string().optional(),
-    version: z.literal(1, 'expected "version: 1", the only one that this ibkit reads'),
-    description: z.string().optional().describe('For people; ibkit ignores it'),
+    version: z.literal([1, '1'], 'expected "version: 1", the only one that this ibkit reads'),
+    description: z.string().nullish().describe('For people; ibkit ignores it'),
     topology: name
       .optional()
       .describe('fat-tree:RADIXxLEVELS, or a path from the folder of this file'),
