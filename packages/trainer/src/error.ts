@@ -45,7 +45,10 @@ const LONGEST_QUOTE = 60;
 
 /** A value as a message shows it. */
 export function quote(value: unknown): string {
-  if (typeof value === 'object' && value) return `a ${value.constructor?.name ?? 'plain object'}`;
+  if (typeof value === 'object' && value) {
+    const type = value.constructor?.name ?? 'Object';
+    return `${/^[AEIO]/.test(type) ? 'an' : 'a'} ${type}`;
+  }
   const text = String(value);
   const short = text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}...` : text;
   return typeof value === 'string' ? `"${short}"` : short;

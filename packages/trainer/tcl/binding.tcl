@@ -1,4 +1,4 @@
-# Runs a script with the trainer's commands: tclsh binding.tcl SCRIPT ?ARG ...?
+# Runs a script with the trainer's commands. The first message names both.
 #
 # Each command is a request to the emulator, which answers on descriptor 3 what it reads from
 # descriptor 4. A message is one line of words, each in base 64, so that no value is ever parsed as
@@ -76,20 +76,17 @@ namespace eval ::ibkit {
     }
 
     apply {{} {
-        lassign [receive] commands constants
+        lassign [receive] commands constants ::argv0 ::argv
+        set ::argc [llength $::argv]
         foreach name $commands {interp alias {} $name {} ::ibkit::request $name}
         dict for {name value} $constants {set ::$name $value}
         trace add execution ::exit enter ::ibkit::leave
-        # With no locale set, Tcl would print what a script says in UTF-8 as question marks.
-        if {[encoding system] eq "iso8859-1" && ![info exists ::env(LANG)]} {
-            encoding system utf-8
-            foreach channel {stdin stdout stderr} {catch {fconfigure $channel -encoding utf-8}}
-        }
+        # Paths and text are UTF-8 whatever the locale, as they are for the emulator.
+        encoding system utf-8
+        foreach channel [chan names std*] {fconfigure $channel -encoding utf-8}
     } ::ibkit}
 }
 
-set argv [lassign $argv argv0]
-incr argc -1
 try {
     source -encoding [::ibkit::encodingOf $argv0] $argv0
 } on error {- options} {

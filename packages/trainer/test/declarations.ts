@@ -63,6 +63,12 @@ export const PROPERTY_DOCS = new Map(
   sources.flatMap((text) => Array.from(text.matchAll(PROPERTY), ([, doc, name]) => [name, doc])),
 );
 
+export const CONSTANT_DOCS = new Map(
+  sources.flatMap((text) =>
+    Array.from(text.matchAll(/^\/\*\* (.*) \*\/\nexport declare const (\w+)/gm), ([, doc, name]) => [name, doc]),
+  ),
+);
+
 const MADE_BY_THE_TRAINER = ['IGCGeneratorInfo'];
 
 /** Its parameters, if a script can make one. */

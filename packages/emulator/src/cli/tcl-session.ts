@@ -1,7 +1,7 @@
 import { type FabricNode, isAggregationNode, type NodeSpec } from '@ibkit/fabric';
 import { Adapter } from '@ibkit/hca';
 import { SubnetManager } from '@ibkit/sm';
-import { Bench, IGCError, IGCVal, type Responder } from '@ibkit/trainer';
+import { Bench, EErrtype, IGCError, IGCVal, type Responder } from '@ibkit/trainer';
 import { runTcl } from '@ibkit/trainer/node';
 import { CaptureFile, isSameFile } from '../files/capture-file.js';
 import { loadTopology } from '../files/load-topology.js';
@@ -41,9 +41,12 @@ export async function runScript(script: string, args: string[], flags: TclFlags)
 
     const ibkit_responder = (...words: string[]): Responder => {
       if (words.length !== 4)
-        throw new InputError('wrong # args: should be "ibkit_responder host lid qpn psn"');
+        throw new IGCError(
+          EErrtype.E_TYPE,
+          'wrong # args: should be "ibkit_responder host lid qpn psn"',
+        );
       const adapter = adapters.get(fabric.findNode(words[0]!)!);
-      if (!adapter) throw new InputError(`no adapter is called "${words[0]}"`);
+      if (!adapter) throw new IGCError(EErrtype.E_RANGE, `no adapter is called "${words[0]}"`);
       const [lid, qpn, psn] = words.slice(1).map((word) => new IGCVal(word).ToInt());
       return responderOn(adapter, lid!, qpn!, psn!);
     };

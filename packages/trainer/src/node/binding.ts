@@ -38,9 +38,10 @@ export class Binding {
   }
 
   /** Ends only by throwing `TclGone`. */
-  run(): void {
+  run(script: string, args: readonly string[]): void {
     const named = [...Object.values(constants), Opcode].flatMap((group) => Object.entries(group));
-    this.tcl.send([...this.#commands.keys(), ...this.#extras.keys()], named.flat().map(String));
+    const commands = [...this.#commands.keys(), ...this.#extras.keys()];
+    this.tcl.send(commands, named.flat().map(String), script, args);
     this.#serve();
   }
 

@@ -28,9 +28,9 @@ export async function runTcl(
   instance('bench', bench, Bench);
   naming(script, () => accessSync(script, constants.R_OK));
   if (statSync(script).isDirectory()) fail('E_FILE', `${script}: is a directory`);
-  const tcl = TclProcess.start(script, args);
+  const tcl = TclProcess.start();
   try {
-    new Binding(tcl, bench, commands).run();
+    new Binding(tcl, bench, commands).run(script, args);
   } catch (error) {
     if (!(error instanceof TclGone)) {
       await tcl.finish({ kill: true });

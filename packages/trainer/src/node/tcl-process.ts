@@ -42,12 +42,12 @@ export class TclProcess {
     });
   }
 
-  static start(script: string, args: readonly string[]): TclProcess {
+  static start(): TclProcess {
     if (process.platform === 'win32') fail('E_FILE', 'Tcl scripts need Linux or macOS; use WSL');
     const [replies, requests] = openPipes();
     try {
       for (const tclsh of ['tclsh8.6', 'tclsh']) {
-        const child = spawn(tclsh, [BINDING, script, ...args], {
+        const child = spawn(tclsh, [BINDING], {
           stdio: ['inherit', 'inherit', 'inherit', replies.read, requests.write],
         });
         if (child.pid) return new TclProcess(child, { read: requests.read, write: replies.write });

@@ -1,9 +1,11 @@
 import { Bth, CRC_SIZE, Grh, Icrc, Ipv6, icrc, Lrh, type Packet, Vcrc, vcrc } from '@ibkit/packet';
 import { prbs } from '../prbs.js';
 import type { Section } from '../properties/property.js';
-import { BEHAVIORS, HEADERS, type PacketBehaviors } from './properties.js';
+import { BEHAVIORS, HEADERS, MAX_PAYLOAD, type PacketBehaviors } from './properties.js';
 
 export const WORD = 4;
+
+const PRBS_PAYLOAD = prbs(MAX_PAYLOAD);
 
 /** A packet that is being put together: its headers' bytes, its payload and how to send it. */
 export class Draft {
@@ -77,9 +79,8 @@ export class Draft {
 
   payload(): Uint8Array {
     const size = this.behaviors.IGP_PayloadSize;
-    if (this.behaviors.IGP_UsePRBS) return prbs(size);
     const payload = new Uint8Array(size);
-    payload.set(this.data.subarray(0, size));
+    payload.set((this.behaviors.IGP_UsePRBS ? PRBS_PAYLOAD : this.data).subarray(0, size));
     return payload;
   }
 

@@ -148,7 +148,7 @@ export class IGCIBAPacket extends IGCPacket {
 
   /** Starts afresh with the headers of an `Opcode`, and with a GRH if `global`. */
   Init(opcode: number, global = false): void {
-    this.draft = this.template(integer('opcode', opcode, 0, 0xff), global);
+    this.draft = this.template(integer('opcode', opcode, 0, 0xff), Boolean(global));
     this.#opcode = opcode;
   }
 

@@ -14,6 +14,18 @@ const GENERAL_SERVICES_QP = 1;
 const GENERAL_SERVICES_Q_KEY = 0x80010000;
 const A_GET = { baseVersion: 1, classVersion: 1, method: Method.get };
 
+/** Builds each only once, since every packet that is made or received starts as one. */
+function remembered<Args extends (number | boolean)[]>(
+  build: (...args: Args) => Draft,
+): (...args: Args) => Draft {
+  const drafts = new Map<string, Draft>();
+  return (...args) => {
+    const key = args.join();
+    if (!drafts.has(key)) drafts.set(key, build(...args));
+    return drafts.get(key)!.clone();
+  };
+}
+
 function template(bytes: Uint8Array): Draft {
   const draft = Draft.of(bytes, parsePacket(bytes));
   draft.behaviors.IGP_AutoCalculatePSN = 1;
@@ -21,15 +33,15 @@ function template(bytes: Uint8Array): Draft {
   return draft;
 }
 
-export function transportDraft(opcode: number, global: boolean): Draft {
+export const transportDraft = remembered((opcode: number, global: boolean) => {
   return template(buildPacket({ lrh: {}, grh: global ? {} : undefined, bth: { opcode } }));
-}
+});
 
-export const rawDraft = (): Draft => template(buildRawPacket({ lrh: {}, rwh: {} }));
+export const rawDraft = remembered(() => template(buildRawPacket({ lrh: {}, rwh: {} })));
 
-export const rawIpDraft = (): Draft => template(buildRawPacket({ lrh: {}, ipv6: {} }));
+export const rawIpDraft = remembered(() => template(buildRawPacket({ lrh: {}, ipv6: {} })));
 
-export function madDraft(opcode: number, global: boolean): Draft {
+export const madDraft = remembered((opcode: number, global: boolean) => {
   const payload = new Uint8Array(MAD_SIZE);
   MadHeader.encode({ ...A_GET, mgmtClass: MgmtClass.performance }, payload);
   const draft = transportDraft(opcode, global);
@@ -43,9 +55,9 @@ export function madDraft(opcode: number, global: boolean): Draft {
       payload,
     }),
   );
-}
+});
 
-export function smpDraft(opcode: number, global: boolean, directed: boolean): Draft {
+export const smpDraft = remembered((opcode: number, global: boolean, directed: boolean) => {
   const route = {
     mgmtClass: MgmtClass.directedSmp,
     hopPointer: 1,
@@ -66,6 +78,6 @@ export function smpDraft(opcode: number, global: boolean, directed: boolean): Dr
       }),
     }),
   );
-}
+});
 
 export const MAD_OPCODE: number = Opcode.udSendOnly;
