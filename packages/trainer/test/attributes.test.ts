@@ -1,7 +1,18 @@
 import * as trainer from '@ibkit/trainer';
 import { describe, expect, test } from 'vitest';
 import { hasTshark, hex, tshark, writeCapture } from '#oracle';
-import { bytesOf, EXPORTS, connected, facing, failure, pair, query, send, set, values } from './rig.ts';
+import {
+  bytesOf,
+  connected,
+  EXPORTS,
+  facing,
+  failure,
+  pair,
+  query,
+  send,
+  set,
+  values,
+} from './rig.ts';
 
 const { Bench, IGCMADPacket, IGCNodeInfo, IGCPortInfo, IGCSMPPacket } = trainer;
 

@@ -50,6 +50,25 @@ test('Reset puts back properties, credits, paths and stored packets', () => {
   expect(drain(b)).toEqual([2]);
 });
 
+test('what a generator reads out is of its own class, and stays as it was', () => {
+  const { a } = pair();
+  a.PerformanceStart();
+  const readings = {
+    IGCGeneratorInfo: a.GetInfo(),
+    IGCStatus: a.StatusRead(),
+    IGCPerformance: a.PerformanceRead(),
+    IGCLinkPacketStatus: a.LinkPacketStatusRead(),
+    IGCProtocolObserver: a.ProtocolObserverRead(),
+  };
+  const before = Object.values(readings).join();
+  a.LinkPacketRecRun();
+  send(a, data());
+  a.LinkTrainingStateWrite(3);
+  a.Wait(MS);
+  expect(Object.values(readings).join()).toBe(before);
+  for (const [name, each] of Object.entries(readings)) expect(each.constructor.name).toBe(name);
+});
+
 test('Ping fails once the node has no power', () => {
   const { a, bench } = pair();
   expect(failure(() => a.Ping())).toBe('no error');

@@ -65,7 +65,10 @@ export const PROPERTY_DOCS = new Map(
 
 export const CONSTANT_DOCS = new Map(
   sources.flatMap((text) =>
-    Array.from(text.matchAll(/^\/\*\* (.*) \*\/\nexport declare const (\w+)/gm), ([, doc, name]) => [name, doc]),
+    Array.from(
+      text.matchAll(/^\/\*\* (.*) \*\/\nexport declare const (\w+)/gm),
+      ([, doc, name]) => [name, doc],
+    ),
   ),
 );
 

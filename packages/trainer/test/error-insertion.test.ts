@@ -68,10 +68,14 @@ describe.for(['adapter', 'switch'])('at a port of kind %s', (kind) => {
     expect(answer !== undefined).toBe(Object.keys(errors).length === 0);
   });
 
-  test('the ninth damaged packet in a row raises trap 129', () => {
+  test.for([
+    { IGP_BadVCRC: 1 },
+    ...(kind === 'adapter' ? [{ IGP_BadICRC: 1 }] : []),
+    ...[2, 3, 4, 5, 6].map((IGP_InsertError) => ({ IGP_InsertError })),
+  ])('the ninth packet in a row with %j raises trap 129', (damage) => {
     const { a } = facing(kind);
     becomeManager(a);
-    const damaged = data({ LRH_DLID: PEER_LID, IGP_BadVCRC: 1 });
+    const damaged = data({ LRH_DLID: PEER_LID, ...damage });
     send(a, ...Array(8).fill(damaged));
     expect(a.PacketReceive()).toBeUndefined();
     send(a, damaged);

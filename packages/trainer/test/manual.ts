@@ -1,10 +1,10 @@
 // The names that are known from the IBTrainer's API Reference Manual and User's Manual, 1.0 (2002).
 const words = (text) => text.split(/\s+/).filter(Boolean);
 
-/** By class: its methods and properties. `new` is a constructor, and `Delete` a destructor. */
+/** By class: its methods and properties. `new` is a constructor. */
 export const MANUAL = new Map(
   Object.entries({
-    Deletable: 'Print Delete',
+    Deletable: 'Print',
     IGCObject: 'Set Get Default',
     IGCGenerator: `new Connect Disconnect IsConnected Ping GetInfo HardwareUpdate Reset StatusRead
       AssertTriggerOut PacketInit PacketSend ResetPacketSend TransmitInit TransmitSet TransmitProg

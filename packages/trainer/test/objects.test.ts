@@ -4,7 +4,7 @@ import { IGCBuffer as FileBuffer } from '@ibkit/trainer/node';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { hex, scratchPath } from '#oracle';
-import { bytesOf, EXPORTS, data, failure, handler, pair, send, set, values } from './rig.ts';
+import { bytesOf, data, EXPORTS, failure, handler, pair, send, set, values } from './rig.ts';
 
 const { Bench, EErrtype, IGCBuffer, IGCError, IGCGenerator, IGCObject, IGCPacket, IGCVal } =
   trainer;

@@ -63,6 +63,7 @@ const HEADERS = [
     `AETH_Syndrome:8=aeth.syndrome AETH_MSN:24=aeth.msn
      AtomicAckETH_OrigRemDt:64=atomicacketh.origremdt`,
   ],
+  [iba(0x1c), 20, 'FETH_Reserved0:26 FETH_Selectivity:2 FETH_PlacementType:4'],
   [iba(0xb7), 20, 'XRCETH_Reserved0:8 XRCETH_XRCSRQ:24 IETH_R_Key:32'],
   [() => new IGCRawPacket(), 8, 'RWH_Reserved0:16 RWH_EtherType:16=rwh.etype'],
   [

@@ -52,7 +52,8 @@ function propertiesOf(name) {
   return found;
 }
 
-const FOLLOWS_THE_REST = /^(LRH_LNH|LRH_PktLen|GRH_PayLen|BTH_OpCode|BTH_PadCnt|IPv6_PayloadLength)$/;
+const FOLLOWS_THE_REST =
+  /^(LRH_LNH|LRH_PktLen|GRH_PayLen|BTH_OpCode|BTH_PadCnt|IPv6_PayloadLength)$/;
 
 function ownProperties({ name, base }) {
   const inherited = propertiesOf(base);
@@ -114,5 +115,8 @@ export const PAGE = `${[
   '## Constants',
   `In TypeScript each is a member of its group. \`Opcode\` has our names for the opcodes, such as
 \`rcSendOnly\`, as in \`@ibkit/packet\`.`,
-  ...table(['Group', 'Meaning', 'Names from the manual', 'Ours'], Object.entries(constants).map(constantRows)),
+  ...table(
+    ['Group', 'Meaning', 'Names from the manual', 'Ours'],
+    Object.entries(constants).map(constantRows),
+  ),
 ].join('\n\n')}\n`;

@@ -12,7 +12,10 @@ test('it has every name of the manual, under its class', () => {
     name,
     ...[...methods, ...properties].map((member) => `${name}.${member.name}`),
   ]);
-  const known = [...MANUAL].flatMap(([name, members]) => [name, ...members.map((each) => `${name}.${each}`)]);
+  const known = [...MANUAL].flatMap(([name, members]) => [
+    name,
+    ...members.map((each) => `${name}.${each}`),
+  ]);
   expect(known.filter((name) => !listed.includes(name))).toEqual([]);
   expect(MANUAL_CONSTANTS.filter((name) => !PAGE.includes(`\`${name}\``))).toEqual([]);
 });
@@ -25,9 +28,11 @@ test('no class, method or property of a packet or generator is missing from the 
   );
   const used = new Set(sources.join().match(/\w+/g));
   // The tests of attributes go through all their properties by themselves.
-  const names = CLASSES.filter(({ name }) => name !== 'Deletable').flatMap(({ name, base, methods, properties }) => [
-    name,
-    ...[...methods, ...(base?.endsWith('Attribute') ? [] : properties)].map((each) => each.name),
-  ]);
+  const names = CLASSES.filter(({ name }) => name !== 'Deletable').flatMap(
+    ({ name, base, methods, properties }) => [
+      name,
+      ...[...methods, ...(base?.endsWith('Attribute') ? [] : properties)].map((each) => each.name),
+    ],
+  );
   expect(names.filter((name) => !used.has(name))).toEqual([]);
 });

@@ -172,7 +172,7 @@ export class IGCIBAPacket extends IGCPacket {
   }
 }
 
-/** A packet with a raw header and no transport. It has no ICRC. */
+/** A packet with a raw header, no transport and no ICRC. Ports discard one under 22 bytes long. */
 export class IGCRawPacket extends IGCPacket {
   declare readonly properties: PacketProperties & PropertiesOf<typeof Rwh, 'RWH_'>;
   /** @internal */
