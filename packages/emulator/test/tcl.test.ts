@@ -1,5 +1,6 @@
-import { spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { hasTcl, hasTshark, scratchPath, tshark } from '#oracle';
@@ -224,6 +225,33 @@ describe.skipIf(!hasTcl())('ibkit tcl', () => {
       'a b',
     );
     expect(ran).toEqual({ status: 0, stdout: 'é 1 2 -ü {a b}\n', stderr: '' });
+  });
+
+  const FLOOD = `${PRELUDE}
+    IGCGenerator_AutoNegotiate $a
+    IGCPacket_SetPRBSPayloadSize $packet 4096
+    IGCGenerator_Set $a IG_RepeatSequence 0
+    IGCGenerator_TransmitProg $a $packet
+    IGCGenerator_TransmitRun $a`;
+
+  test('an interrupt ends tclsh too, and leaves no part of a capture', async () => {
+    const folder = scratchPath();
+    const script = saved('endless.tcl', `${FLOOD}\nputs ready; flush stdout; after 600000`);
+    const child = spawn(process.execPath, [IBKIT, 'tcl', '--capture', `${folder}/a.pcap`, script]);
+    await once(child.stdout, 'data');
+    expect(readdirSync(folder)).toHaveLength(1);
+    child.kill('SIGINT');
+    // Its output closes only once tclsh has gone.
+    expect(await once(child, 'close')).toEqual([null, 'SIGINT']);
+    await expect.poll(() => readdirSync(folder), { timeout: 60_000 }).toEqual([]);
+  });
+
+  test.skipIf(!existsSync('/dev/full'))('a script cannot hide a full disk', async () => {
+    const script = saved('flood.tcl', `${FLOOD}\ncatch {IGCGenerator_Wait $a 3e6}`);
+    expect(await ibkit('tcl', '--capture', '/dev/full', script)).toMatchObject({
+      status: 2,
+      stderr: 'ibkit: cannot write /dev/full: no space left on device\n',
+    });
   });
 
   test.skipIf(!hasTshark())('plugs in where the flags say, and captures', async () => {

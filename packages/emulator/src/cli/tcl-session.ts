@@ -1,4 +1,5 @@
-import { type FabricNode, isAggregationNode, type NodeSpec } from '@ibkit/fabric';
+import { spawn } from 'node:child_process';
+import { type Fabric, type FabricNode, isAggregationNode, type NodeSpec } from '@ibkit/fabric';
 import { Adapter } from '@ibkit/hca';
 import { SubnetManager } from '@ibkit/sm';
 import { Bench, EErrtype, IGCError, IGCVal, type Responder } from '@ibkit/trainer';
@@ -33,7 +34,7 @@ export async function runScript(script: string, args: string[], flags: TclFlags)
   try {
     const bench = benchOf(flags);
     const { fabric } = bench;
-    if (capture) fabric.tap((packet, timeNs) => capture.write(packet, timeNs));
+    const finishCapture = capture && record(fabric, capture);
     const hosts = fabric.nodes.filter(({ spec, device }) => isHost(spec) && !device);
     const adapters = new Map(hosts.map((node) => [node, new Adapter(node)]));
     if (flags.sm === 'builtin')
@@ -51,12 +52,37 @@ export async function runScript(script: string, args: string[], flags: TclFlags)
       return responderOn(adapter, lid!, qpn!, psn!);
     };
     const status = await runTcl(script, { bench, args, commands: { ibkit_responder } });
-    capture?.finish();
+    finishCapture?.();
     return status;
   } catch (error) {
     capture?.discard();
     throw error instanceof IGCError ? new InputError(error.message, { cause: error }) : error;
   }
+}
+
+/** Returns what finishes the capture. A failure to write waits until then, out of the script's reach. */
+function record(fabric: Fabric, capture: CaptureFile): () => void {
+  if (capture.partialPath) removeAtExit(capture.partialPath);
+  let failure: unknown;
+  fabric.tap((packet, timeNs) => {
+    try {
+      capture.write(packet, timeNs);
+    } catch (error) {
+      failure = error;
+    }
+  });
+  return () => {
+    if (failure) throw failure;
+    capture.finish();
+  };
+}
+
+/** A script blocks this process, which so can handle no signal. A shell waits for its input to close. */
+function removeAtExit(path: string): void {
+  spawn('/bin/sh', ['-c', 'read _; command -p rm -f -- "$1"', 'sh', path], {
+    stdio: ['pipe', 'ignore', 'ignore'],
+    detached: true,
+  }).unref();
 }
 
 function benchOf({ peer, topology: source, plug }: TclFlags): Bench {

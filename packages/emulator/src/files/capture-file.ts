@@ -20,7 +20,7 @@ export class CaptureFile {
   );
   readonly #path: string;
   /** A pipe or a device has none, and is written directly. */
-  readonly #partialPath: string | undefined;
+  readonly partialPath: string | undefined;
   #file: number | undefined;
 
   constructor(path: string) {
@@ -28,10 +28,10 @@ export class CaptureFile {
     const existing = naming(this.#subject, () => statSync(path, { throwIfNoEntry: false }));
     if (existing) naming(this.#subject, () => accessSync(path, constants.W_OK));
     this.#path = existing?.isFile() ? realpathSync(path) : path;
-    this.#partialPath =
+    this.partialPath =
       !existing || existing.isFile() ? `${this.#path}.${process.pid}.partial` : undefined;
     this.#file = naming(this.#subject, () =>
-      this.#partialPath ? openSync(this.#partialPath, 'wx', existing?.mode) : openSync(path, 'w'),
+      this.partialPath ? openSync(this.partialPath, 'wx', existing?.mode) : openSync(path, 'w'),
     );
   }
 
@@ -44,13 +44,13 @@ export class CaptureFile {
     this.#writer.flush();
     this.#orDiscard(() => {
       this.#close();
-      if (this.#partialPath) renameSync(this.#partialPath, this.#path);
+      if (this.partialPath) renameSync(this.partialPath, this.#path);
     });
   }
 
   discard(): void {
     this.#close();
-    if (this.#partialPath) rmSync(this.#partialPath, { force: true });
+    if (this.partialPath) rmSync(this.partialPath, { force: true });
   }
 
   #close(): void {
