@@ -1,9 +1,9 @@
-import { COUNTER_NAMES, type CounterName, setCounterValue } from '../services/counter-views.js';
+import { type AnyCounter, EVERY_COUNTER, setCounterValue } from '../services/counter-views.js';
 import type { Kind } from './kind.js';
 
 /** perfquery and ibsim write the same names with a capital. */
-function counterNamed(name: unknown): CounterName | undefined {
-  return COUNTER_NAMES.find((known) => known.toLowerCase() === String(name).toLowerCase());
+function counterNamed(name: unknown): AnyCounter | undefined {
+  return EVERY_COUNTER.find((known) => known.toLowerCase() === String(name).toLowerCase());
 }
 
 function countOf(value: unknown): bigint | undefined {
@@ -19,7 +19,7 @@ export const setCounter: Kind<'setCounter'> = {
   final: true,
   fields: {
     counter: {
-      expected: `one of ${COUNTER_NAMES.join(', ')}`,
+      expected: `one of ${EVERY_COUNTER.join(', ')}`,
       accepts: (name) => typeof name === 'string' && counterNamed(name) !== undefined,
     },
     value: {

@@ -85,6 +85,8 @@ const EVERY_TOTAL = { ...TOTALS, ...DETAILS };
 
 export type AnyCounter = keyof typeof EVERY_TOTAL;
 
+export const EVERY_COUNTER = Object.keys(EVERY_TOTAL) as readonly AnyCounter[];
+
 type Shifts = Record<CounterView, Partial<Record<AnyCounter, bigint>>>;
 
 const shifts = new WeakMap<Port, Shifts>();
