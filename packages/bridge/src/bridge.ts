@@ -42,7 +42,7 @@ export class Bridge {
     this.environment = { LD_PRELOAD: preload, IBKIT_SOCKET: join(this.folder, 'socket') };
 
     const { control, onWarning = () => {}, onError = throwLater } = options;
-    const pacer = new Pacer(fabric.clock, onError);
+    const pacer = new Pacer(fabric.clock, onError, () => this.#sessions.open.size > 0);
     const services = new Map([['umad', umadService(pacer.timeouts)]]);
     if (control) services.set('control', controlService(control));
     const findHost = (name: string) => (name ? fabric.findNode(name) : defaultHost(fabric));

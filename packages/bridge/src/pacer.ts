@@ -23,6 +23,7 @@ export class Pacer {
 
   readonly #clock: Clock;
   readonly #onError: (error: unknown) => void;
+  readonly #hasClients: () => boolean;
   #turnWallNs = wallNs();
   /** The virtual time that goes with `#turnWallNs`. */
   #dueNs: number;
@@ -34,9 +35,10 @@ export class Pacer {
   readonly #afterTurn: (() => void)[] = [];
 
   /** `onError` gets what an event throws, after which time stands still. */
-  constructor(clock: Clock, onError: (error: unknown) => void) {
+  constructor(clock: Clock, onError: (error: unknown) => void, hasClients: () => boolean) {
     this.#clock = clock;
     this.#onError = onError;
+    this.#hasClients = hasClients;
     this.#dueNs = clock.now;
     this.#wakeSoon();
   }
@@ -96,6 +98,8 @@ export class Pacer {
       clock.run({ forNs: nextNs - clock.now + STEP.ns, maxEvents: STEP.events });
     }
     this.#isBehind = nextNs <= this.#dueNs + LOOKAHEAD_NS;
+    // With nobody to see them, background timers wait for the next turn.
+    if (clock.idle && !this.#hasClients()) nextNs = Infinity;
     if (this.#isBehind) this.#wakeSoon();
     else
       this.#wakeIn(Math.min(nextNs - this.#dueNs, this.timeouts.nextEventNs - this.timeouts.now));
