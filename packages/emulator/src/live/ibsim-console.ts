@@ -1,4 +1,6 @@
 import { applyFault, type CounterName, type Fabric, type Port, readCounters } from '@ibkit/fabric';
+import { DirectedSmp, MAD_OFFSET, MadHeader, RESPONSE_BIT, SMP_PACKET_SIZE } from '@ibkit/mad';
+import { Bth, Lrh, PERMISSIVE_LID } from '@ibkit/packet';
 import { InputError } from '../input-error.js';
 import { parsePlace } from './place.js';
 import { requireNode } from './status.js';
@@ -11,6 +13,13 @@ export const IBSIM_USAGE = {
   error: 'Error NODE or NODE[PORT], then PERCENT and perhaps ATTRIBUTE',
   performanceset: 'PerformanceSet NODE[PORT] ATTRIBUTE.FIELD=VALUE',
 } as const;
+
+const ATTRIBUTES = [
+  'PortCounters',
+  'PortCountersExtended',
+  'PortRcvErrorDetails',
+  'PortXmitDiscardDetails',
+];
 
 /** ibsim's console commands for links, errors and counters, as faults. */
 export class IbsimConsole {
@@ -41,8 +50,8 @@ export class IbsimConsole {
     } else if (command === 'performanceset') {
       const [, attribute, counter, value] = /^(\w+)\.(\w+)=(\w+)$/.exec(rest.join('')) ?? [];
       if (!port || !value) throw usage;
-      if (!/^PortCounters(Extended)?$/i.test(attribute!)) {
-        throw new InputError(`ports have PortCounters and PortCountersExtended, not ${attribute}`);
+      if (!ATTRIBUTES.some((known) => known.toLowerCase() === attribute!.toLowerCase())) {
+        throw new InputError(`ports have ${ATTRIBUTES.join(', ')}; not ${attribute}`);
       }
       applyFault(fabric, { kind: 'setCounter', port, counter: counter as CounterName, value });
     } else if (rest.length > 0) {
@@ -55,12 +64,13 @@ export class IbsimConsole {
     }
   }
 
-  /** Packets on their way into the port are damaged or, if only one attribute's are, vanish. */
+  /** Packets that enter the port are damaged; or requests to its node for one attribute vanish. */
   #setErrors(port: Port, chance: number, attributeId: number): void {
     const isOwn = port.number === 0;
     if (!isOwn && !port.peer) throw new InputError(`port ${port.number} has no cable`);
     const senders = (isOwn ? port.node.ports : [port]).flatMap(({ peer }) => peer ?? []);
-    const match = { attributeId: attributeId || undefined, dlid: isOwn ? port.lid : undefined };
+    const match = (packet: Uint8Array): boolean =>
+      attributeId ? asksFor(packet, port, attributeId) : !isOwn || endsAt(packet, port);
     const kind = attributeId ? 'drop' : 'corrupt';
     const undos = (chance > 0 ? senders : []).map((sender) =>
       applyFault(this.fabric, { kind, port: sender, chance, match }),
@@ -76,4 +86,25 @@ export class IbsimConsole {
       applyFault(this.fabric, { kind: 'setCounter', port, counter, value: 0 });
     }
   }
+}
+
+const isMad = (packet: Uint8Array): boolean =>
+  packet.length === SMP_PACKET_SIZE && Bth.get.destQp(packet, Lrh.size) <= 1;
+
+/** Of a packet on its way into the port's node: whether it goes no further. */
+function endsAt(packet: Uint8Array, { endPort }: Port): boolean {
+  const dlid = Lrh.get.dlid(packet);
+  if (dlid !== PERMISSIVE_LID || !isMad(packet)) return endPort.hasLid(dlid);
+  const { hopPointer, hopCount, returning } = DirectedSmp.get;
+  const last = returning(packet, MAD_OFFSET) ? 1 : hopCount(packet, MAD_OFFSET);
+  return hopPointer(packet, MAD_OFFSET) === last;
+}
+
+function asksFor(packet: Uint8Array, port: Port, attributeId: number): boolean {
+  return (
+    isMad(packet) &&
+    MadHeader.get.attributeId(packet, MAD_OFFSET) === attributeId &&
+    !(MadHeader.get.method(packet, MAD_OFFSET) & RESPONSE_BIT) &&
+    endsAt(packet, port)
+  );
 }

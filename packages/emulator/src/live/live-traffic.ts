@@ -15,7 +15,8 @@ export class LiveTraffic {
 
   constructor(private readonly subnet: Subnet) {}
 
-  start(options: TrafficOptions): void {
+  start(options: TrafficOptions | readonly TrafficOptions[]): void {
+    if ([options].flat().length === 0) throw new InputError('there are no flows to start');
     if (this.state === 'running') throw new InputError('traffic is running already');
     const { fabric } = this.subnet;
     let creditLoop: PortName[] | undefined;

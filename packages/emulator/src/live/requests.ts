@@ -8,7 +8,10 @@ export type ControlRequest =
   | { readonly command: 'status' | 'topology' | 'awaitTraffic' | 'quit' }
   | { readonly command: 'nodes'; readonly node?: string | undefined }
   | { readonly command: 'fault'; readonly fault: Fault }
-  | { readonly command: 'startTraffic'; readonly traffic?: TrafficOptions | undefined }
+  | {
+      readonly command: 'startTraffic';
+      readonly traffic?: TrafficOptions | readonly TrafficOptions[] | undefined;
+    }
   | { readonly command: 'ibsim'; readonly words: readonly string[] }
   | { readonly command: 'disconnect'; readonly client: number };
 

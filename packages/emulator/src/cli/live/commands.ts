@@ -23,6 +23,7 @@ export const CTL_HELP = `Commands; with none, each line of standard input is one
   save [FILE]                          the topology, as ibnetdiscover prints it
   fault KIND [PLACE] [NAME=VALUE...]   any fault of a scenario: fault degrade leaf-0[5] width=1 for=2s
   traffic [PATTERN] [NAME=VALUE...]    run a scenario's flow to its end: traffic incast size=1M
+  traffic scenario=FILE                the same for all flows of a file at once
   start-traffic ..., await-traffic     the same in two steps
   await-active [SECONDS]               wait until every link that is up is active
   quit                                 stop the emulator

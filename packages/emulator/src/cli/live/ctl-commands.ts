@@ -41,7 +41,7 @@ function upTo(most: number, command: Command): Command {
 const entries = () => import('./ctl-entries.js');
 
 const startTraffic: Command = async ({ ask }, words) =>
-  ask({ command: 'startTraffic', traffic: (await entries()).flowOf(words) });
+  ask({ command: 'startTraffic', traffic: (await entries()).flowsOf(words) });
 
 const awaitTraffic: Command = async (context) => {
   const result = await context.ask({ command: 'awaitTraffic' });

@@ -3,12 +3,12 @@ import type { Fault } from '@ibkit/fabric';
 import { InputError } from '../../input-error.js';
 import { parsePlace, unquoted } from '../../live/place.js';
 import { fault } from '../../scenario/fault-schema.js';
-import { parseEntry } from '../../scenario/load.js';
+import { loadScenario, parseEntry } from '../../scenario/load.js';
 import { flow } from '../../scenario/schema.js';
 import type { TrafficOptions } from '../../traffic/options.js';
 
 /** These stay text even where they look like numbers. */
-const TEXT_KEYS = ['node', 'from', 'to', 'name', 'description', 'guid', 'value'];
+const TEXT_KEYS = ['node', 'from', 'to', 'name', 'description', 'guid', 'value', 'scenario'];
 const MATCH_PREFIX = 'match.';
 
 const isSetting = (word: string): boolean => /^[\w.]+=/.test(word);
@@ -44,7 +44,8 @@ export function faultOf([kind, ...words]: string[]): Fault {
   return fields.count === 'all' ? ({ ...entry, count: Number.MAX_SAFE_INTEGER } as Fault) : entry;
 }
 
-export function flowOf(words: string[]): TrafficOptions {
+export function flowsOf(words: string[]): readonly TrafficOptions[] {
   const [pattern, fields] = fieldsOf(words);
-  return parseEntry(flow, { pattern, ...fields });
+  if (words.length === 1 && fields.scenario) return loadScenario(String(fields.scenario)).flows!;
+  return [parseEntry(flow, { pattern, ...fields })];
 }

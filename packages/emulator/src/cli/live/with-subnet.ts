@@ -35,7 +35,9 @@ async function optionsOf({
   }
   const base: Scenario = path ? (await import('../../scenario/load.js')).loadScenario(path) : {};
   if (base.flows?.length || base.expect?.length) {
-    warn(`${path}: its flows and expectations are only for "ibkit run"`);
+    warn(
+      `${path}: its flows wait for "ibkit ctl traffic scenario=FILE"; no expectation is checked`,
+    );
   }
   const { topology = base.topology, loss = base.loss, seed = base.seed } = flags;
   return { ...base, topology, loss, seed, capture, sm: sm === 'none' ? sm : base.sm };
