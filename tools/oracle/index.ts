@@ -1,7 +1,7 @@
 export { readCapture, writeCapture } from './captures.ts';
 export { compileAndRun, hasCompiler } from './gcc.ts';
 export { hasLibibmad, hasOpensmHeaders, libibmadFields, madGet, readInC } from './libibmad.ts';
-export { hasManagementTools } from './management-tools.ts';
+export { eventually, hasManagementTools, programsOn } from './management-tools.ts';
 export { hasScapy, scapy } from './scapy.ts';
 export { hex, scratchPath } from './scratch.ts';
 export { sharedFiles, sharedPath } from './shared-data.ts';
