@@ -46,7 +46,11 @@ EXPORT int umad_send(int fd, int agentid, void *umad, int length, int timeout_ms
       .flow_label = be32toh(to->flow_label),
   };
   memcpy(send.gid, to->gid, sizeof send.gid);
-  struct request request = {IBKIT_UMAD_SEND, &send, sizeof send, header + 1, length};
+  // Another thread may get the answer and free the request before the call that sends it returns,
+  // which a sanitizer would take for a use after free.
+  uint8_t copy[MAD_SIZE];
+  const void *mad = length <= MAD_SIZE ? memcpy(copy, header + 1, length) : header + 1;
+  struct request request = {IBKIT_UMAD_SEND, &send, sizeof send, mad, length};
   errno = channel_post(&handle->calls, request);
   return errno ? -EIO : 0;
 }
