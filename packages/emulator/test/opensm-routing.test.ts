@@ -78,7 +78,7 @@ describe.skipIf(!hasManagementTools())('OpenSM', () => {
   });
 
   test("minhop's credit loop round a ring is reported", async () => {
-    // With OpenSM's usual lifetime for stuck packets, the flows take ten seconds to fail.
+    // With no lifetime for stuck packets, the flows never end.
     const forEver = 'head_of_queue_lifetime 0x14';
     const { socket } = await bringUp(join(EXAMPLES, 'ring.topo'), 'minhop', forEver);
     const flows = `scenario=${join(EXAMPLES, 'ring-deadlock.yaml')}`;

@@ -19,21 +19,25 @@ export class LiveTraffic {
     if ([options].flat().length === 0) throw new InputError('there are no flows to start');
     if (this.state === 'running') throw new InputError('traffic is running already');
     const { fabric } = this.subnet;
-    let creditLoop: PortName[] | undefined;
-    const check = fabric.clock.timer(() => {
-      creditLoop = findCreditDeadlock(fabric)?.map(({ from }) => nameOf(from));
-      if (!creditLoop) check.start(DEADLOCK_CHECK_NS);
-    });
-    let resolve!: (result: LiveTrafficResult) => void;
-    const finish = this.subnet.startTraffic(options, () => {
+    let settle: ((result: LiveTrafficResult) => void) | undefined;
+    const end = (creditLoop?: PortName[]): void => {
+      if (!settle) return;
       check.stop();
       this.state = 'ended';
-      resolve({ ...finish(), creditLoop });
+      settle({ ...resultSoFar(), creditLoop });
+      settle = undefined;
+    };
+    // Flows in a credit loop may never end, so it is reported at once.
+    const check = fabric.clock.timer(() => {
+      const cycle = findCreditDeadlock(fabric);
+      if (cycle) end(cycle.map(({ from }) => nameOf(from)));
+      else check.start(DEADLOCK_CHECK_NS);
     });
+    const resultSoFar = this.subnet.startTraffic(options, end);
     check.start(DEADLOCK_CHECK_NS);
     this.state = 'running';
-    this.#result = new Promise((given) => {
-      resolve = given;
+    this.#result = new Promise((resolve) => {
+      settle = resolve;
     });
   }
 

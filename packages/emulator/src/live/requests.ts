@@ -25,7 +25,7 @@ export interface ControlResponses {
   readonly fault: null;
   /** One run at a time. */
   readonly startTraffic: null;
-  /** Comes when the latest run has ended. */
+  /** Comes when the latest run has ended, or is caught in a credit loop. */
   readonly awaitTraffic: LiveTrafficResult;
   /** One of ibsim's console commands for links, errors and counters. */
   readonly ibsim: null;
