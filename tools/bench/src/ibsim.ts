@@ -32,41 +32,61 @@ const ibsim: Simulator = async (file, folder) => {
   const server = spawn('/usr/bin/ibsim', args, { env, stdio: ['ignore', output, output] });
   while (!readFileSync(log, 'utf8').includes('simulator ready')) {
     strictEqual(server.exitCode, null, readFileSync(log, 'utf8'));
-    await sleep(20);
+    await sleep(5);
   }
   return [server, { ...env, LD_PRELOAD: UMAD2SIM }];
 };
 
-/** Nanoseconds for `opensm -o` on a fabric that has just started, and then for `ibnetdiscover`. */
-async function round(simulator: Simulator, topology: string, hosts: number): Promise<number[]> {
+/** In seconds. `cpu` is that of the simulator and both programs together. */
+type Times = Record<'opensm' | 'discover' | 'all' | 'cpu', number>;
+
+const TICKS_PER_SECOND = 100;
+
+/** Seconds of processor time that this process's ended children have used. */
+function childrenCpu(): number {
+  const fields = readFileSync('/proc/self/stat', 'utf8').split(') ')[1]!.split(' ');
+  return (Number(fields[13]) + Number(fields[14])) / TICKS_PER_SECOND;
+}
+
+/** Starts a simulator, runs `opensm -o` and then `ibnetdiscover`, and stops it. */
+async function round(simulator: Simulator, topology: string, hosts: number): Promise<Times> {
   const cwd = mkdtempSync(join(tmpdir(), 'ibkit-bench-'));
   writeFileSync(join(cwd, 'fabric.topo'), topology);
+  const [cpuBefore, startMs] = [childrenCpu(), performance.now()];
   const [server, variables] = await simulator(join(cwd, 'fabric.topo'), cwd);
   const ended = once(server, 'exit');
+  const env = { ...variables, SIM_HOST: 'host-0', OSM_CACHE_DIR: cwd, OSM_TMP_DIR: cwd };
+  const options = { cwd, env, stdio: 'pipe', maxBuffer: 2 ** 28 } as const;
+  let printed = '';
+  const run = (program: string, ...args: string[]): number =>
+    timed(() => {
+      printed = String(execFileSync(`/usr/sbin/${program}`, args, options));
+    }) / 1e9;
+  let times: Omit<Times, 'cpu'>;
   try {
-    const env = { ...variables, SIM_HOST: 'host-0', OSM_CACHE_DIR: cwd, OSM_TMP_DIR: cwd };
-    const run = (program: string, ...args: string[]): string =>
-      String(
-        execFileSync(`/usr/sbin/${program}`, args, { cwd, env, stdio: 'pipe', maxBuffer: 2 ** 28 }),
-      );
-    let discovered = '';
-    const times = [
-      timed(() => run('opensm', '-o', '-f', join(cwd, 'opensm.log'))),
-      timed(() => {
-        discovered = run('ibnetdiscover');
-      }),
-    ];
+    times = {
+      opensm: run('opensm', '-o', '-f', join(cwd, 'opensm.log')),
+      discover: run('ibnetdiscover'),
+      all: (performance.now() - startMs) / 1e3,
+    };
     ok(readFileSync(join(cwd, 'opensm.log'), 'utf8').includes('SUBNET UP'));
-    strictEqual(discovered.match(/^Ca\t/gm)?.length, hosts);
-    return times;
+    strictEqual(printed.match(/^Ca\t/gm)?.length, hosts);
   } finally {
     server.kill();
     await ended;
     rmSync(cwd, { recursive: true });
   }
+  return { ...times, cpu: childrenCpu() - cpuBefore };
 }
 
-/** The real programs against each simulator in turn. The simulators' own start is not counted. */
+const WORK: Record<keyof Times, string> = {
+  opensm: '`opensm -o`',
+  discover: '`ibnetdiscover`',
+  all: 'Load a topology, then both programs',
+  cpu: 'The same in processor time',
+};
+
+/** The real programs against each simulator in turn. */
 export async function benchmarkIbsim(topology: string): Promise<Row[]> {
   if (
     !['/usr/bin/ibsim', UMAD2SIM, '/usr/sbin/opensm', '/usr/sbin/ibnetdiscover'].every(existsSync)
@@ -81,15 +101,15 @@ export async function benchmarkIbsim(topology: string): Promise<Row[]> {
   const { hosts } = await live.control({ command: 'status' });
   live.close();
 
-  const rounds: [ours: number[], peer: number[]][] = [];
+  const rounds: [ours: Times, peer: Times][] = [];
   while (rounds.length < ROUNDS) {
     rounds.push([await round(ibkit, text, hosts), await round(ibsim, text, hosts)]);
   }
-  const seconds = (times: number[]): string => `${(median(times) / 1e9).toFixed(2)} s`;
-  return ['opensm -o', 'ibnetdiscover'].map((program, i) => ({
-    work: `\`${program}\`, \`${topology}\` (${hosts} hosts)`,
-    ours: seconds(rounds.map(([ours]) => ours[i]!)),
-    peer: `ibsim: ${seconds(rounds.map(([, peer]) => peer[i]!))}`,
-    ratio: `${median(rounds.map(([ours, peer]) => ours[i]! / peer[i]!)).toFixed(2)}× the time`,
+  const seconds = (times: number[]): string => `${median(times).toFixed(2)} s`;
+  return (Object.keys(WORK) as (keyof Times)[]).map((key) => ({
+    work: `${WORK[key]}, \`${topology}\` (${hosts} hosts)`,
+    ours: seconds(rounds.map(([ours]) => ours[key])),
+    peer: `ibsim: ${seconds(rounds.map(([, peer]) => peer[key]))}`,
+    ratio: `${median(rounds.map(([ours, peer]) => ours[key] / peer[key])).toFixed(2)}× the time`,
   }));
 }
