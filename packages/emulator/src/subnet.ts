@@ -15,8 +15,8 @@ import {
   type SubnetManagerOptions,
   type SweepResult,
 } from '@ibkit/sm';
-import { CaptureFile, isSameFile } from './files/capture-file.js';
-import { loadTopology } from './files/load-topology.js';
+import { CaptureFile } from './files/capture-file.js';
+import { loadSparing } from './files/load-topology.js';
 import { hostNamed } from './hosts.js';
 import { InputError } from './input-error.js';
 import { DEFAULT_TOPOLOGY } from './traffic/choices.js';
@@ -59,10 +59,8 @@ export class Subnet {
   /** @internal The subnet comes up as its clock runs. */
   constructor(options: SubnetOptions) {
     const { topology: given = DEFAULT_TOPOLOGY, capture: path, adapter: family, sm } = options;
-    const topology = typeof given === 'string' ? loadTopology(given) : { warnings: [], ...given };
-    if (typeof given === 'string' && path && isSameFile(given, path)) {
-      throw new InputError(`${path}: the capture would replace the topology`);
-    }
+    const topology =
+      typeof given === 'string' ? loadSparing(given, path) : { warnings: [], ...given };
     this.#warnings = [...topology.warnings];
     this.fabric = new Fabric(topology, options);
     this.adapters = this.fabric.nodes

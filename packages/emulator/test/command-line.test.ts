@@ -96,11 +96,16 @@ test('a run that is refused leaves existing files as they were', async () => {
     await ibkit('run', '--topology', topology, '--capture', topology),
     'would replace the topology',
   );
+  const outer = saved('include "net.topo"', join(dirname(topology), 'outer'));
+  expectRefusal(
+    await ibkit('run', '--topology', outer, '--capture', topology, '--traffic', 'none'),
+    'would replace the topology',
+  );
   expect([capture, topology].map((path) => readFileSync(path, 'utf8'))).toEqual([
     'precious',
     lonely,
   ]);
-  expect(readdirSync(dirname(topology))).toEqual(['net.topo', 'out.pcap']);
+  expect(readdirSync(dirname(topology))).toEqual(['net.topo', 'out.pcap', 'outer']);
 });
 
 test.skipIf(!existsSync('/dev/full'))('a full disk is one line, not a stack trace', async () => {

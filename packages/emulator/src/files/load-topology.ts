@@ -8,12 +8,26 @@ import {
   type TopologyText,
 } from '@ibkit/fabric';
 import { InputError } from '../input-error.js';
+import { isSameFile } from './capture-file.js';
 import { readText } from './read-text.js';
+
+const GENERATED = /^fat-tree:/i;
 
 /** Reads a topology file, or generates `fat-tree:RADIXxLEVELS`. Throws an `InputError`. */
 export function loadTopology(name: string): ParsedTopology {
+  return loadSparing(name, undefined);
+}
+
+/** The same, but refuses a capture that would replace the file or any that it includes. */
+export function loadSparing(name: string, capture: string | undefined): ParsedTopology {
+  const read = (path: string): TopologyText => {
+    if (capture && isSameFile(path, capture))
+      throw new InputError(`${capture}: the capture would replace the topology`);
+    return readText(path, 'a topology', MAX_TOPOLOGY_SIZE);
+  };
   try {
-    if (!/^fat-tree:/i.test(name)) return parseTopology(readTopology(name), readIncluded);
+    if (!GENERATED.test(name))
+      return parseTopology(read(name), (included, source) => read(beside(source, included)));
     const shape = /^fat-tree:(\d+)x(\d+)$/i.exec(name);
     if (!shape)
       throw new InputError(`${name}: expected fat-tree:RADIXxLEVELS, such as fat-tree:36x2`);
@@ -23,10 +37,11 @@ export function loadTopology(name: string): ParsedTopology {
   }
 }
 
-function readIncluded(name: string, source: string): TopologyText {
-  return readTopology(isAbsolute(name) ? name : join(dirname(source), name));
+/** What to load for a topology that the file `source` names. */
+export function topologyNamedIn(source: string, name: string): string {
+  return GENERATED.test(name) ? name : beside(source, name);
 }
 
-function readTopology(path: string): TopologyText {
-  return readText(path, 'a topology', MAX_TOPOLOGY_SIZE);
+function beside(source: string, path: string): string {
+  return isAbsolute(path) ? path : join(dirname(source), path);
 }

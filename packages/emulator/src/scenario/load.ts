@@ -1,7 +1,7 @@
-import { dirname, isAbsolute, join } from 'node:path';
 import { shortestPaths } from '@ibkit/sm';
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
 import type * as z from 'zod';
+import { topologyNamedIn } from '../files/load-topology.js';
 import { readScenario, type TextFile } from '../files/read-text.js';
 import { InputError } from '../input-error.js';
 import type { Scenario } from './scenario.js';
@@ -43,10 +43,8 @@ export function parseScenario({ source, text }: TextFile): Scenario {
   const places = Object.entries({ flows, faults, expect }).flatMap(([key, list]) =>
     list.map((_, i) => [key, i]),
   );
-  const isRelative =
-    topology !== undefined && !isAbsolute(topology) && !/^fat-tree:/i.test(topology);
   return {
-    topology: isRelative ? join(dirname(source), topology) : topology,
+    topology: topology && topologyNamedIn(source, topology),
     sm: data.sm && {
       ...data.sm,
       routing: data.sm.routing === 'shortestPaths' ? shortestPaths : undefined,
