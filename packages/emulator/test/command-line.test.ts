@@ -61,7 +61,7 @@ test.for([
 
 test.for([
   [['run', '--traffic', 'storm'], 'Allowed choices are none, pair'],
-  [['run', '--size', '-1'], 'Expected a whole number'],
+  [['run', '--size', '-1'], 'Expected a number of bytes'],
   [['run', '--size', '3G'], 'the size must be from 0 to 2147483648'],
   [['run', '--size', '1G'], 'with 32 senders the size can be 268435456 at most'],
   [['run', '--count', '0'], 'the count must be from 1'],
@@ -115,15 +115,25 @@ test.skipIf(!existsSync('/dev/full'))('a full disk is one line, not a stack trac
   );
 });
 
-test('a closed pipe is no error', () => {
-  const script = '"$0" "$1" run | true';
-  expect(
-    spawnSync('bash', ['-o', 'pipefail', '-c', script, process.execPath, IBKIT], {
-      encoding: 'utf8',
-    }),
-  ).toMatchObject({
+const pipeline = (rest) =>
+  spawnSync('bash', ['-o', 'pipefail', '-c', `"$0" "$1" run ${rest}`, process.execPath, IBKIT], {
+    encoding: 'latin1',
+  });
+
+test('a closed pipe is no error, and hides no failure', () => {
+  expect(pipeline('| true')).toMatchObject({ status: 0, stderr: '' });
+  expect(pipeline('--topology fat-tree:4x2 --loss 1 --seeds 1..999 --jobs 1 | true')).toMatchObject(
+    { status: 1, stderr: '' },
+  );
+});
+
+test('a capture in a pipe is kept apart from the summary', async () => {
+  const [flags, path] = ['--topology fat-tree:4x2 --size 8 --capture', scratchPath('out.pcap')];
+  await ibkit('run', ...flags.split(' '), path);
+  expect(pipeline(`${flags} /dev/stdout | cat`)).toMatchObject({
     status: 0,
-    stderr: '',
+    stdout: readFileSync(path, 'latin1'),
+    stderr: expect.stringContaining('8 of 8 completed'),
   });
 });
 

@@ -322,6 +322,8 @@ describe('--seeds', () => {
     ['--shard 1/2', /need --seeds/],
     ['--seeds 1..2 --capture x.pcap', /cannot be used with/],
     ['--seeds 1..9 --topology none.topo', /none.topo: no such file/],
+    ['--capture -', /or \/dev\/stdout for a pipe/],
+    ['--size 64KB', /such as 4096, 64K or 1MiB/],
     ['--loss 2', /from 0 to 1/],
   ])('%s is refused in one line', async ([flags, message]) => {
     const { status, stdout, stderr } = await ibkit('run', ...flags.split(' '));

@@ -1,18 +1,28 @@
 import { InvalidArgumentError } from 'commander';
 import { bytesOf, SIZE } from '../units.js';
 
+const WHOLE = /^(\d+|0x[\da-f]+)$/i;
+
 export function path(text: string): string {
   if (text === '') throw new InvalidArgumentError('It is empty.');
   return text;
 }
 
+/** Many capture tools take `-` for standard output, and a file of that name would be a surprise. */
+export function capturePath(text: string): string {
+  if (text === '-') throw new InvalidArgumentError('Name a file, or /dev/stdout for a pipe.');
+  return path(text);
+}
+
 export function wholeNumber(text: string): number {
-  if (/^(\d+|0x[\da-f]+)$/i.test(text) && Number.isSafeInteger(Number(text))) return Number(text);
+  if (WHOLE.test(text) && Number.isSafeInteger(Number(text))) return Number(text);
   throw new InvalidArgumentError('Expected a whole number from 0 up.');
 }
 
 export function byteCount(text: string): number {
-  return SIZE.test(text) ? bytesOf(text) : wholeNumber(text);
+  if (SIZE.test(text)) return bytesOf(text);
+  if (WHOLE.test(text)) return wholeNumber(text);
+  throw new InvalidArgumentError('Expected a number of bytes, such as 4096, 64K or 1MiB.');
 }
 
 export function probability(text: string): number {

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { DEFAULT_TOPOLOGY, FAMILIES, OPERATIONS, PATTERNS } from '../../traffic/choices.js';
-import { byteCount, path, probability, wholeNumber } from '../arguments.js';
+import { byteCount, capturePath, path, probability, wholeNumber } from '../arguments.js';
 import type { RunFlags } from './flags.js';
 
 const MOST_JOBS = 1024;
@@ -41,7 +41,7 @@ export function addRunCommand(program: Command): void {
     )
     .option('--shard <i/n>', 'with --seeds, only part I of N, counting from 1', shard)
     .option('--jobs <n>', 'with --seeds, the number of threads (default: one for each core)', jobs)
-    .option('--capture <file>', 'write every packet to a pcap file for Wireshark', path)
+    .option('--capture <file>', 'write every packet to a pcap file for Wireshark', capturePath)
     .option('--json', 'print one JSON object instead of the summary')
     .action(async (file: string | undefined, flags: RunFlags) => {
       if (flags.seeds) return (await import('./seeds.js')).runSeeds(file, flags);

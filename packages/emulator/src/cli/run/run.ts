@@ -1,5 +1,7 @@
+import { fstatSync, statSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { isSameFile } from '../../files/capture-file.js';
+import { naming } from '../../files/file-errors.js';
 import { readScenario } from '../../files/read-text.js';
 import { InputError } from '../../input-error.js';
 import type { RunReport } from '../../run/report.js';
@@ -20,12 +22,20 @@ export async function run(path: string | undefined, flags: RunFlags): Promise<vo
   if (path && capture && isSameFile(path, capture)) {
     throw new InputError(`${capture}: the capture would replace the scenario`);
   }
+  const results = capture && isStandardOutput(capture) ? process.stderr : process.stdout;
   const scenario = await scenarioOf(path === undefined ? undefined : readScenario(path), flags);
   const report = await follow(stepsOf({ ...scenario, capture }), capture !== undefined);
   for (const warning of report.warnings) warn(warning);
   const source = String(scenario.topology ?? DEFAULT_TOPOLOGY);
-  process.stdout.write(`${json ? toJson(report) : summarize(source, report)}\n`);
+  results.write(`${json ? toJson(report) : summarize(source, report)}\n`);
   if (!report.passed) process.exitCode = ExitStatus.failure;
+}
+
+/** Text in the midst of a capture would spoil it. A device such as /dev/null keeps neither. */
+function isStandardOutput(path: string): boolean {
+  const file = naming(`cannot write ${path}`, () => statSync(path, { throwIfNoEntry: false }));
+  const { dev, ino } = fstatSync(process.stdout.fd);
+  return file?.dev === dev && file.ino === ino && !file.isCharacterDevice();
 }
 
 /** Without a capture to close, a signal may end the process as it always does: at once. */

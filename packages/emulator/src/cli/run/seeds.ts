@@ -48,6 +48,8 @@ export async function runSeeds(
       replay: replayCommand(path, { ...flags, seed }),
     };
     failures.push(failure);
+    // Now, since a reader such as `head` may end the command before its last seed.
+    process.exitCode ??= ExitStatus.failure;
     line.clear();
     if (!json) process.stdout.write(describe(failure));
   };
@@ -70,7 +72,6 @@ export async function runSeeds(
   process.stdout.write(
     `${json ? toJson(summary) : `${runs - failures.length} of ${counted(runs, 'seed')} passed`}\n`,
   );
-  if (!summary.passed) process.exitCode = ExitStatus.failure;
 }
 
 function replayCommand(path: string | undefined, flags: ScenarioFlags): string {
