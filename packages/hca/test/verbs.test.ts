@@ -302,3 +302,21 @@ test.for([
   hosts.post('write', 8);
   expect(hosts.finish()).toEqual([['success'], []]);
 });
+
+test('postSends takes all of its requests or none, and size counts what waits to be polled', () => {
+  const { a, b, fabric } = rig({ queuePair: { sendDepth: 3 } });
+  const write = (id) => ({
+    id,
+    operation: 'write',
+    local: a.region.segment(0, 8),
+    remote: b.region,
+  });
+  expect(codeOf(() => a.qp.postSends([write(1), { operation: 'read' }]))).toBe('EINVAL');
+  expect(codeOf(() => a.qp.postSends([2, 3, 4, 5].map(write)))).toBe('ENOMEM');
+  a.qp.postSends([6, 7, 8].map(write));
+  expect(a.qp.sendCq.size).toBe(0);
+  fabric.clock.run();
+  expect(a.qp.sendCq.size).toBe(3);
+  expect(a.qp.sendCq.poll(2).map(({ id }) => id)).toEqual([6, 7]);
+  expect(a.qp.sendCq.size).toBe(1);
+});

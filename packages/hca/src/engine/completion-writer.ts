@@ -38,6 +38,11 @@ export class CompletionWriter {
     this.#queue.push(completion);
   }
 
+  /** Those that found room in the ring. */
+  get written(): number {
+    return this.#written;
+  }
+
   get #hasRoom(): boolean {
     return this.#written - this.#polled < this.ring.slots;
   }

@@ -52,6 +52,11 @@ export class CompletionQueue {
     return this.writer.overrun;
   }
 
+  /** Completions that have not been polled, with any of a reset queue pair, which `poll` will skip. */
+  get size(): number {
+    return this.writer.written - this.#polled;
+  }
+
   /** Its memory, for polling by hand. */
   get ring(): Ring {
     return this.#ring.view();

@@ -2,7 +2,7 @@ import type { Port } from '@ibkit/fabric';
 import type { QueuePairAttributes, QueuePairState } from '../engine/attributes.js';
 import type { QpContext } from '../engine/qp-context.js';
 import { RECORD_SIZE, type Ring } from '../families/ring.js';
-import type { Completion, QueuePairType } from '../work.js';
+import type { Completion, QueuePairType, SendWork } from '../work.js';
 import { groupsFor } from './attachments.js';
 import { workOf } from './check-requests.js';
 import type { CompletionQueue } from './completion-queue.js';
@@ -150,9 +150,15 @@ export class QueuePair {
   /** Work that is posted in `init` or `readyToReceive` waits for `readyToSend`. */
   postSend(request: SendRequest): void {
     this.#checkPostable();
-    const work = workOf(request, this);
-    this.hardware.sends.doorbell(this.#queues.sends.post(work, request.id ?? 0));
-    if (request.operation === 'bindWindow') request.window.latestKey = work.binding!.key;
+    this.#post(request, workOf(request, this));
+  }
+
+  /** Posts all of the requests or, if one is refused, none: `ibv_wr_complete`. */
+  postSends(requests: readonly SendRequest[]): void {
+    this.#checkPostable();
+    const works = requests.map((request) => workOf(request, this));
+    this.#queues.sends.checkRoom(works.length);
+    for (const [i, request] of requests.entries()) this.#post(request, works[i]!);
   }
 
   /** Offers room for one message. Throws `ENOMEM` if the queue is full. */
@@ -206,6 +212,11 @@ export class QueuePair {
     const { sends, receives } = this.#queues;
     const posted = `${sends.outstanding} send and ${receives.outstanding} receive requests posted`;
     return `queue pair 0x${this.qpn.toString(16)} is in ${this.state} with ${posted}`;
+  }
+
+  #post(request: SendRequest, work: SendWork): void {
+    this.hardware.sends.doorbell(this.#queues.sends.post(work, request.id ?? 0));
+    if (request.operation === 'bindWindow') request.window.latestKey = work.binding!.key;
   }
 
   #checkPostable(): void {

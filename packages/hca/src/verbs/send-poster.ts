@@ -38,12 +38,15 @@ export class SendPoster {
     this.#posted = new Fifo();
   }
 
+  checkRoom(requests: number): void {
+    if (this.#posted.size + requests <= this.depth) return;
+    const advice = `poll completions, or raise sendDepth above ${this.depth}`;
+    throw new VerbsError('ENOMEM', `the send queue is full: ${advice}`);
+  }
+
   /** Returns the doorbell to ring. */
   post(work: SendWork, id: RequestId): Uint8Array {
-    if (this.#posted.size >= this.depth) {
-      const advice = `poll completions, or raise sendDepth above ${this.depth}`;
-      throw new VerbsError('ENOMEM', `the send queue is full: ${advice}`);
-    }
+    this.checkRoom(1);
     const doorbell = this.#writer.post(work);
     this.#posted.push({ tag: work.tag, id, operation: work.operation as SendOperation });
     return doorbell;
