@@ -48,11 +48,26 @@ export class CaptureReader {
 
   /** Takes the next piece of the file. Throws a `CaptureError` after the packets that were sound. */
   push(piece: Uint8Array): void {
-    if (this.#heldLength + piece.length < this.#needed) {
-      this.#hold(piece);
-      return;
+    // Not a Buffer, whose `subarray` is slower.
+    let rest = new Uint8Array(piece.buffer, piece.byteOffset, piece.length);
+    // Only a unit that straddles two pieces is copied.
+    while (this.#heldLength + rest.length >= this.#needed) {
+      const taken = this.#heldLength > 0 ? this.#needed - this.#heldLength : rest.length;
+      this.#readUnits(this.#joinHeld(rest.subarray(0, taken)));
+      rest = rest.subarray(taken);
     }
-    const bytes = this.#joinHeld(piece);
+    this.#hold(rest);
+  }
+
+  /** Says that the file is over. Throws a `CaptureError` if it stops inside a header or record. */
+  end(): void {
+    if (this.#offset === 0) throw new CaptureError(0, 'the file is too short to be a capture');
+    if (this.#heldLength > 0) {
+      throw new CaptureError(this.#offset, `the file is cut off after frame ${this.#frames}`, true);
+    }
+  }
+
+  #readUnits(bytes: Uint8Array): void {
     this.#format ??= this.#open(bytes);
     const format = this.#format;
     let at = 0;
@@ -67,14 +82,6 @@ export class CaptureReader {
     this.#hold(bytes.subarray(at));
   }
 
-  /** Says that the file is over. Throws a `CaptureError` if it stops inside a header or record. */
-  end(): void {
-    if (this.#offset === 0) throw new CaptureError(0, 'the file is too short to be a capture');
-    if (this.#heldLength > 0) {
-      throw new CaptureError(this.#offset, `the file is cut off after frame ${this.#frames}`, true);
-    }
-  }
-
   #open(start: Uint8Array): UnitReader {
     const format = detectCapture(start) ?? this.#sink.fail('not a pcap, pcapng or ERF file');
     return READERS[format](this.#sink, start);
@@ -86,8 +93,7 @@ export class CaptureReader {
   }
 
   #joinHeld(last: Uint8Array): Uint8Array {
-    // Not a Buffer, whose `subarray` is slower.
-    if (this.#heldLength === 0) return new Uint8Array(last.buffer, last.byteOffset, last.length);
+    if (this.#heldLength === 0) return last;
     const joined = new Uint8Array(this.#heldLength + last.length);
     let at = 0;
     for (const part of [...this.#held, last]) {

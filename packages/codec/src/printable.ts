@@ -1,10 +1,13 @@
 /** Control characters, line separators, and the marks that reorder text on screen. */
 const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
 
-/** Spells out control characters (`\x1b`), so that text from a file cannot drive a terminal. */
+/**
+ * Spells out control characters (`\x1b`, `\u202e`), so that text from a file cannot drive a
+ * terminal. What `JSON.stringify` gives without indentation stays JSON, of the same value.
+ */
 export function printable(text: string): string {
   return text.replace(UNPRINTABLE, (character) => {
     const code = character.charCodeAt(0).toString(16);
-    return code.length > 2 ? `\\u${code.padStart(4, '0')}` : `\\x${code.padStart(2, '0')}`;
+    return character < ' ' ? `\\x${code.padStart(2, '0')}` : `\\u${code.padStart(4, '0')}`;
   });
 }

@@ -1,10 +1,12 @@
 // What loose bytes can be read as: any one layout, or something of several, such as a whole packet.
 import type { LinkType } from '@ibkit/capture';
 import type { Layout } from '@ibkit/codec';
-import { LAYOUTS as MAD_LAYOUTS, parseMad } from '@ibkit/mad';
+import { LAYOUTS as MAD_LAYOUTS, MAD_SIZE, type ParsedMad, parseMad } from '@ibkit/mad';
 import { type Layer, LAYOUTS as PACKET_LAYOUTS, type PacketProblem } from '@ibkit/packet';
 import { arbel, hermon, mlx5, LAYOUTS as PRM_LAYOUTS } from '@ibkit/prm';
-import { addLayers, type JsonObject, jsonOf } from './json.js';
+import { layoutJson } from './json/fields.js';
+import type { JsonObject } from './json/json.js';
+import { layersJson } from './json/layers.js';
 import { dissect } from './packets/dissect.js';
 import { explainLayers } from './packets/explain.js';
 import { packetJson } from './packets/packet-json.js';
@@ -43,7 +45,7 @@ export function decoderOf(layout: Layout): Decoder {
     const message = `there are ${bytes.length} of the ${size} bytes of ${name}`;
     return {
       length: Math.min(size, bytes.length),
-      fields: jsonOf(layout, bytes),
+      fields: layoutJson(layout, bytes),
       dump: () => layout.dump(bytes),
       explanation: isWhole ? explainBytes(layout, bytes.subarray(0, size)) : undefined,
       problem: isWhole ? undefined : { offset: bytes.length, message, truncated: true },
@@ -78,15 +80,16 @@ type Split = (bytes: Uint8Array) => {
   layers: readonly Layer[];
   size: number;
   problem?: PacketProblem | undefined;
+  mad?: ParsedMad;
 };
 
 function layeredDecoder(name: string, doc: string, split: Split): Decoder {
   const decode = (bytes: Uint8Array): Decoded => {
-    const { layers, size, problem } = split(bytes);
+    const { layers, size, problem, mad } = split(bytes);
     const length = problem ? bytes.length : Math.min(size, bytes.length);
     return {
       length,
-      fields: addLayers({}, layers, bytes),
+      fields: layersJson(layers, bytes, mad),
       dump: () => dumpLayers(layers, bytes),
       explanation: explainLayers(layers, bytes),
       problem,
@@ -98,10 +101,10 @@ function layeredDecoder(name: string, doc: string, split: Split): Decoder {
 const WHOLE_THINGS: Decoder[] = [
   packetDecoder('packet', 'infiniband', 'A whole native packet, from its LRH'),
   packetDecoder('roce', 'ethernet', 'A whole RoCE frame, from its Ethernet header'),
-  layeredDecoder('wholeMad', 'A whole MAD of any class, with its attribute', (bytes) => ({
-    ...parseMad(bytes),
-    size: 256,
-  })),
+  layeredDecoder('wholeMad', 'A whole MAD of any class, with its attribute', (bytes) => {
+    const mad = parseMad(bytes);
+    return { ...mad, size: MAD_SIZE, mad };
+  }),
   ...Object.entries({ arbel, hermon, mlx5 }).map(([family, { splitSendWqe }]) =>
     layeredDecoder(`${family}.sendWqe`, 'A whole send WQE, segment by segment', (bytes) => {
       const wqe = splitSendWqe(bytes);

@@ -1,12 +1,13 @@
 export type { Decoded, Decoder } from './decoders.js';
 export { DECODERS, decoderOf, findDecoder } from './decoders.js';
-export type { Json, JsonObject } from './json.js';
-export { jsonOf } from './json.js';
+export { layoutJson } from './json/fields.js';
+export type { Json, JsonObject } from './json/json.js';
 export type { Dissection } from './packets/dissect.js';
 export { dissect } from './packets/dissect.js';
+export { explainPacket } from './packets/explain.js';
 export type { PacketFilter } from './packets/filter.js';
 export { matchesFilter } from './packets/filter.js';
-export { packetJson } from './packets/packet-json.js';
+export { PacketJsonWriter, packetJson } from './packets/packet-json.js';
 export { summarizePacket } from './packets/summary.js';
 export { explainBytes } from './text/explain.js';
 export type { Finding } from './text/finding.js';

@@ -4,7 +4,8 @@ import {
   dissect,
   dumpPacket,
   findDecoder,
-  jsonOf,
+  layoutJson,
+  PacketJsonWriter,
   packetJson,
   summarizePacket,
 } from '@ibkit/dissect';
@@ -29,7 +30,7 @@ test('JSON has numbers up to 32 bits, hex text beyond, and names apart', () => {
     },
   });
   const data = hex('85 ff 0000000000ab fffffffffe 0102 0304 686900');
-  expect(jsonOf(layout, data)).toEqual({
+  expect(layoutJson(layout, data)).toEqual({
     on: 1,
     kind: 5,
     kindName: 'five',
@@ -40,12 +41,38 @@ test('JSON has numbers up to 32 bits, hex text beyond, and names apart', () => {
     pair: [3, 4],
     word: 'hi',
   });
-  expect(jsonOf(layout, data.subarray(0, 7))).toEqual({
+  expect(layoutJson(layout, data.subarray(0, 7))).toEqual({
     on: 1,
     kind: 5,
     kindName: 'five',
     signed: -1,
   });
+});
+
+test('JSON keeps any number, text and field name', () => {
+  const anyText = fc
+    .string({ unit: 'binary', maxLength: 8 })
+    .filter((word) => !word.includes('\0'));
+  const names = ['a"b', 'c\\', 'é\u202e\x9b\n'];
+  const layout = struct({
+    name: 'sample',
+    size: 44,
+    fields: {
+      [names[0]]: uint(32),
+      [names[1]]: int(32),
+      [names[2]]: text(32),
+      said: uint(32, { format: (n) => `"${n}µ` }),
+    },
+  });
+  const nearPowerOfTen = fc.tuple(fc.nat(9), fc.nat(1)).map(([n, less]) => 10 ** n - less);
+  const unsigned = fc.oneof(fc.nat(2 ** 32 - 1), nearPowerOfTen);
+  fc.assert(
+    fc.property(unsigned, fc.integer(), anyText, (a, b, c) => {
+      const value = { [names[0]]: a, [names[1]]: b, [names[2]]: c, said: a };
+      expect(layoutJson(layout, layout.encode(value))).toEqual({ ...value, saidText: `"${a}µ` });
+    }),
+    { numRuns: 600 },
+  );
 });
 
 const madPacket = (payload) =>
@@ -66,11 +93,29 @@ test('a MAD is named, with its whole method byte and its status in words', () =>
     /^LID 1 > 4 {2}SubnAdm GetResp\(PathRecord\) {2}.*no records/,
   );
   expect(packetJson(dissection)).toMatchObject({
-    mad: { mgmtClass: 3, method: 0x81, attributeId: 0x35, transactionId: '0x0000000000000009' },
+    mad: {
+      mgmtClass: 3,
+      method: 0x81,
+      attributeId: 0x35,
+      attributeIdText: 'PathRecord',
+      statusText: expect.stringContaining('no records'),
+      transactionId: '0x0000000000000009',
+    },
     pathRecord: { dlid: 0 },
     icrc: { valid: true },
     vcrc: { valid: true },
   });
+});
+
+test('the writer gives a line for each packet, after the keys that it is given', () => {
+  const dissection = dissect(madPacket(PATH_RESPONSE), 'infiniband');
+  const writer = new PacketJsonWriter();
+  const firsts = [{}, { index: 2 ** 40, note: 'a\nb', tags: [null, 0.5] }];
+  for (const first of firsts) writer.write(dissection, first);
+  expect(new TextDecoder().decode(writer.take())).toBe(
+    firsts.map((first) => `${JSON.stringify({ ...first, ...packetJson(dissection) })}\n`).join(''),
+  );
+  expect(writer.take()).toHaveLength(0);
 });
 
 test('a packet that was cut off keeps its whole layers, and says where it ends', () => {

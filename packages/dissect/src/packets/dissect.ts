@@ -26,7 +26,7 @@ export interface Dissection {
 
 /** QPs 0 and 1 send and receive nothing but MADs. */
 const LAST_MANAGEMENT_QP = 1;
-const CRCS = ['icrc', 'vcrc', 'lpcrc'] as const;
+export const CRCS = ['icrc', 'vcrc', 'lpcrc'] as const;
 
 /** Never throws. `undefined` for an Ethernet or cooked frame that is not RoCE. */
 export function dissect(bytes: Uint8Array, linkType: LinkType): Dissection | undefined {

@@ -5,7 +5,7 @@ import type { Dissection } from './dissect.js';
 const DAMAGED_ON_A_LINK =
   'The packet was damaged on its last link, or by the capture. Check that cable and its error counters.';
 
-/** What usually lies behind a packet that is, or reports, an error. */
+/** The usual cause of what is wrong with a packet, or of what it reports: a bad CRC, a NAK, a trap. */
 export function explainPacket({ packet, mad, layers, bytes }: Dissection): string | undefined {
   if (packet.vcrc?.valid === false || packet.lpcrc?.valid === false) return DAMAGED_ON_A_LINK;
   if (packet.icrc?.valid === false) {

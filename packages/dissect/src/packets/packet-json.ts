@@ -1,23 +1,49 @@
-import { addLayers, type JsonObject } from '../json.js';
-import { crcsOf, type Dissection } from './dissect.js';
+import { JsonBuffer, objectOf } from '../json/buffer.js';
+import type { JsonObject } from '../json/json.js';
+import { writeLayers } from '../json/layers.js';
+import { CRCS, type Dissection } from './dissect.js';
 import { explainPacket } from './explain.js';
 
-/** Adds a key for each layer and CRC of a packet to `json`, and returns that. */
-export function packetJson(dissection: Dissection, json: JsonObject = {}): JsonObject {
-  const { bytes, layers, packet, mad, problem } = dissection;
-  addLayers(json, layers, bytes);
-  if (mad && json.mad) {
-    const { className: mgmtClassName, methodName, attributeName: attributeIdName, status } = mad;
-    Object.assign(
-      json.mad,
-      { mgmtClassName, methodName, attributeIdName },
-      status && { statusText: status },
-    );
+const LINE_FEED = 10;
+
+/** A packet with a key for each layer and CRC, as `ibkit decode --json` prints it. */
+export function packetJson(dissection: Dissection): JsonObject {
+  return objectOf((out) => writePacket(out, dissection));
+}
+
+/** Makes JSON Lines of many packets, several times as fast as stringifying each `packetJson`. */
+export class PacketJsonWriter {
+  readonly #out = new JsonBuffer();
+
+  /** Adds a line with the members of `first`, then those of `packetJson`. It is safe to print. */
+  write(dissection: Dissection, first: JsonObject = {}): void {
+    const out = this.#out;
+    const start = out.length;
+    for (const name in first) out.member(name, first[name]);
+    writePacket(out, dissection);
+    out.endObject(start);
+    out.byte(LINE_FEED);
   }
-  if (packet.payload) json.payloadLength = packet.payload.length;
-  for (const [name, { value, valid }] of crcsOf(packet)) json[name] = { value, valid };
-  if (problem) json.problem = { ...problem };
-  const explanation = explainPacket(dissection);
-  if (explanation) json.explanation = explanation;
-  return json;
+
+  /** The lines since the last call, in UTF-8. The next `write` reuses their memory. */
+  take(): Uint8Array {
+    return this.#out.take();
+  }
+}
+
+function writePacket(out: JsonBuffer, dissection: Dissection): void {
+  const { bytes, layers, packet, mad, problem } = dissection;
+  writeLayers(out, layers, bytes, mad);
+  out.member('payloadLength', packet.payload?.length);
+  for (const name of CRCS) {
+    const crc = packet[name];
+    if (!crc) continue;
+    out.key(name);
+    const start = out.length;
+    out.member('value', crc.value);
+    out.member('valid', crc.valid);
+    out.endObject(start);
+  }
+  out.member('problem', problem);
+  out.member('explanation', explainPacket(dissection));
 }

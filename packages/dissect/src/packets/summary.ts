@@ -7,7 +7,7 @@ import {
   formatIpv4,
   type Packet,
 } from '@ibkit/packet';
-import { jsonOf } from '../json.js';
+import { layoutJson } from '../json/fields.js';
 import { trapName } from '../text/explain.js';
 import { crcsOf, type Dissection } from './dissect.js';
 
@@ -64,7 +64,7 @@ function reported({ layers, bytes }: Dissection): string | undefined {
   const reports = [GenericNotice.name, GenericSmpNotice.name, CmReject.name];
   const layer = layers.find(({ layout }) => reports.includes(layout.name));
   if (!layer) return undefined;
-  const { trapNumber, reason, reasonName } = jsonOf(layer.layout, bytes, layer.offset);
+  const { trapNumber, reason, reasonName } = layoutJson(layer.layout, bytes, layer.offset);
   if (typeof trapNumber === 'number') return trapName(trapNumber);
   return reason === undefined
     ? undefined

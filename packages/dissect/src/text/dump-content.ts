@@ -1,7 +1,9 @@
 // What the bytes of a logged CQE or WQE say.
 import type { Layout } from '@ibkit/codec';
 import { arbel, hermon, mlx5 } from '@ibkit/prm';
-import { addLayers, type JsonObject, jsonOf } from '../json.js';
+import { layoutJson } from '../json/fields.js';
+import type { JsonObject } from '../json/json.js';
+import { layersJson } from '../json/layers.js';
 import { completionContent, hex } from './explain.js';
 import type { Content } from './finding.js';
 
@@ -18,7 +20,7 @@ export function cqeContent(
   { layout, bytes, isKnown, problem }: LoggedCqe,
   stated: JsonObject,
 ): Content {
-  const read = jsonOf(layout, bytes);
+  const read = layoutJson(layout, bytes);
   const byteOf = (name: string): number =>
     layout.fields.find((field) => field.name === name)!.spans[0]!.start >> 3;
   if (layout === arbel.ErrorCqe && isKnown[byteOf('wqeAddress')]) {
@@ -48,7 +50,10 @@ export function wqeContent(
   const { segments, problem } = layout.startsWith('hermon')
     ? hermon.splitSendWqe(bytes)
     : mlx5.splitSendWqe(bytes, stated.ethernetSize === undefined ? undefined : 'ethernet');
-  const fields = addLayers(jsonOf(segments[0]!.layout, bytes), segments.slice(1), bytes);
+  const fields = {
+    ...layoutJson(segments[0]!.layout, bytes),
+    ...layersJson(segments.slice(1), bytes),
+  };
   if (stated.qpn !== undefined) fields.qpn ??= stated.qpn;
   const { qpn, wqeIndex, opcode, opcodeName } = fields;
   const title = [

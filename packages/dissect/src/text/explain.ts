@@ -11,7 +11,8 @@ import {
   hermon,
   mlx5,
 } from '@ibkit/prm';
-import { type Json, type JsonObject, jsonOf } from '../json.js';
+import { layoutJson } from '../json/fields.js';
+import type { Json, JsonObject } from '../json/json.js';
 import type { Content } from './finding.js';
 import { TRAP } from './formats.js';
 
@@ -57,7 +58,7 @@ export function explainBytes(layout: Layout, bytes: Uint8Array): string | undefi
       ? 'Its opcode is not that of an error, so the syndromes mean nothing. Check the adapter family and the byte order.'
       : undefined;
   }
-  const { explanation } = completionContent(errorCqe.name, jsonOf(errorCqe, bytes));
+  const { explanation } = completionContent(errorCqe.name, layoutJson(errorCqe, bytes));
   return layout === errorCqe
     ? explanation
     : `This is an error: read it as ${errorCqe.name}. ${explanation}`;

@@ -1,5 +1,5 @@
 import type { Layer } from '@ibkit/packet';
-import type { JsonObject } from '../json.js';
+import type { JsonObject } from '../json/json.js';
 
 /** One dump, status line or trap in a log. */
 export interface Finding {

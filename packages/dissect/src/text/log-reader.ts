@@ -1,4 +1,4 @@
-import type { JsonObject } from '../json.js';
+import type { JsonObject } from '../json/json.js';
 import { CqeAssembler } from './cqe-rows.js';
 import { Drafts } from './drafts.js';
 import { completionContent, trapContent } from './explain.js';

@@ -26,6 +26,10 @@ const ROW = new RegExp(
   'gi',
 );
 
+/** Every row holds one of these, and every broken row ends so. Most lines of a log do neither. */
+const ROW_CUE = new RegExp(`${WORD}|${BYTE} ${BYTE} ${BYTE}`, 'i');
+const BROKEN_ROW_CUE = /(?:[0-9a-f:]|contents)$/i;
+
 /** The end of a line that a mail program may have broken inside a row. */
 const BROKEN_ROW = new RegExp(
   `(?:CQE contents(?: ${WORD}){0,7}|${OFFSET}:(?: ${BYTE}){0,15}|(?<!${WORD} |[0-9a-f])${WORD}(?: ${WORD}){0,2})$`,
@@ -61,7 +65,9 @@ export class RowReader {
     }
     this.end();
     const tail = whole.text.slice(-LONGEST_BROKEN_ROW);
-    if (FIRST_DIGITS.test(tail.slice(-8)) || BROKEN_ROW.test(tail)) this.#broken = whole;
+    const end = tail.slice(-8);
+    if (BROKEN_ROW_CUE.test(end) && (FIRST_DIGITS.test(end) || BROKEN_ROW.test(tail)))
+      this.#broken = whole;
     else this.#split(whole.text, whole.line);
   }
 
@@ -80,7 +86,7 @@ export class RowReader {
       place = { line, tag: tagOf(part) || place.tag };
       this.#onText(part, place);
     };
-    for (const { 0: found, groups, index } of text.matchAll(ROW)) {
+    for (const { 0: found, groups, index } of ROW_CUE.test(text) ? text.matchAll(ROW) : []) {
       readTextUpTo(index);
       start = index + found.length;
       for (const row of rowsOf(groups!, text[start])) this.#onRow({ ...place, ...row });

@@ -1,6 +1,7 @@
 // Turns what a message's pattern matched into fields.
 import { describeCompletionStatus, describeVendorSyndrome, hermon } from '@ibkit/prm';
-import { type JsonObject, jsonOf } from '../json.js';
+import { layoutJson } from '../json/fields.js';
+import type { JsonObject } from '../json/json.js';
 import { TEXT_FIELDS } from './formats.js';
 import type { Message } from './messages.js';
 import { statusOfWords } from './status-words.js';
@@ -77,6 +78,6 @@ function addMlx4Fields(fields: JsonObject, lastByte: string | undefined): void {
   if (lastByte === undefined) return;
   const bytes = new Uint8Array(hermon.ErrorCqe.size);
   bytes[bytes.length - 1] = Number.parseInt(lastByte, 16);
-  const { opcode, isSend } = jsonOf(hermon.ErrorCqe, bytes);
+  const { opcode, isSend } = layoutJson(hermon.ErrorCqe, bytes);
   Object.assign(fields, { opcode, isSend });
 }

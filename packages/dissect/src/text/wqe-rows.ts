@@ -1,7 +1,7 @@
 // Puts send WQEs together from rows. One starts after its heading, or at a row that has the queue
 // pair and index of the last error, which is how the failed WQE is found in DPDK's dump of a ring.
 import { hermon, mlx5 } from '@ibkit/prm';
-import type { JsonObject } from '../json.js';
+import type { JsonObject } from '../json/json.js';
 import type { Draft, Drafts } from './drafts.js';
 import { wqeContent } from './dump-content.js';
 import type { Content } from './finding.js';

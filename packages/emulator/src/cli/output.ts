@@ -1,5 +1,6 @@
 import { printable } from '@ibkit/codec';
 import { ExitStatus } from './exit-status.js';
+import type { ProgressLine } from './progress.js';
 
 export function complain(message: string): void {
   process.stderr.write(`ibkit: ${printable(message)}\n`);
@@ -12,15 +13,15 @@ export function warn(message: string): void {
 
 /** JSON leaves some control characters as they are, and a terminal would obey them. */
 export function toJson(value: unknown): string {
-  return JSON.stringify(value).replace(
-    /[\p{Cc}\p{Bidi_Control}]/gu,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+  return printable(JSON.stringify(value));
 }
 
 /** Lines for stdout, written in bulk and no faster than its reader takes them. */
 export class Output {
   #text = '';
+
+  /** `progress` is taken off a terminal that the lines go to as well. */
+  constructor(private readonly progress?: ProgressLine) {}
 
   line(line: string): void {
     this.#text += `${line}\n`;
@@ -29,6 +30,13 @@ export class Output {
   async flush(): Promise<void> {
     const text = this.#text;
     this.#text = '';
-    if (text !== '') await new Promise((resolve) => process.stdout.write(text, resolve));
+    await this.write(text);
+  }
+
+  /** Goes ahead of any lines that have not been flushed. */
+  async write(data: string | Uint8Array): Promise<void> {
+    if (data.length === 0) return;
+    if (process.stdout.isTTY) this.progress?.clear();
+    await new Promise((resolve) => process.stdout.write(data, resolve));
   }
 }

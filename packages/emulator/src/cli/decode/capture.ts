@@ -4,10 +4,10 @@ import {
   dissect,
   dumpPacket,
   matchesFilter,
-  packetJson,
+  PacketJsonWriter,
   summarizePacket,
 } from '@ibkit/dissect';
-import { type Output, toJson, warn } from '../output.js';
+import { type Output, warn } from '../output.js';
 import type { DecodeFlags } from './flags.js';
 import { type Input, reportDamage } from './input.js';
 import { indent } from './prose.js';
@@ -19,6 +19,8 @@ export async function decodeCapture(
 ): Promise<void> {
   let startNs: bigint | undefined;
   let [rdmaPackets, shown] = [0, 0];
+  const json = new PacketJsonWriter();
+  const flush = (): Promise<void> => (flags.json ? output.write(json.take()) : output.flush());
   const reader = new CaptureReader((captured) => {
     startNs ??= captured.timeNs;
     const dissection = dissect(captured.bytes, captured.linkType);
@@ -26,27 +28,25 @@ export async function decodeCapture(
     rdmaPackets++;
     if (!matchesFilter(dissection, flags)) return;
     shown++;
-    output.line(flags.json ? asJson(captured, dissection) : asLine(captured, dissection, startNs));
+    const { index, timeNs, wireLength } = captured;
+    if (flags.json) json.write(dissection, { index, time: seconds(timeNs), length: wireLength });
+    else output.line(asLine(captured, dissection, startNs));
     if (flags.verbose) output.line(`${indent(dumpPacket(dissection))}\n`);
   });
   try {
     for await (const piece of input.pieces()) {
       reader.push(piece);
-      await output.flush();
+      await flush();
     }
     reader.end();
   } catch (error) {
-    await output.flush();
+    await flush();
     reportDamage(input.source, error);
   }
   if (rdmaPackets === 0)
     warn(`${input.source}: none of its ${reader.frames} frames is InfiniBand or RoCE`);
   else if (shown === 0)
     warn(`${input.source}: none of its ${rdmaPackets} packets passes the filter`);
-}
-
-function asJson({ index, timeNs, wireLength }: CapturedPacket, dissection: Dissection): string {
-  return toJson(packetJson(dissection, { index, time: seconds(timeNs), length: wireLength }));
 }
 
 function asLine(

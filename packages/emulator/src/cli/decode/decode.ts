@@ -1,6 +1,7 @@
 import { detectCapture } from '@ibkit/capture';
 import { InputError } from '../../input-error.js';
 import { Output } from '../output.js';
+import { ProgressLine } from '../progress.js';
 import { decodeBytes } from './bytes.js';
 import { decodeCapture } from './capture.js';
 import type { DecodeFlags } from './flags.js';
@@ -9,18 +10,24 @@ import { chooseDecoder, listLayouts } from './layouts.js';
 import { decodeLog } from './log.js';
 
 export async function decode(file: string, flags: DecodeFlags): Promise<void> {
-  const output = new Output();
+  const progress = new ProgressLine();
+  const output = new Output(progress);
   try {
     if (flags.list) listLayouts(flags, output);
-    else await decodeInput(file, flags, output);
+    else await decodeInput(file, flags, output, progress);
   } finally {
     await output.flush();
   }
 }
 
-async function decodeInput(file: string, flags: DecodeFlags, output: Output): Promise<void> {
+async function decodeInput(
+  file: string,
+  flags: DecodeFlags,
+  output: Output,
+  progress: ProgressLine,
+): Promise<void> {
   const decoder = chooseDecoder(flags);
-  const input = await Input.open(file);
+  const input = await Input.open(file, progress);
   try {
     const format = detectCapture(input.start);
     // Raw bytes can look like ERF, which has no magic number.

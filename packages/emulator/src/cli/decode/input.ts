@@ -1,10 +1,11 @@
-import { createReadStream } from 'node:fs';
+import { createReadStream, statSync } from 'node:fs';
 import { TextDecoder } from 'node:util';
 import { CaptureError } from '@ibkit/capture';
 import { gunzipped } from '@ibkit/capture/node';
 import { named } from '../../files/file-errors.js';
 import { InputError } from '../../input-error.js';
 import { warn } from '../output.js';
+import type { ProgressLine } from '../progress.js';
 
 /** Enough to tell a capture from text, and text from other bytes. */
 const START_SIZE = 512;
@@ -17,11 +18,11 @@ export class Input {
     private readonly rest: AsyncGenerator<Uint8Array>,
   ) {}
 
-  static async open(file: string): Promise<Input> {
+  static async open(file: string, progress: ProgressLine): Promise<Input> {
     const source = file === '-' ? 'standard input' : file;
-    if (file === '-' && process.stdin.isTTY)
-      process.stderr.write('Paste the text, then press Ctrl-D.\n');
-    const pieces = piecesOf(file === '-' ? process.stdin : createReadStream(file), source);
+    const isPasted = file === '-' && process.stdin.isTTY;
+    if (isPasted) process.stderr.write('Paste the text, then press Ctrl-D.\n');
+    const pieces = piecesOf(isPasted ? process.stdin : readShowing(file, progress), source);
     let start = Buffer.alloc(0);
     while (start.length < START_SIZE) {
       const piece = await pieces.next();
@@ -76,6 +77,24 @@ export function reportDamage(source: string, error: unknown): void {
   if (!(error instanceof CaptureError)) throw named(source, error);
   if (!error.truncated) throw new InputError(`${source}: ${error.message}`, { cause: error });
   warn(`${source}: ${error.message}`);
+}
+
+async function* readShowing(file: string, progress: ProgressLine): AsyncGenerator<Uint8Array> {
+  // A pipe has no size.
+  const size = file === '-' ? 0 : statSync(file).size;
+  let read = 0;
+  try {
+    for await (const piece of file === '-' ? process.stdin : createReadStream(file)) {
+      yield piece;
+      read += piece.length;
+      progress.update(() => {
+        const share = read <= size ? ` (${Math.floor((100 * read) / size)}%)` : '';
+        return `Read ${(read / 2 ** 20).toFixed(1)} MiB${share}`;
+      });
+    }
+  } finally {
+    progress.clear();
+  }
 }
 
 async function* piecesOf(
