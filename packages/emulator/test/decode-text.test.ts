@@ -1,8 +1,10 @@
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { buildPacket, Opcode } from '@ibkit/packet';
 import { expect, test } from 'vitest';
-import { sharedFiles, sharedPath } from '#oracle';
-import { ibkit, jsonLines, pipeInto, saved } from './cli.ts';
+import { scratchPath, sharedFiles, sharedPath } from '#oracle';
+import { IBKIT, ibkit, jsonLines, pipeInto, saved } from './cli.ts';
 
 test.for(sharedFiles('dumps', /\.txt$/))(
   '$name gives its known values',
@@ -170,6 +172,31 @@ test('a header that is cut off is refused, with its line', async () => {
   expect([status, stdout]).toEqual([2, '']);
   expect(stderr).toMatch(/^ibkit: .*cut.h:\d+: .*\n$/);
 });
+
+test('output that fits its file only in part is an error', () => {
+  const script = 'ulimit -f 1; "$0" "$1" decode --list > "$2"';
+  const { status, stderr } = spawnSync('sh', [
+    '-c',
+    script,
+    process.execPath,
+    IBKIT,
+    scratchPath('list'),
+  ]);
+  expect([status, String(stderr)]).toEqual([2, expect.stringMatching(/^ibkit: cannot write.*\n$/)]);
+});
+
+test.skipIf(process.platform !== 'linux')(
+  'a long read shows progress on a terminal, until Ctrl-C',
+  async () => {
+    const command = 'while seq 200; do sleep 0.1; done | "$NODE" "$IBKIT" decode';
+    const env = { ...process.env, SHELL: '/bin/sh', NODE: process.execPath, IBKIT };
+    const terminal = spawn('script', ['-qec', command, '/dev/null'], { env });
+    const [shown] = await once(terminal.stdout, 'data');
+    terminal.stdin.write('\x03');
+    const [status] = await once(terminal, 'exit');
+    expect([String(shown), status]).toEqual([expect.stringMatching(/^Read [\d.]+ MiB/), 130]);
+  },
+);
 
 test('import prints its layouts', async () => {
   const { status, stdout } = await ibkit('import', saved('demo.h', HEADER));

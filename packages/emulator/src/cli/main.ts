@@ -1,3 +1,4 @@
+import { fstatSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
 import { InputError } from '../input-error.js';
@@ -17,6 +18,17 @@ const COMMANDS = new Map<string, () => Promise<Adder>>([
 
 const { version } = createRequire(import.meta.url)('../../package.json');
 
+// When a disk fills up, Node's own stream drops the end of a write and reports nothing.
+if (fstatSync(1).isFile()) {
+  process.stdout._write = (data, _encoding, done) => {
+    try {
+      writeFileSync(1, data);
+    } catch (error) {
+      return done(error as Error);
+    }
+    done();
+  };
+}
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   // A reader that has seen enough, such as `head`, is no failure.
   if (error.code !== 'EPIPE') complain(`cannot write the result: ${error.message}`);
