@@ -1,42 +1,34 @@
 import { strictEqual } from 'node:assert';
 import { spawnSync } from 'node:child_process';
-import { appendFileSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { appendFileSync, readFileSync, rmSync } from 'node:fs';
 import { CaptureReader, CaptureWriter } from '@ibkit/capture';
 import { bringUp } from '@ibkit/emulator';
-import { type Row, race, timed } from './measure.js';
-
-const IBKIT = join(import.meta.dirname, '../../../packages/emulator/bin/ibkit.js');
+import { type Cost, costOf, costOfIbkit, growthRow, spent, withFile } from './command.js';
+import type { Row } from './measure.js';
 
 /** Both programs write JSON for every packet into a pipe, which counts the lines. */
-export function benchmarkDecodeCapture(packets: number): Row {
-  const work = `\`decode --json\`, ${packets.toLocaleString('en')} packets`;
-  if (spawnSync('tshark', ['-v']).error)
-    return { work, ours: '', peer: 'tshark is absent', ratio: '' };
-  const folder = mkdtempSync(join(tmpdir(), 'ibkit-bench-'));
-  const path = join(folder, 'mixed.pcap');
-  const seconds = (lines: number, ...command: string[]): number =>
-    timed(() => {
-      const { stdout } = spawnSync('sh', ['-c', '"$@" | wc -l', 'sh', ...command]);
-      strictEqual(Number(stdout), lines);
-    }) / 1e9;
-  try {
-    writeMixedCapture(path, packets);
-    const { ours, peer, ratio } = race(
-      1,
-      () => seconds(packets, process.execPath, IBKIT, 'decode', '--json', path),
-      () => seconds(2 * packets, 'tshark', '-n', '-T', 'ek', '-r', path),
-    );
-    return {
-      work,
-      ours: `${ours.toFixed(1)} s`,
-      peer: `\`tshark -T ek\`: ${peer.toFixed(1)} s`,
-      ratio: `${(1 / ratio).toFixed(1)}× as fast`,
-    };
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+export function benchmarkDecodeCapture(packets: number): Row[] {
+  const decode = (path: string, count: number): Cost => {
+    writeMixedCapture(path, count);
+    const cost = costOfIbkit('decode', '--json', path);
+    strictEqual(cost.lines, count);
+    return cost;
+  };
+  return withFile('mixed.pcap', (path) => {
+    const tenth = decode(path, packets / 10);
+    const ours = decode(path, packets);
+    const work = `\`decode --json\`, ${packets.toLocaleString('en')} packets`;
+    const growth = growthRow(work, ours, tenth);
+    if (spawnSync('tshark', ['-v']).error) {
+      console.error("Not measured against tshark: it needs Debian's tshark");
+      return [growth];
+    }
+    const tshark = costOf('tshark', '-n', '-T', 'ek', '-r', path);
+    strictEqual(tshark.lines, 2 * packets);
+    const peer = `\`tshark -T ek\`: ${spent(tshark)}`;
+    const ratio = `${(tshark.cpuSeconds / ours.cpuSeconds).toFixed(1)}× as fast`;
+    return [{ work, ours: spent(ours), peer, ratio }, growth];
+  });
 }
 
 /** A bring-up, then writes, reads and sends of several sizes, over and over. */

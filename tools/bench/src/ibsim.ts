@@ -5,11 +5,10 @@ import { existsSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync 
 import { machine, tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 import { serve } from '@ibkit/emulator';
+import { IBKIT } from './command.js';
 import { median, type Row, timed } from './measure.js';
 
-const IBKIT = fileURLToPath(new URL('../../../packages/emulator/bin/ibkit.js', import.meta.url));
 const UMAD2SIM = `/usr/lib/${machine()}-linux-gnu/umad2sim/libumad2sim.so`;
 const ROUNDS = 5;
 

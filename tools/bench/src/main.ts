@@ -3,16 +3,20 @@ import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { benchmarkCodec } from './codec/benchmark.js';
 import { benchmarkDecodeCapture } from './decode-capture.js';
+import { benchmarkDecodeLog } from './decode-log.js';
 import { benchmarkHops } from './hops.js';
 import { benchmarkIbsim } from './ibsim.js';
 import type { Row } from './measure.js';
 import { benchmarkModel } from './model.js';
+import { benchmarkStartUp } from './start-up.js';
 
 type Rows = Row | Iterable<Row> | AsyncIterable<Row>;
 
 const BENCHMARKS: Record<string, () => Rows | Promise<Rows>> = {
   codec: benchmarkCodec,
-  capture: () => benchmarkDecodeCapture(200_000),
+  capture: () => benchmarkDecodeCapture(1_000_000),
+  log: () => benchmarkDecodeLog(1_000_000),
+  start: benchmarkStartUp,
   hops: () => [benchmarkHops('fat-tree:8x2', 600), benchmarkHops('fat-tree:16x3', 10)],
   ibsim: async () => [
     ...(await benchmarkIbsim('fat-tree:36x2')),

@@ -1,0 +1,41 @@
+import { strictEqual } from 'node:assert';
+import { appendFileSync, writeFileSync } from 'node:fs';
+import { type Cost, costOfIbkit, growthRow, withFile } from './command.js';
+import type { Row } from './measure.js';
+
+const ZEROS = '00000000 00000000 00000000 00000000';
+
+export const DUMP = `mlx5: host1: got completion with error:
+${ZEROS}
+${ZEROS}
+${ZEROS}
+00000000 00008813 080004d2 000500d2
+`;
+
+const BLOCK_LINES = 100;
+
+/** A job's chatter, then a status line and a dump. */
+function block(step: number): string {
+  const from = `gpu${step % 64}:811:902 [0] NCCL`;
+  const chatter = Array.from({ length: BLOCK_LINES - 6 }, (_, i) =>
+    i % 2
+      ? `${from} INFO Channel ${i}/0 : 3[3] -> 4[4] via NET/IB/0/GDRDMA comm 0x55d${step}\n`
+      : `[rank${i}]: step ${step} loss 0.${i} throughput ${7 * step} tokens/s\n`,
+  );
+  const status = `${from} WARN NET/IB : Got completion with error 12, opcode 0, len 0, vendor err 129\n`;
+  return chatter.join('') + status + DUMP;
+}
+
+export function benchmarkDecodeLog(lines: number): Row {
+  return withFile('job.log', (path) => {
+    const decode = (blocks: number): Cost => {
+      writeFileSync(path, '');
+      for (let i = 0; i < blocks; i++) appendFileSync(path, block(i));
+      const cost = costOfIbkit('decode', '--json', path);
+      strictEqual(cost.lines, 2 * blocks);
+      return cost;
+    };
+    const work = `\`decode --json\`, a log of ${lines.toLocaleString('en')} lines`;
+    return growthRow(work, decode(lines / BLOCK_LINES), decode(lines / BLOCK_LINES / 10));
+  });
+}
