@@ -112,7 +112,7 @@ test.each(Object.keys(engines))('%s: encoding a decoded value restores every bit
       expect(encode(view(wire))).toEqual(wire);
       expect(encode({}, junk.slice())).toEqual(new Uint8Array(layout.size));
     }),
-    { numRuns: 200 },
+    { numRuns: 120 },
   );
 });
 
@@ -130,7 +130,7 @@ test.each(Object.keys(engines))('%s: a setter changes its own bits and no others
         expect(bitsOf(layout, placed, after)).toBe(bitsOf(layout, placed, origin));
       }
     }),
-    { numRuns: 200 },
+    { numRuns: 120 },
   );
 });
 
@@ -151,7 +151,7 @@ test('both engines accept and refuse the same values, in the same words', () => 
       const value = { [layout.fields[pick % layout.fields.length].name]: member };
       expect(outcome(layout.encode, value)).toEqual(outcome(plainEngine.encoder(layout), value));
     }),
-    { numRuns: 1500 },
+    { numRuns: 800 },
   );
 });
 

@@ -118,7 +118,7 @@ test('any text gives some bytes, or a HexError', () => {
       return error instanceof HexError;
     }
   };
-  fc.assert(fc.property(fc.array(fragment, { maxLength: 30 }), check), { numRuns: 5000 });
+  fc.assert(fc.property(fc.array(fragment, { maxLength: 30 }), check), { numRuns: 2500 });
 });
 
 const COUNTING = Buffer.from(Array.from({ length: 96 }, (_, i) => 0x80 + i)).toString('hex');

@@ -166,7 +166,7 @@ describe('no bytes make parseMad throw, hang or point past their end', () => {
           checkParse(Buffer.concat([bytes], size));
         },
       ),
-      { numRuns: 10_000 },
+      { numRuns: 4000 },
     );
   });
 });

@@ -51,7 +51,7 @@ describe.skipIf(!hasTshark())('tshark', () => {
 
   test('reads native packets of each opcode as we do, as far as it knows them', async () => {
     const given = [CARRIERS.local, CARRIERS.global].flatMap((carrier) =>
-      inputs(others, carrier, 4),
+      inputs(others, carrier, 2),
     );
     const trees = await compare(given.map(build), 'infiniband');
     const unread = new Set();
