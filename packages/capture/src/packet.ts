@@ -11,6 +11,7 @@ export interface CapturedPacket {
   readonly index: number;
   /** Since 1970. */
   readonly timeNs: bigint;
+  /** What its bytes start with. */
   readonly linkType: LinkType;
   /** It may share the memory of the piece that it came in. */
   readonly bytes: Uint8Array;
@@ -20,6 +21,7 @@ export interface CapturedPacket {
 
 /** A capture that cannot be read further. */
 export class CaptureError extends Error {
+  /** Tells it from other errors. */
   override readonly name = 'CaptureError';
 
   constructor(

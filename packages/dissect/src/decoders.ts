@@ -18,18 +18,23 @@ import { dumpLayers, dumpParts } from './tree.js';
 export interface Decoded {
   /** How many of them it took. */
   readonly length: number;
+  /** As in `ibkit decode --json`: numbers up to 32 bits, `0x` strings beyond. Of too few bytes, the whole fields. */
   readonly fields: JsonObject;
   /** The annotated dump, safe to print. */
   dump(): string;
+  /** The usual cause and a next step, if they report an error or a trap. */
   readonly explanation?: string | undefined;
+  /** What is missing or malformed. */
   readonly problem?: PacketProblem | undefined;
 }
 
 /** A way to read bytes. */
 export interface Decoder {
+  /** What `findDecoder` and `--as` take, such as `mlx5.errorCqe`. */
   readonly name: string;
   /** A vendor's name for it. */
   readonly label?: string | undefined;
+  /** What it reads, in a line. */
   readonly doc?: string | undefined;
   /** Its table, if it is one layout. */
   readonly layout?: Layout | undefined;

@@ -1,6 +1,5 @@
 export type { Decoded, Decoder } from './decoders.js';
 export { DECODERS, decoderOf, findDecoder } from './decoders.js';
-export { layoutJson } from './json/fields.js';
 export type { Json, JsonObject } from './json/json.js';
 export type { Dissection } from './packets/dissect.js';
 export { dissect } from './packets/dissect.js';
@@ -9,7 +8,6 @@ export type { PacketFilter } from './packets/filter.js';
 export { matchesFilter } from './packets/filter.js';
 export { PacketJsonWriter, packetJson } from './packets/packet-json.js';
 export { summarizePacket } from './packets/summary.js';
-export { explainBytes } from './text/explain.js';
 export type { Finding } from './text/finding.js';
 export { HexError } from './text/hex/hex-error.js';
 export { MAX_HEX_SIZE } from './text/hex/join-rows.js';

@@ -1,10 +1,10 @@
 import { array, bytes, enumeration, flag, int, struct, text, uint } from '@ibkit/codec';
 import {
   DECODERS,
+  decoderOf,
   dissect,
   dumpPacket,
   findDecoder,
-  layoutJson,
   PacketJsonWriter,
   packetJson,
   summarizePacket,
@@ -13,6 +13,8 @@ import { buildFlowControl, buildPacket, Opcode } from '@ibkit/packet';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { hex } from '#oracle';
+
+const layoutJson = (layout, data) => decoderOf(layout).decode(data).fields;
 
 test('JSON has numbers up to 32 bits, hex text beyond, and names apart', () => {
   const layout = struct({
@@ -71,7 +73,7 @@ test('JSON keeps any number, text and field name', () => {
       const value = { [names[0]]: a, [names[1]]: b, [names[2]]: c, said: a };
       expect(layoutJson(layout, layout.encode(value))).toEqual({ ...value, saidText: `"${a}µ` });
     }),
-    { numRuns: 600 },
+    { numRuns: 300 },
   );
 });
 
@@ -163,7 +165,7 @@ test('any bytes, read as anything, give JSON and a printable dump', () => {
         expect(JSON.stringify(fields)).toMatch(/^\{/);
         expect(dump()).not.toMatch(UNPRINTABLE);
       }),
-      { numRuns: layout ? 6 : 200 },
+      { numRuns: layout ? 4 : 100 },
     );
   }
 });

@@ -26,6 +26,7 @@ export interface ParsedMad {
   attributeName: string;
   /** In words, unless it is 0. */
   status?: string;
+  /** The first thing wrong with it. */
   problem?: PacketProblem;
 }
 

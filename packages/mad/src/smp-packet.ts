@@ -9,15 +9,19 @@ export const SMP_PACKET_SIZE: number = MAD_OFFSET + MAD_SIZE + CRC_SIZE;
 
 /** The fields of an SMP's packet that its sender chooses. */
 export interface SmpAddress {
+  /** Source LID, which is permissive on a directed route. */
   readonly slid: number;
+  /** Destination LID, likewise. */
   readonly dlid: number;
+  /** Packet sequence number. */
   readonly psn: number;
 }
 
 let commonHeaders: Uint8Array | undefined;
 
 /** Writes the headers of a datagram from QP 0 to QP 0 on the management lane. */
-export function writeSmpHeaders({ slid, dlid, psn }: SmpAddress, into: Uint8Array): void {
+export function writeSmpHeaders(address: SmpAddress, into: Uint8Array): void {
+  const { slid, dlid, psn } = address;
   if (!commonHeaders) {
     commonHeaders = new Uint8Array(MAD_OFFSET);
     const headers = { lrh: { vl: MANAGEMENT_VL }, bth: { opcode: Opcode.udSendOnly } };

@@ -1,9 +1,12 @@
 /** What a trap says, and what to do about it. */
 export interface TrapDescription {
+  /** A few words, for a heading. */
   readonly name: string;
+  /** What has happened, as a sentence. */
   readonly meaning: string;
   /** What usually lies behind it. */
   readonly cause: string;
+  /** What to check or do first. */
   readonly nextStep: string;
 }
 

@@ -12,6 +12,7 @@ const LONGEST_QUOTE = 60;
 
 /** Text that is not the kind of address that was asked for. */
 export class AddressError extends Error {
+  /** Tells it from other errors. */
   override readonly name = 'AddressError';
 
   constructor(text: string, kind: string, reason: string) {

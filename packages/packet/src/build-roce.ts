@@ -25,14 +25,23 @@ import {
  * they are left out.
  */
 export interface RoceInput extends TransportHeaders {
+  /** Ethernet header. */
   readonly ethernet?: Input<typeof Ethernet> | undefined;
+  /** The first VLAN tag. */
   readonly vlan?: Input<typeof Vlan> | undefined;
+  /** The second tag. */
   readonly innerVlan?: Input<typeof Vlan> | undefined;
+  /** Global route header. */
   readonly grh?: Input<typeof Grh> | undefined;
+  /** IPv4 header, of RoCE v2. */
   readonly ipv4?: Input<typeof Ipv4> | undefined;
+  /** IPv6 header. */
   readonly ipv6?: Input<typeof Ipv6> | undefined;
+  /** UDP header, of RoCE v2. */
   readonly udp?: Input<typeof Udp> | undefined;
+  /** Without padding. */
   readonly payload?: Uint8Array | undefined;
+  /** Sent in place of the right invariant CRC. */
   readonly icrc?: number | undefined;
 }
 

@@ -13,14 +13,19 @@ import {
 
 /** A native packet's headers. Lengths and next headers are filled in where they are left out. */
 export interface PacketHeaders extends TransportHeaders {
+  /** Local route header. */
   readonly lrh: Input<typeof Lrh>;
+  /** Global route header. */
   readonly grh?: Input<typeof Grh> | undefined;
 }
 
 /** What `buildPacket` takes. A CRC that is left out is computed. */
 export interface PacketInput extends PacketHeaders {
+  /** Without padding. */
   readonly payload?: Uint8Array | undefined;
+  /** Sent in place of the right invariant CRC. */
   readonly icrc?: number | undefined;
+  /** Sent in place of the right variant CRC. */
   readonly vcrc?: number | undefined;
 }
 

@@ -56,17 +56,16 @@ export {
   Ipv6,
   LinuxCooked,
   LinuxCooked2,
-  ROCE_UDP_PORT,
   Udp,
   Vlan,
 } from './network-headers.js';
 export { Opcode } from './opcode-numbers.js';
-export type { OpcodeInfo } from './opcodes.js';
+export type { OpcodeDescription } from './opcodes.js';
 export { describeOpcode } from './opcodes.js';
 export type { CheckedCrc, Packet, PacketProblem } from './packet.js';
 export { parseLinkPacket, parsePacket } from './parse.js';
 export type { RoceFraming } from './parse-roce.js';
 export { parseRoce } from './parse-roce.js';
-export type { SyndromeInfo } from './syndromes.js';
+export type { SyndromeDescription } from './syndromes.js';
 export { describeSyndrome, rnrDelayNs, rnrNak, Syndrome } from './syndromes.js';
 export type { TransportHeaders } from './write-transport.js';

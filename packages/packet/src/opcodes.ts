@@ -2,10 +2,12 @@ import { EXTENDED_LAYOUTS, type ExtendedHeader } from './headers.js';
 import { Opcode } from './opcode-numbers.js';
 
 /** What an opcode says about its packet. */
-export interface OpcodeInfo {
+export interface OpcodeDescription {
   /** A short title, such as `RC Write First`. */
   readonly name: string;
+  /** The service that it belongs to. */
   readonly transport: 'rc' | 'uc' | 'rd' | 'ud' | 'xrc' | 'cnp';
+  /** What the message does, whichever of its packets this is. */
   readonly operation:
     | 'send'
     | 'write'
@@ -31,7 +33,7 @@ export interface OpcodeInfo {
 
 type Row = [
   title: string,
-  OpcodeInfo['operation'],
+  OpcodeDescription['operation'],
   position: 'first' | 'middle' | 'last' | 'only',
   ...ExtendedHeader[],
 ];
@@ -73,11 +75,15 @@ const OPERATIONS: Record<number, Row> = {
   [Opcode.rcAtomicWrite]: ['Atomic Write', 'atomicWrite', 'only', 'reth'],
 };
 
-const RESPONSES: OpcodeInfo['operation'][] = ['readResponse', 'acknowledge', 'atomicAcknowledge'];
+const RESPONSES: OpcodeDescription['operation'][] = [
+  'readResponse',
+  'acknowledge',
+  'atomicAcknowledge',
+];
 
 /** By the high three bits, with the headers that come before those of the operation. */
 const TRANSPORTS: [
-  OpcodeInfo['transport'],
+  OpcodeDescription['transport'],
   ofRequests: ExtendedHeader[],
   ofResponses: ExtendedHeader[],
 ][] = [
@@ -94,7 +100,7 @@ const CNPS: Record<number, Row> = {
   [Opcode.roceCnp]: ['RoCE CNP', 'congestionNotification', 'only', 'cnp'],
 };
 
-const BY_NUMBER: (OpcodeInfo | undefined)[] = Array.from({ length: 256 });
+const BY_NUMBER: (OpcodeDescription | undefined)[] = Array.from({ length: 256 });
 for (const opcode of Object.values(Opcode)) {
   const [transport, ofRequests, ofResponses] = TRANSPORTS[opcode >> 5]!;
   const [title, operation, position, ...own] = CNPS[opcode] ?? OPERATIONS[opcode & OPERATION_MASK]!;
@@ -111,6 +117,6 @@ for (const opcode of Object.values(Opcode)) {
 }
 
 /** Looks an opcode up; `undefined` if it is not in `Opcode`. */
-export function describeOpcode(opcode: number): OpcodeInfo | undefined {
+export function describeOpcode(opcode: number): OpcodeDescription | undefined {
   return BY_NUMBER[opcode];
 }

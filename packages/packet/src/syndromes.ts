@@ -32,7 +32,8 @@ export function rnrDelayNs(syndrome: number): number | undefined {
 }
 
 /** What `aeth.syndrome` says. */
-export interface SyndromeInfo {
+export interface SyndromeDescription {
+  /** What its top bits make it. */
   readonly kind: 'ack' | 'rnrNak' | 'nak' | 'reserved';
   /** The kind with its credits, timer or error: `ACK, 12 credits`, `NAK, invalid request`. */
   readonly text: string;
@@ -74,7 +75,7 @@ const NAKS: Record<number, [name: string, cause: string]> = {
 };
 
 /** Puts `aeth.syndrome` into words. */
-export function describeSyndrome(syndrome: number): SyndromeInfo {
+export function describeSyndrome(syndrome: number): SyndromeDescription {
   switch (syndrome & ~CODE_MASK) {
     case ACK: {
       if (syndrome === Syndrome.ack) return { kind: 'ack', text: 'ACK, no credit count' };

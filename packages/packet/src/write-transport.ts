@@ -24,17 +24,29 @@ import { describeOpcode } from './opcodes.js';
  * are the headers that the opcode calls for. Whatever is given is sent, legal or not.
  */
 export interface TransportHeaders {
+  /** Base transport header. */
   readonly bth: Input<typeof Bth>;
+  /** The end-to-end context of a reliable datagram. */
   readonly rdeth?: Input<typeof Rdeth> | undefined;
+  /** A datagram's Q_Key and source queue pair. */
   readonly deth?: Input<typeof Deth> | undefined;
+  /** The shared receive queue of an XRC request. */
   readonly xrceth?: Input<typeof Xrceth> | undefined;
+  /** What a FLUSH is to make visible or persistent. */
   readonly feth?: Input<typeof Feth> | undefined;
+  /** The address, R_Key and length of a read or write. */
   readonly reth?: Input<typeof Reth> | undefined;
+  /** The address, R_Key and operands of an atomic request. */
   readonly atomicEth?: Input<typeof AtomicEth> | undefined;
+  /** An ACK or a NAK. */
   readonly aeth?: Input<typeof Aeth> | undefined;
+  /** The value that an atomic request found. */
   readonly atomicAckEth?: Input<typeof AtomicAckEth> | undefined;
+  /** Immediate data. */
   readonly immDt?: Input<typeof ImmDt> | undefined;
+  /** The R_Key that a send invalidates. */
   readonly ieth?: Input<typeof Ieth> | undefined;
+  /** The body of a congestion notification. */
   readonly cnp?: Input<typeof Cnp> | undefined;
 }
 

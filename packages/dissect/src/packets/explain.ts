@@ -6,7 +6,8 @@ const DAMAGED_ON_A_LINK =
   'The packet was damaged on its last link, or by the capture. Check that cable and its error counters.';
 
 /** The usual cause of what is wrong with a packet, or of what it reports: a bad CRC, a NAK, a trap. */
-export function explainPacket({ packet, mad, layers, bytes }: Dissection): string | undefined {
+export function explainPacket(dissection: Dissection): string | undefined {
+  const { packet, mad, layers, bytes } = dissection;
   if (packet.vcrc?.valid === false || packet.lpcrc?.valid === false) return DAMAGED_ON_A_LINK;
   if (packet.icrc?.valid === false) {
     return packet.lrh

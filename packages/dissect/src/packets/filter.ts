@@ -6,16 +6,16 @@ export interface PacketFilter {
   readonly lid?: number | undefined;
   /** As its destination or, in a datagram, its source. */
   readonly qp?: number | undefined;
+  /** That of its BTH. */
   readonly opcode?: number | undefined;
   /** Any of its CRCs is wrong. */
   readonly badCrc?: boolean | undefined;
 }
 
 /** Whether a packet meets a filter. */
-export function matchesFilter(
-  { packet }: Dissection,
-  { lid, qp, opcode, badCrc }: PacketFilter,
-): boolean {
+export function matchesFilter(dissection: Dissection, filter: PacketFilter): boolean {
+  const { packet } = dissection;
+  const { lid, qp, opcode, badCrc } = filter;
   return (
     (lid === undefined || lid === packet.lrh?.slid || lid === packet.lrh?.dlid) &&
     (qp === undefined || qp === packet.bth?.destQp || qp === packet.deth?.srcQp) &&

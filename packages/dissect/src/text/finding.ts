@@ -9,6 +9,7 @@ export interface Finding {
   readonly layout: string;
   /** The rank, host and device, as far as the log names them. */
   readonly source?: string | undefined;
+  /** One line about it. */
   readonly title: string;
   /** Only what the log holds: a field whose bytes were lost is absent. */
   readonly fields: JsonObject;

@@ -2,10 +2,13 @@ import type { Finding } from './finding.js';
 
 /** Findings that say the same thing. */
 export interface FindingGroup {
+  /** The earliest, which stands for all. */
   readonly first: Finding;
+  /** How many there are. */
   readonly count: number;
   /** Where the first 1,000 are. */
   readonly lines: readonly number[];
+  /** Where the last one starts. */
   readonly lastLine: number;
   /** How many name each queue pair. This and the next two keep the first 1,000 keys. */
   readonly qpns: ReadonlyMap<number, number>;

@@ -7,7 +7,7 @@ import {
   LinkNextHeader,
   Lrh,
   MAX_UNICAST_LID,
-  type OpcodeInfo,
+  type OpcodeDescription,
 } from '@ibkit/packet';
 import { Dma } from '../memory/dma.js';
 import { ATOMIC_SIZE } from '../work.js';
@@ -24,7 +24,7 @@ export class Arrival {
   bytes!: Uint8Array;
   opcode = 0;
   /** `undefined` for a reserved opcode. */
-  info: OpcodeInfo | undefined = undefined;
+  info: OpcodeDescription | undefined = undefined;
   psn = 0;
   hasGrh = false;
   isMulticast = false;

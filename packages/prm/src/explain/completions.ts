@@ -8,9 +8,11 @@ export interface CompletionDescription {
   readonly statusName: string;
   /** What the adapter writes in the CQE. A status that only drivers produce has none. */
   readonly syndrome?: number;
+  /** A few words, such as `transport retries exceeded`. */
   readonly title: string;
   /** What usually lies behind it. */
   readonly cause: string;
+  /** What to check or do first. */
   readonly nextStep: string;
 }
 

@@ -3,8 +3,11 @@ import { CompletionSyndrome as Syndrome } from '../syndromes.js';
 
 /** The codes in an error CQE. Only mlx5 has a hardware syndrome. */
 export interface CompletionCodes {
+  /** One of `CompletionSyndrome`. */
   readonly syndrome: number;
+  /** The finer reason, which programs print as `vendor_err`. */
   readonly vendorSyndrome: number;
+  /** `hw_err_synd` in an mlx5 CQE. */
   readonly hardwareSyndrome?: number | undefined;
 }
 

@@ -2,6 +2,7 @@ import { printable } from '@ibkit/codec';
 
 /** A header that cannot be read at all. Its message is `source:line: cause`. */
 export class HeaderError extends Error {
+  /** Tells it from other errors. */
   override readonly name = 'HeaderError';
 
   constructor(
@@ -9,9 +10,9 @@ export class HeaderError extends Error {
     readonly source: string,
     /** Counted from 1. */
     readonly line: number,
-    cause: string,
+    reason: string,
   ) {
-    super(locate(source, { line, cause }));
+    super(locate(source, { line, cause: reason }));
   }
 }
 

@@ -13,6 +13,7 @@ import { toTypeScript } from './to-typescript.js';
 export interface HeaderFile {
   /** Names it in errors and warnings. */
   readonly source: string;
+  /** All of it. Files that it includes are not read. */
   readonly text: string;
 }
 

@@ -7,6 +7,7 @@ import { joinRows, MAX_HEX_SIZE, type Row } from './join-rows.js';
 export interface HexDump {
   /** Where they start, counted from 1. */
   readonly line: number;
+  /** With any `*` lines filled in. */
   readonly bytes: Uint8Array;
 }
 
@@ -18,15 +19,11 @@ const DIGITS = /^[0-9a-f]+$/i;
 /**
  * Reads hex as `xxd`, `hexdump`, `od`, Wireshark, tcpdump, gdb and drivers print it, or as a list or
  * a string of digits. A line of other text, or an offset that starts again, begins another dump.
- * Throws a `HexError` if there is no hex or over 16 MiB of text, or if a row is damaged or missing.
+ * Throws a `HexError` if there is no hex or over 16 MiB of text, or if a row is damaged or missing;
+ * `source` names the text in it.
  */
-export function parseHex({
-  source,
-  text,
-}: {
-  readonly source: string;
-  readonly text: string;
-}): HexDump[] {
+export function parseHex(file: { readonly source: string; readonly text: string }): HexDump[] {
+  const { source, text } = file;
   const lines = text.length > MAX_HEX_SIZE ? undefined : text.split(/\r\n?|\n/, MOST_LINES + 1);
   if (!lines || lines.length > MOST_LINES) {
     const limit = `${MAX_HEX_SIZE / 2 ** 20} MiB or ${MOST_LINES} lines`;
