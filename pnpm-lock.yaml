@@ -62,9 +62,15 @@ importers:
       '@ibkit/fabric':
         specifier: workspace:^
         version: link:../fabric
+      '@ibkit/hca':
+        specifier: workspace:^
+        version: link:../hca
       '@ibkit/mad':
         specifier: workspace:^
         version: link:../mad
+      '@ibkit/prm':
+        specifier: workspace:^
+        version: link:../prm
 
   packages/capture:
     dependencies:

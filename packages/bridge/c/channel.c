@@ -16,15 +16,11 @@ static pthread_mutex_t channels_lock = PTHREAD_MUTEX_INITIALIZER;
 static void lock_channels(void) { pthread_mutex_lock(&channels_lock); }
 static void unlock_channels(void) { pthread_mutex_unlock(&channels_lock); }
 
-// The child has none of the threads that held locks or read channels.
+// The child has none of the threads that held locks.
 static void after_fork_in_child(void) {
   for (struct channel *channel = channels; channel; channel = channel->next) {
     pthread_mutex_init(&channel->writing, NULL);
     pthread_mutex_init(&channel->reading, NULL);
-    if (!channel->has_reader) continue;
-    close(channel->fd);
-    channel->fd = -1;
-    channel->has_reader = false;
   }
   unlock_channels();
 }
@@ -73,11 +69,14 @@ static int greet(struct channel *channel, struct request greeting) {
 }
 
 int channel_open(struct channel *channel, const char *service) {
+  return channel_open_on(channel, service, getenv("SIM_HOST") ?: "");
+}
+
+int channel_open_on(struct channel *channel, const char *service, const char *host) {
   struct ibkit_hello hello = {.magic = IBKIT_MAGIC, .pid = getpid()};
   snprintf(hello.service, sizeof hello.service, "%s", service);
   snprintf(hello.program, sizeof hello.program, "%s", program_invocation_short_name);
-  const char *host = getenv("SIM_HOST");
-  struct request request = {IBKIT_HELLO, &hello, sizeof hello, host, host ? strnlen(host, 1024) : 0};
+  struct request request = {IBKIT_HELLO, &hello, sizeof hello, host, strnlen(host, 1024)};
   return greet(channel, request);
 }
 
@@ -95,13 +94,7 @@ int channel_detach(struct channel *channel) {
   return channel->fd;
 }
 
-void channel_close(struct channel *channel) {
-  if (__atomic_exchange_n(&channel->has_reader, false, __ATOMIC_SEQ_CST)) {
-    shutdown(channel->fd, SHUT_RD);
-    pthread_join(channel->reader, NULL);
-  }
-  close(channel_detach(channel));
-}
+void channel_close(struct channel *channel) { close(channel_detach(channel)); }
 
 _Noreturn void emulator_gone(void) {
   dprintf(STDERR_FILENO, "ibkit: %s has lost the emulator\n", program_invocation_short_name);

@@ -17,13 +17,11 @@
 
 // One connection. A session's first channel carries calls and their answers, and nothing that the
 // server starts: that comes on further channels, so that `fd` polls as readable just when it waits.
-// Any thread may use a channel. A forked child shares it, unless it has a reader.
+// Any thread may use a channel. A forked child shares it.
 struct channel {
   int fd;
   uint32_t session, id;
   pthread_mutex_t writing, reading;
-  bool has_reader;
-  pthread_t reader;
   struct channel *next;
 };
 
@@ -39,9 +37,11 @@ struct request {
 
 // Starts a session on the host that SIM_HOST names. It says on stderr why it cannot.
 int channel_open(struct channel *channel, const char *service);
+// The same on the host of this name; the default one, if it is empty.
+int channel_open_on(struct channel *channel, const char *service, const char *host);
 // Adds a channel to the session of `first`. Calls refer to it by its `id`.
 int channel_join(struct channel *channel, const struct channel *first);
-// Closing the first channel ends the session. Any reader stops first.
+// Closing the first channel ends the session.
 void channel_close(struct channel *channel);
 // Gives up the descriptor: the channel lasts until that is closed.
 int channel_detach(struct channel *channel);
@@ -63,10 +63,19 @@ int channel_wait(struct channel *channel, int timeout_ms);
 int acquire(pthread_mutex_t *lock);
 void release(pthread_mutex_t *lock, int cancel_state);
 
-// Starts a thread that hands each frame of a joined channel to `handler`, whatever the program is
-// doing. It takes no signals. `body` is valid only for the call; the handler may post.
-typedef void frame_handler(void *context, enum ibkit_kind kind, const void *body, size_t size);
-int channel_start_reader(struct channel *channel, frame_handler *handler, void *context);
+// Events that wait in the server, as they would in the kernel. `fd`, a joined channel's, polls as
+// readable just while there are some.
+struct mailbox {
+  struct channel *calls;
+  int fd;
+  uint32_t id;
+};
+
+// Takes the oldest event, of at most `size` bytes. It blocks, or fails with EAGAIN or EINTR, just as
+// reading `fd` would. It gives ECONNRESET once the session has ended.
+int mailbox_take(struct mailbox mailbox, void *into, size_t size);
+// Brings `fd` up to date, after a call that may have discarded events.
+void mailbox_settle(struct mailbox mailbox);
 
 // Ends the process. Programs retry a failed receive for ever, so there is no error to give them.
 _Noreturn void emulator_gone(void);

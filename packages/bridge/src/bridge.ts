@@ -3,6 +3,7 @@ import { rmSync, symlinkSync } from 'node:fs';
 import { createServer, type Server } from 'node:net';
 import { basename, join } from 'node:path';
 import { type Fabric, type FabricNode, isAggregationNode } from '@ibkit/fabric';
+import type { Adapter } from '@ibkit/hca';
 import { controlService } from './control/service.js';
 import { BridgeError } from './errors.js';
 import { buildLibrary } from './library/build.js';
@@ -11,9 +12,12 @@ import { canPreload, makePrivateFolder } from './server/private-folder.js';
 import type { BridgeClient } from './server/session.js';
 import { Sessions } from './server/sessions.js';
 import { umadService } from './umad/service.js';
+import { verbsService } from './verbs/service.js';
 
 /** What `Bridge.open` takes. */
 export interface BridgeOptions {
+  /** The devices of libibverbs programs. A node that has none here runs only management tools. */
+  readonly adapters?: readonly Adapter[] | undefined;
   /** The library's path; that which `buildLibrary` gives, unless given. */
   readonly library?: string | undefined;
   /** Answers each request of `sendControl`. Both are plain JSON. */
@@ -41,9 +45,12 @@ export class Bridge {
     if (preload !== library) symlinkSync(library, preload);
     this.environment = { LD_PRELOAD: preload, IBKIT_SOCKET: join(this.folder, 'socket') };
 
-    const { control, onWarning = () => {}, onError = throwLater } = options;
+    const { adapters = [], control, onWarning = () => {}, onError = throwLater } = options;
     const pacer = new Pacer(fabric.clock, onError, () => this.#sessions.open.size > 0);
-    const services = new Map([['umad', umadService(pacer.timeouts)]]);
+    const services = new Map([
+      ['umad', umadService(pacer.timeouts)],
+      ['verbs', verbsService(adapters)],
+    ]);
     if (control) services.set('control', controlService(control));
     const findHost = (name: string) => (name ? fabric.findNode(name) : defaultHost(fabric));
     this.#pacer = pacer;

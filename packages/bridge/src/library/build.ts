@@ -4,8 +4,8 @@ import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { BridgeError } from '../errors.js';
-import { protocolHeader } from '../protocol/c-header.js';
-import { compile } from './compiler.js';
+import { mirrorChecks, protocolHeader } from '../protocol/c-header.js';
+import { compile, hasHeader } from './compiler.js';
 
 const SOURCES = fileURLToPath(new URL('../../c', import.meta.url));
 const FLAGS = ['-std=gnu11', '-O2', '-shared', '-fPIC', '-pthread', '-fvisibility=hidden'];
@@ -25,22 +25,29 @@ export interface LibraryOptions {
 export async function buildLibrary(options: LibraryOptions = {}): Promise<string> {
   if (process.platform !== 'linux') throw new BridgeError('real programs run on Linux only');
   const { cache = defaultCache(), flags = [] } = options;
-  const header = protocolHeader();
-  const files = fs
-    .readdirSync(SOURCES)
-    .sort()
-    .map((name) => join(SOURCES, name));
-  const hash = createHash('sha256').update(JSON.stringify([process.arch, FLAGS, flags, header]));
-  for (const file of files) hash.update(fs.readFileSync(file));
-  const library = resolve(cache, `libibkit-${hash.digest('hex').slice(0, 16)}.so`);
+  const generated = { 'protocol.h': protocolHeader(), 'mirrors.h': mirrorChecks() };
+  const files = fs.readdirSync(SOURCES).sort();
+  const hash = createHash('sha256').update(JSON.stringify([process.arch, FLAGS, flags, generated]));
+  for (const file of files) hash.update(fs.readFileSync(join(SOURCES, file)));
+  const stem = resolve(cache, `libibkit-${hash.digest('hex').slice(0, 16)}`);
+  if (fs.existsSync(`${stem}.so`)) return `${stem}.so`;
+
+  // Management tools need no libibverbs-dev. Once it is installed, the whole library is built.
+  const hasVerbs = hasHeader('infiniband/verbs.h');
+  const library = hasVerbs ? `${stem}.so` : `${stem}-no-verbs.so`;
   if (fs.existsSync(library)) return library;
+  const leftOut = hasVerbs ? /^no-verbs/ : /^(verbs|cm)-/;
+  const sources = files
+    .filter((file) => file.endsWith('.c') && !leftOut.test(file))
+    .map((file) => join(SOURCES, file));
 
   // Several processes may build at once: each in a folder of its own, from which the result moves.
   const workshop = makeWorkshop(cache);
   try {
     const output = join(workshop, 'libibkit.so');
-    fs.writeFileSync(join(workshop, 'protocol.h'), header);
-    const sources = files.filter((file) => file.endsWith('.c'));
+    for (const [name, text] of Object.entries(generated)) {
+      fs.writeFileSync(join(workshop, name), text);
+    }
     await compile([...FLAGS, ...flags, '-I', workshop, ...sources, '-ldl', '-o', output]);
     fs.renameSync(output, library);
     return library;

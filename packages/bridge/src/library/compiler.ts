@@ -5,8 +5,19 @@ import { BridgeError } from '../errors.js';
 /** The headers that the library needs, and the Debian package of each. */
 const HEADERS = { 'pthread.h': 'libc6-dev', 'infiniband/umad.h': 'libibumad-dev' };
 
+function compilerCommand(): [string, ...string[]] {
+  return (process.env.CC?.trim() || 'cc').split(/\s+/) as [string];
+}
+
+/** False too if there is no compiler. */
+export function hasHeader(header: string): boolean {
+  const [compiler, ...own] = compilerCommand();
+  const input = `#include <${header}>\n`;
+  return spawnSync(compiler, [...own, '-fsyntax-only', '-xc', '-'], { input }).status === 0;
+}
+
 export async function compile(args: readonly string[]): Promise<void> {
-  const [compiler, ...own] = (process.env.CC?.trim() || 'cc').split(/\s+/) as [string];
+  const [compiler, ...own] = compilerCommand();
   try {
     await promisify(execFile)(compiler, [...own, ...args]);
   } catch (cause) {
@@ -14,10 +25,7 @@ export async function compile(args: readonly string[]): Promise<void> {
     if (typeof code === 'string') {
       throw needs(`a C compiler ("${compiler}")`, ['gcc', ...Object.values(HEADERS)]);
     }
-    const missing = Object.entries(HEADERS).filter(([header]) => {
-      const input = `#include <${header}>\n`;
-      return spawnSync(compiler, [...own, '-fsyntax-only', '-xc', '-'], { input }).status !== 0;
-    });
+    const missing = Object.entries(HEADERS).filter(([header]) => !hasHeader(header));
     if (missing.length > 0) {
       const headers = missing.map(([header]) => header).join(' and ');
       throw needs(headers, Object.values(Object.fromEntries(missing)));

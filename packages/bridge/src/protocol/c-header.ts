@@ -1,4 +1,5 @@
 import type { Field, Layout } from '@ibkit/codec';
+import { VERBS_STRUCTS } from '../verbs/abi.js';
 import { MESSAGES } from './kinds.js';
 import { Frame, MAGIC, MAX_FRAME_BYTES } from './message.js';
 
@@ -35,4 +36,16 @@ export function protocolHeader(): string {
     ...structs.values(),
     '',
   ].join('\n');
+}
+
+/** The text of `mirrors.h`, which compiles only if each mirror matches the system's struct. */
+export function mirrorChecks(): string {
+  const checks = ([...VERBS_STRUCTS] as Layout[]).flatMap((layout) => {
+    const type = `struct ${layout.name}`;
+    const offsets = layout.fields
+      .filter(({ field }) => field.kind !== 'reserved')
+      .map(({ name }) => `offsetof(${type}, ${snakeCase(name)}) == ${layout.offsetOf(name)}`);
+    return [`sizeof(${type}) >= ${layout.size}`, ...offsets];
+  });
+  return checks.map((check) => `_Static_assert(${check}, "${check}");\n`).join('');
 }

@@ -1,17 +1,22 @@
 import type { Layout } from '@ibkit/codec';
 import * as control from '../control/messages.js';
 import * as umad from '../umad/messages.js';
-import { Done, Hello, Join, Refused, Welcome } from './message.js';
+import * as verbs from '../verbs/messages.js';
+import * as core from './message.js';
 
 /** Every message. Its place here is its kind on the wire, so a new service goes at the end. */
 export const MESSAGES = [
-  Hello,
-  Join,
-  Welcome,
-  Done,
-  Refused,
+  core.Hello,
+  core.Join,
+  core.Welcome,
+  core.Done,
+  core.Refused,
   ...Object.values(control),
   ...Object.values(umad),
+  core.MailboxFlag,
+  core.MailboxTake,
+  core.MailboxLetter,
+  ...Object.values(verbs),
 ] as readonly Layout[];
 
 const kinds = new Map<object, number>(MESSAGES.map((layout, kind) => [layout, kind]));

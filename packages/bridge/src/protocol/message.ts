@@ -1,6 +1,6 @@
 // A connection carries frames: a header, a message of fixed size, and a tail of any length. The C
 // library's structs are generated from these layouts, so both sides share one table.
-import { type Fields, int, type Layout, struct, text, uint } from '@ibkit/codec';
+import { type Field, type Fields, int, type Layout, struct, text, uint } from '@ibkit/codec';
 
 const littleEndian = { littleEndian: true };
 export const u8 = uint(8);
@@ -13,6 +13,22 @@ export const i32 = int(32, littleEndian);
 export function message<F extends Fields>(name: string, fields: F): Layout<F> {
   const bits = Object.values(fields).reduce((sum, field) => sum + field.bits, 0);
   return struct({ name, size: bits / 8, fields });
+}
+
+/**
+ * A struct of a system header, which crosses the socket as it is. Its padding must be spelled out,
+ * and it may stop short. The compiler checks each field's offset against the header's.
+ */
+export function mirror<F extends Fields>(cName: string, fields: F): Layout<F> {
+  return message(cName, fields);
+}
+
+/** Fields of one type, in the order of their names. */
+export function each<Name extends string, F extends Field>(
+  field: F,
+  ...names: Name[]
+): Record<Name, F> {
+  return Object.fromEntries(names.map((name) => [name, field])) as Record<Name, F>;
 }
 
 /** `length` counts what follows the header. */
@@ -43,3 +59,12 @@ export const Done = message('done', { zero: u32 });
 
 /** Answers a call that failed. The library prints the tail, if there is one. */
 export const Refused = message('refused', { error: u32 });
+
+/** Makes a mailbox's channel readable. There is one on it just while a letter waits. */
+export const MailboxFlag = message('mailboxFlag', { zero: u32 });
+
+/** Takes the oldest letter, if `wanted`. Answered by `MailboxLetter`. */
+export const MailboxTake = message('mailboxTake', { mailbox: u32, wanted: u32 });
+
+/** The tail is the letter, if there was one. `lowerFlag` has the client read the flag away. */
+export const MailboxLetter = message('mailboxLetter', { lowerFlag: u32 });

@@ -12,6 +12,8 @@ const MOST_KEPT_BYTES = 2 ** 20;
 export class Channel {
   #waiting = NO_ROOM;
   #waitingBytes = 0;
+  /** Hears that the client has closed it, while its session lasts. */
+  onClose: (() => void) | undefined;
 
   constructor(
     private readonly socket: Socket,

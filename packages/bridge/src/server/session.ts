@@ -55,6 +55,10 @@ export class Session implements BridgeClient {
     this.#cleanUps.unshift(cleanUp);
   }
 
+  hasChannel(id: number): boolean {
+    return this.#channels.has(id);
+  }
+
   channel(id: number): Channel {
     const channel = this.#channels.get(id);
     if (!channel) throw new ProtocolError(`there is no channel ${id}`);

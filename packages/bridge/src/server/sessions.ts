@@ -68,6 +68,7 @@ export class Sessions {
       this.#channels.delete(channel);
       session?.removeChannel(channelId);
       if (session && channelId === 0) this.end(session);
+      else if (session && this.open.has(session.id) && channel.onClose) pacer.turn(channel.onClose);
     });
   }
 

@@ -15,7 +15,7 @@ const HIGHEST_PORT = 9;
 /** Gb/s of a lane as sysfs has it, where that is not its data rate. */
 const SIGNAL_RATES: Partial<Record<string, number>> = { SDR: 2.5, DDR: 5, QDR: 10, FDR: 14 };
 
-function codeOf(layout: Pick<Layout, 'fields'>, field: string, name: string): number {
+export function codeOf(layout: Pick<Layout, 'fields'>, field: string, name: string): number {
   return layout.fields.find((placed) => placed.name === field)!.field.names![name]!;
 }
 

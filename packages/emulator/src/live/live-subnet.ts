@@ -66,7 +66,13 @@ export async function serve(options: ServeOptions = {}): Promise<LiveSubnet> {
     const control = (request: unknown): Promise<unknown> => live.control(request as ControlRequest);
     const { onWarning } = options;
     const bridge = await asInput(
-      Bridge.open(subnet.fabric, { library, control, onWarning, onError }),
+      Bridge.open(subnet.fabric, {
+        adapters: subnet.adapters,
+        library,
+        control,
+        onWarning,
+        onError,
+      }),
     );
     const live = new LiveSubnet(subnet, bridge, failed);
     return live;

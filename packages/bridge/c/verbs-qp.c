@@ -1,0 +1,144 @@
+// Queue pairs and shared receive queues.
+#include "verbs.h"
+
+// The operations from a WRITE to a SEND with invalidate, which is all that the adapter has.
+enum { ALL_SEND_OPS = (IBV_QP_EX_WITH_SEND_WITH_INV << 1) - 1 };
+
+static int query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr) {
+  struct ibkit_verbs_query_qp request = {.qp = qp->handle};
+  return verbs_query(qp->context, REQUEST(IBKIT_VERBS_QUERY_QP, request), attr, sizeof *attr);
+}
+
+EXPORT struct ibv_qp *ibv_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *init) {
+  struct ibv_context *context = pd->context;
+  struct ibv_cq *send_cq = init->send_cq, *recv_cq = init->recv_cq;
+  struct qp *qp = calloc(1, sizeof *qp);
+  struct ibkit_verbs_create_qp request = {
+      .cookie = (uintptr_t)qp,
+      .pd = pd->handle,
+      .type = init->qp_type,
+      .send_cq = HANDLE_IN(context, send_cq),
+      .recv_cq = HANDLE_IN(context, recv_cq),
+      .srq = init->srq ? HANDLE_IN(context, init->srq) : 0,
+      .signal_all = init->sq_sig_all != 0};
+  struct ibkit_verbs_created created;
+  if (!verbs_create(context, WITH_TAIL(IBKIT_VERBS_CREATE_QP, request, init->cap), qp, &created))
+    return NULL;
+  qp->ex.qp_base = (struct ibv_qp){
+      .context = context, .qp_context = init->qp_context, .pd = pd,
+      .send_cq = send_cq, .recv_cq = recv_cq, .srq = init->srq,
+      .handle = created.handle, .qp_num = created.number, .qp_type = init->qp_type,
+      .mutex = PTHREAD_MUTEX_INITIALIZER, .cond = PTHREAD_COND_INITIALIZER};
+  pthread_mutex_init(&qp->building, NULL);
+  qp->signals_all = init->sq_sig_all;
+  struct ibv_qp_attr attr;
+  if (query_qp(&qp->ex.qp_base, &attr) == 0) init->cap = attr.cap;
+  qp->cap = init->cap;
+  return &qp->ex.qp_base;
+}
+
+static struct ibv_qp *create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr_ex *init) {
+  uint32_t mask = init->comp_mask;
+  bool is_extended = mask & IBV_QP_INIT_ATTR_SEND_OPS_FLAGS;
+  if (mask & ~(IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_SEND_OPS_FLAGS | IBV_QP_INIT_ATTR_CREATE_FLAGS) ||
+      (mask & IBV_QP_INIT_ATTR_CREATE_FLAGS && init->create_flags) ||
+      (is_extended && init->send_ops_flags & ~(uint64_t)ALL_SEND_OPS))
+    return no_object(EOPNOTSUPP);
+  if (!(mask & IBV_QP_INIT_ATTR_PD) || !init->pd || init->pd->context != context)
+    return no_object(EINVAL);
+  // The extended struct starts as the plain one does.
+  struct qp *qp = (struct qp *)ibv_create_qp(init->pd, (struct ibv_qp_init_attr *)init);
+  if (!qp) return NULL;
+  qp->is_extended = is_extended;
+  offer_builder(&qp->ex);
+  return &qp->ex.qp_base;
+}
+
+EXPORT struct ibv_qp_ex *ibv_qp_to_qp_ex(struct ibv_qp *verbs) {
+  struct qp *qp = (struct qp *)verbs;
+  return qp->is_extended ? &qp->ex : NULL;
+}
+
+EXPORT int ibv_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask) {
+  struct ibkit_verbs_modify_qp request = {.qp = qp->handle, .mask = mask};
+  int error = verbs_call(qp->context, WITH_TAIL(IBKIT_VERBS_MODIFY_QP, request, *attr), NULL, 0);
+  if (!error && mask & IBV_QP_STATE) qp->state = attr->qp_state;
+  return with_errno(error);
+}
+
+EXPORT int ibv_query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
+                        struct ibv_qp_init_attr *init) {
+  int error = query_qp(qp, attr);
+  if (error) return with_errno(error);
+  if (mask & IBV_QP_STATE) qp->state = attr->qp_state;
+  *init = (struct ibv_qp_init_attr){
+      .qp_context = qp->qp_context, .send_cq = qp->send_cq, .recv_cq = qp->recv_cq, .srq = qp->srq,
+      .cap = attr->cap, .qp_type = qp->qp_type, .sq_sig_all = ((struct qp *)qp)->signals_all};
+  return 0;
+}
+
+// A message's bytes reach memory in no promised order.
+EXPORT int ibv_query_qp_data_in_order(struct ibv_qp *qp, enum ibv_wr_opcode op, uint32_t flags) {
+  (void)qp, (void)op, (void)flags;
+  return 0;
+}
+
+EXPORT int ibv_destroy_qp(struct ibv_qp *qp) {
+  struct ibkit_verbs_destroyed taken;
+  int error = verbs_destroy(qp->context, qp->handle, &taken);
+  if (error) return error;
+  await_acks(&qp->mutex, &qp->cond, &qp->events_completed, taken.async_events);
+  free(((struct qp *)qp)->batch.bytes);
+  free(qp);
+  return 0;
+}
+
+static int set_membership(struct ibv_qp *qp, const union ibv_gid *gid, uint16_t lid, bool attach) {
+  struct ibkit_verbs_multicast request = {.qp = qp->handle, .lid = lid, .attach = attach};
+  memcpy(request.gid, gid, sizeof request.gid);
+  return with_errno(verbs_call(qp->context, REQUEST(IBKIT_VERBS_MULTICAST, request), NULL, 0));
+}
+
+EXPORT int ibv_attach_mcast(struct ibv_qp *qp, const union ibv_gid *gid, uint16_t lid) {
+  return set_membership(qp, gid, lid, true);
+}
+
+EXPORT int ibv_detach_mcast(struct ibv_qp *qp, const union ibv_gid *gid, uint16_t lid) {
+  return set_membership(qp, gid, lid, false);
+}
+
+EXPORT struct ibv_srq *ibv_create_srq(struct ibv_pd *pd, struct ibv_srq_init_attr *init) {
+  struct srq *srq = malloc(sizeof *srq);
+  struct ibkit_verbs_create_srq request = {.cookie = (uintptr_t)srq, .pd = pd->handle};
+  struct ibkit_verbs_created created;
+  if (!verbs_create(pd->context, WITH_TAIL(IBKIT_VERBS_CREATE_SRQ, request, init->attr), srq, &created))
+    return NULL;
+  srq->verbs = (struct ibv_srq){.context = pd->context, .srq_context = init->srq_context, .pd = pd,
+                                .handle = created.handle,
+                                .mutex = PTHREAD_MUTEX_INITIALIZER, .cond = PTHREAD_COND_INITIALIZER};
+  srq->max_sge = init->attr.max_sge;
+  init->attr.max_wr = created.number;
+  return &srq->verbs;
+}
+
+EXPORT int ibv_modify_srq(struct ibv_srq *srq, struct ibv_srq_attr *attr, int mask) {
+  if (mask != IBV_SRQ_LIMIT) return with_errno(mask ? EOPNOTSUPP : 0);
+  struct ibkit_verbs_limit_srq request = {.srq = srq->handle, .limit = attr->srq_limit};
+  return with_errno(verbs_call(srq->context, REQUEST(IBKIT_VERBS_LIMIT_SRQ, request), NULL, 0));
+}
+
+EXPORT int ibv_query_srq(struct ibv_srq *srq, struct ibv_srq_attr *attr) {
+  struct ibkit_verbs_query_srq request = {.srq = srq->handle};
+  return with_errno(verbs_query(srq->context, REQUEST(IBKIT_VERBS_QUERY_SRQ, request), attr, sizeof *attr));
+}
+
+EXPORT int ibv_destroy_srq(struct ibv_srq *srq) {
+  struct ibkit_verbs_destroyed taken;
+  int error = verbs_destroy(srq->context, srq->handle, &taken);
+  if (error) return error;
+  await_acks(&srq->mutex, &srq->cond, &srq->events_completed, taken.async_events);
+  free(srq);
+  return 0;
+}
+
+void offer_queue_pairs(struct verbs_context *verbs) { verbs->create_qp_ex = create_qp_ex; }

@@ -1,0 +1,98 @@
+// Queries of the device, its ports and their tables.
+#include "verbs.h"
+
+#undef ibv_query_port
+
+static int query_device(struct ibv_context *context, void *attr, size_t size) {
+  struct ibkit_verbs_query_device request = {0};
+  return with_errno(verbs_query(context, REQUEST(IBKIT_VERBS_QUERY_DEVICE, request), attr, size));
+}
+
+EXPORT int ibv_query_device(struct ibv_context *context, struct ibv_device_attr *attr) {
+  return query_device(context, attr, sizeof *attr);
+}
+
+static int query_device_ex(struct ibv_context *context, const struct ibv_query_device_ex_input *input,
+                           struct ibv_device_attr_ex *attr, size_t size) {
+  if ((input && input->comp_mask) || size < sizeof attr->orig_attr) return EINVAL;
+  struct ibv_device_attr_ex all;
+  int error = query_device(context, &all, sizeof all);
+  if (error) return error;
+  all.device_cap_flags_ex = all.orig_attr.device_cap_flags;
+  all.phys_port_cnt_ex = all.orig_attr.phys_port_cnt;
+  memset(attr, 0, size);
+  memcpy(attr, &all, size < sizeof all ? size : sizeof all);
+  return 0;
+}
+
+static int query_port(struct ibv_context *context, uint8_t port, struct ibv_port_attr *attr, size_t size) {
+  struct ibkit_verbs_query_port request = {.port = port};
+  return with_errno(verbs_query(context, REQUEST(IBKIT_VERBS_QUERY_PORT, request), attr, size));
+}
+
+// Programs built with old headers have the struct as it once ended.
+EXPORT int ibv_query_port(struct ibv_context *context, uint8_t port, struct _compat_ibv_port_attr *attr) {
+  return query_port(context, port, (void *)attr, offsetof(struct ibv_port_attr, port_cap_flags2));
+}
+
+static int query_gid(struct ibv_context *context, uint32_t port, uint32_t index, union ibv_gid *gid) {
+  struct ibkit_verbs_query_gid request = {.port = port, .index = index};
+  return verbs_query(context, REQUEST(IBKIT_VERBS_QUERY_GID, request), gid, sizeof *gid);
+}
+
+EXPORT int ibv_query_gid(struct ibv_context *context, uint8_t port, int index, union ibv_gid *gid) {
+  int error = query_gid(context, port, index, gid);
+  if (!error && !gid->global.interface_id) *gid = (union ibv_gid){0};
+  return minus_one(error);
+}
+
+EXPORT int _ibv_query_gid_ex(struct ibv_context *context, uint32_t port, uint32_t index,
+                             struct ibv_gid_entry *entry, uint32_t flags, size_t size) {
+  if (flags || size < sizeof *entry) return EINVAL;
+  memset(entry, 0, size);
+  entry->port_num = port;
+  entry->gid_index = index;
+  entry->gid_type = IBV_GID_TYPE_IB;
+  return query_gid(context, port, index, &entry->gid) ?: entry->gid.global.interface_id ? 0 : ENODATA;
+}
+
+EXPORT ssize_t _ibv_query_gid_table(struct ibv_context *context, struct ibv_gid_entry *entries,
+                                    size_t most, uint32_t flags, size_t size) {
+  struct ibv_device_attr device;
+  int error = flags || size < sizeof *entries ? EINVAL : ibv_query_device(context, &device);
+  if (error) return -error;
+  size_t count = 0;
+  for (uint32_t port = 1; port <= device.phys_port_cnt; port++) {
+    struct ibv_gid_entry entry;
+    for (uint32_t i = 0; (error = ibv_query_gid_ex(context, port, i, &entry, 0)) != EINVAL; i++) {
+      if (error == ENODATA) continue;
+      if (error || count == most) return -(error ?: EINVAL);
+      memcpy(memset((char *)entries + count++ * size, 0, size), &entry, sizeof entry);
+    }
+  }
+  return count;
+}
+
+// Private to rdma-core, but ibv_devinfo calls it. 0 is InfiniBand's type.
+EXPORT int ibv_query_gid_type(struct ibv_context *context, uint8_t port, unsigned index, int *type);
+int ibv_query_gid_type(struct ibv_context *context, uint8_t port, unsigned index, int *type) {
+  *type = 0;
+  return minus_one(query_gid(context, port, index, &(union ibv_gid){0}));
+}
+
+EXPORT int ibv_query_pkey(struct ibv_context *context, uint8_t port, int index, __be16 *pkey) {
+  struct ibkit_verbs_query_pkey request = {.port = port, .index = index};
+  return minus_one(verbs_query(context, REQUEST(IBKIT_VERBS_QUERY_PKEY, request), pkey, sizeof *pkey));
+}
+
+EXPORT int ibv_get_pkey_index(struct ibv_context *context, uint8_t port, __be16 pkey) {
+  __be16 entry;
+  for (int index = 0; ibv_query_pkey(context, port, index, &entry) == 0; index++)
+    if (entry == pkey) return index;
+  return -1;
+}
+
+void offer_queries(struct verbs_context *verbs) {
+  verbs->query_device_ex = query_device_ex;
+  verbs->query_port = query_port;
+}

@@ -1,0 +1,97 @@
+import { constants } from 'node:os';
+import type { Fields, Layout, StructOf, Value } from '@ibkit/codec';
+import { type Adapter, type AsyncEvent, VerbsError } from '@ibkit/hca';
+import type { Channel } from '../server/channel.js';
+import { type Mailbox, serveMailboxes } from '../server/mailbox.js';
+import { Refusal, type Session } from '../server/session.js';
+import { EVENT_TYPES } from './abi.js';
+import { VerbsEvent, type VerbsOpen } from './messages.js';
+import { type Entry, Objects } from './objects.js';
+import { ProcessMemory } from './process-memory.js';
+
+export function unsupported(what: string): never {
+  throw new VerbsError('EOPNOTSUPP', `${what} is not supported`);
+}
+
+/** A device that a program has open: libibverbs' `ibv_context`. */
+export class Context {
+  readonly objects = new Objects();
+  readonly memory: ProcessMemory;
+  readonly mailbox: (id: number) => Mailbox;
+  readonly news: Channel;
+  readonly #asyncEvents: Mailbox;
+  readonly #explains: boolean;
+  readonly #stopListening: () => void;
+  #isClosed = false;
+
+  constructor(
+    private readonly session: Session,
+    readonly adapter: Adapter,
+    { proof, proofAt, news, asyncEvents, explain }: Value<typeof VerbsOpen>,
+  ) {
+    this.mailbox = serveMailboxes(session);
+    this.news = session.channel(news);
+    this.#asyncEvents = this.mailbox(asyncEvents);
+    this.#explains = explain !== 0;
+    this.memory = new ProcessMemory(session.pid, adapter.node.fabric.clock, () => this.close());
+    this.memory.open(proof, proofAt);
+    this.#stopListening = adapter.onEvent((event) => this.#report(event));
+    session.onClose(() => this.close());
+  }
+
+  /** Like the session's `on`. What the adapter refuses becomes the call's errno. */
+  on<F extends Fields>(
+    layout: Layout<F>,
+    handler: (message: StructOf<F, 'value'>, tail: Buffer, calls: Channel) => void,
+  ): void {
+    this.session.on(layout, (message, tail, calls) => {
+      if (this.#isClosed) throw new Refusal(constants.errno.EIO);
+      try {
+        handler(message, tail, calls);
+      } catch (error) {
+        throw this.refusalFor(error);
+      }
+    });
+  }
+
+  /** Throws any error that is not the adapter's. */
+  refusalFor(error: unknown): Refusal {
+    if (!(error instanceof VerbsError)) throw error;
+    return new Refusal(constants.errno[error.code], this.#explains ? error.message : '');
+  }
+
+  /** Its unread events go with it. */
+  destroy(entry: Entry): void {
+    this.objects.destroy(entry);
+    this.#asyncEvents.withdraw(entry);
+    entry.mailbox?.withdraw(entry);
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    this.#stopListening();
+    this.objects.destroyAll();
+    this.memory.close();
+  }
+
+  #report(event: AsyncEvent): void {
+    const type = EVENT_TYPES[event.type];
+    if ('port' in event) {
+      const open = (): Uint8Array => VerbsEvent.encode({ cookie: event.port.number, type });
+      this.#asyncEvents.post({ about: event.port, open });
+      return;
+    }
+    const entry = this.objects.entryOf(subjectOf(event));
+    if (!entry) return;
+    const open = (): Uint8Array => {
+      entry.taken.asyncEvents++;
+      return VerbsEvent.encode({ cookie: entry.cookie, type });
+    };
+    this.#asyncEvents.post({ about: entry, open });
+  }
+}
+
+function subjectOf(event: Exclude<AsyncEvent, { port: unknown }>): object {
+  if ('queuePair' in event) return event.queuePair;
+  return 'completionQueue' in event ? event.completionQueue : event.sharedReceiveQueue;
+}

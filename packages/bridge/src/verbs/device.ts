@@ -1,0 +1,132 @@
+// Queries of the device and its ports.
+import type { Input } from '@ibkit/codec';
+import { type LinkSpeed, type Port, PortProbe } from '@ibkit/fabric';
+import { type Adapter, VerbsError } from '@ibkit/hca';
+import {
+  LidRoutedSmp,
+  Method,
+  MgmtClass,
+  PortInfo,
+  SMP_DATA_OFFSET,
+  SmpAttribute,
+} from '@ibkit/mad';
+import { codeOf } from '../umad/describe.js';
+import { DeviceAttr, PortAttr } from './abi.js';
+import type { Context } from './context.js';
+import * as verbs from './messages.js';
+
+/** For what only memory limits. */
+const PLENTY = 2 ** 24;
+const ATOMIC_HCA = 1;
+const LINK_LAYER_INFINIBAND = 1;
+const ALL_PAGE_SIZES = 0xffff_ffff_ffff_f000n;
+
+const Cap = {
+  badPKeyCounter: 1 << 1,
+  badQKeyCounter: 1 << 2,
+  portActiveEvent: 1 << 10,
+  systemImageGuid: 1 << 11,
+  rnrNak: 1 << 12,
+  windows: 1 << 17,
+  memoryManagement: 1 << 21,
+  windowsType2b: 1 << 24,
+};
+const ALWAYS =
+  Cap.badPKeyCounter |
+  Cap.badQKeyCounter |
+  Cap.portActiveEvent |
+  Cap.systemImageGuid |
+  Cap.rnrNak |
+  Cap.windows;
+
+/** `active_speed` has no bit for XDR, which Linux shows as NDR. */
+const SPEEDS: Record<LinkSpeed, number> = {
+  SDR: 1,
+  DDR: 2,
+  QDR: 4,
+  FDR10: 8,
+  FDR: 16,
+  EDR: 32,
+  HDR: 64,
+  NDR: 128,
+  XDR: 128,
+};
+
+export function serveDevice(context: Context): void {
+  const { adapter } = context;
+  const portOf = (number: number): Port => adapter.node.port(number) ?? noSuch(`port ${number}`);
+  context.on(verbs.VerbsQueryDevice, (_, __, calls) =>
+    calls.send(verbs.VerbsStruct, {}, DeviceAttr.encode(describeDevice(adapter))),
+  );
+  context.on(verbs.VerbsQueryPort, ({ port }, _, calls) =>
+    calls.send(verbs.VerbsStruct, {}, PortAttr.encode(describePort(adapter, portOf(port)))),
+  );
+  context.on(verbs.VerbsQueryGid, ({ port, index }, _, calls) =>
+    calls.send(verbs.VerbsStruct, {}, adapter.gid(index, port)),
+  );
+  context.on(verbs.VerbsQueryPkey, ({ port, index }, _, calls) => {
+    if (index >= adapter.limits.pKeys) noSuch(`P_Key index ${index}`);
+    const pKey = portOf(port).pKeys[index] ?? 0;
+    calls.send(verbs.VerbsStruct, {}, Uint8Array.of(pKey >> 8, pKey));
+  });
+}
+
+function noSuch(what: string): never {
+  throw new VerbsError('EINVAL', `there is no ${what}`);
+}
+
+function describeDevice({ node, limits }: Adapter): Input<typeof DeviceAttr> {
+  const { queuePairs, keys, queueDepth, segments, outstandingReads } = limits;
+  return {
+    fwVer: '1.0.0',
+    nodeGuid: node.spec.guid,
+    sysImageGuid: node.systemImageGuid,
+    maxMrSize: Number.MAX_SAFE_INTEGER,
+    pageSizeCap: ALL_PAGE_SIZES,
+    vendorId: node.spec.vendorId,
+    vendorPartId: node.spec.deviceId,
+    deviceCapFlags: ALWAYS | (limits.invalidation ? Cap.memoryManagement | Cap.windowsType2b : 0),
+    atomicCap: ATOMIC_HCA,
+    ...{ maxQp: queuePairs, maxMr: keys, maxMw: keys, maxCqe: limits.completionQueueDepth },
+    ...{ maxQpWr: queueDepth, maxSrqWr: queueDepth },
+    ...{ maxSge: segments, maxSgeRd: segments, maxSrqSge: segments },
+    ...{ maxQpRdAtom: outstandingReads, maxQpInitRdAtom: outstandingReads },
+    maxResRdAtom: outstandingReads * queuePairs,
+    ...{ maxCq: PLENTY, maxPd: PLENTY, maxAh: PLENTY, maxSrq: PLENTY },
+    ...{ maxMcastGrp: PLENTY, maxMcastQpAttach: PLENTY, maxTotalMcastQpAttach: PLENTY },
+    maxPkeys: limits.pKeys,
+    physPortCnt: node.ports.length,
+  };
+}
+
+/** From the PortInfo of the node's own agent, as a driver does. */
+function describePort({ limits }: Adapter, port: Port): Input<typeof PortAttr> {
+  const query = LidRoutedSmp.encode({
+    ...{ baseVersion: 1, mgmtClass: MgmtClass.lidRoutedSmp, classVersion: 1, method: Method.get },
+    ...{ attributeId: SmpAttribute.portInfo, attributeModifier: port.number },
+  });
+  const info = PortInfo.decode(new PortProbe(port).askAgent(query), SMP_DATA_OFFSET);
+  return {
+    state: codeOf(PortInfo, 'portState', port.state),
+    physState: codeOf(PortInfo, 'portPhysicalState', port.physicalState),
+    maxMtu: info.mtuCap,
+    activeMtu: info.neighborMtu,
+    gidTblLen: limits.gids,
+    pkeyTblLen: limits.pKeys,
+    maxMsgSz: limits.messageSize,
+    portCapFlags: info.capabilityMask,
+    portCapFlags2: info.capabilityMask2,
+    badPkeyCntr: info.pKeyViolations,
+    qkeyViolCntr: info.qKeyViolations,
+    lid: info.lid,
+    lmc: info.lmc,
+    smLid: info.masterSmLid,
+    smSl: info.masterSmSl,
+    maxVlNum: info.vlCap,
+    subnetTimeout: info.subnetTimeout,
+    initTypeReply: info.initTypeReply,
+    activeWidth: info.linkWidthActive,
+    activeSpeed: SPEEDS[port.rate.speed],
+    linkLayer: LINK_LAYER_INFINIBAND,
+  };
+}

@@ -1,0 +1,121 @@
+import { closeSync, openSync, readFileSync, readSync, writeSync } from 'node:fs';
+import { constants } from 'node:os';
+import type { Clock } from '@ibkit/fabric';
+import type { HostMemory } from '@ibkit/hca';
+import { Refusal } from '../server/session.js';
+
+type Done = (ok: boolean) => void;
+type Transfer = (
+  fd: number,
+  bytes: Uint8Array,
+  at: number,
+  length: number,
+  address: number,
+) => number;
+
+/**
+ * Another process's memory, reached as an adapter reaches it: directly, whether that process is
+ * running, blocked or stopped in a debugger.
+ */
+export class ProcessMemory implements HostMemory {
+  #fd: number | undefined;
+  #isGone = false;
+
+  /** `onGone` hears, before any access fails for that reason, that the process has ended. */
+  constructor(
+    private readonly pid: number,
+    private readonly clock: Clock,
+    private readonly onGone: () => void,
+  ) {}
+
+  /** Opens it, unless the process lacks `proof` at `proofAt`: in a container, its id means another. */
+  open(proof: bigint, proofAt: bigint): void {
+    let reason = "it is in another container's process namespace";
+    try {
+      this.#fd = openSync(`/proc/${this.pid}/mem`, 'r+');
+      const found = Buffer.alloc(8);
+      const length = readSync(this.#fd, found, 0, found.length, proofAt);
+      if (length === found.length && found.readBigUInt64LE() === proof) return;
+    } catch (error) {
+      const { code } = error as NodeJS.ErrnoException;
+      if (code !== 'ENOENT' && code !== 'EIO') {
+        reason = `${code}; it must be this user's and dumpable, with kernel.yama.ptrace_scope below 2`;
+      }
+    }
+    this.close();
+    const problem = `the emulator cannot reach the memory of process ${this.pid}`;
+    throw new Refusal(constants.errno.EPERM, `${problem}: ${reason}`);
+  }
+
+  close(): void {
+    if (this.#fd !== undefined) closeSync(this.#fd);
+    this.#fd = undefined;
+    this.#isGone = true;
+  }
+
+  /** Whether Linux could pin the range: all of it is mapped, for writing if `writes`. */
+  canPin(address: bigint, length: bigint, writes: boolean): boolean {
+    let next = address;
+    for (const [, start, end, rights] of this.#maps().matchAll(/^(\w+)-(\w+) (..)/gm)) {
+      if (next >= address + length || BigInt(`0x${start}`) > next) break;
+      if (BigInt(`0x${end}`) <= next) continue;
+      if (!rights!.includes(writes ? 'w' : 'r')) return false;
+      next = BigInt(`0x${end}`);
+    }
+    return next >= address + length;
+  }
+
+  read(
+    base: bigint,
+    offset: number,
+    into: Uint8Array,
+    at: number,
+    length: number,
+    done: Done,
+  ): void {
+    this.#access(readSync, Number(base) + offset, into, at, length, done);
+  }
+
+  write(
+    base: bigint,
+    offset: number,
+    from: Uint8Array,
+    at: number,
+    length: number,
+    done: Done,
+  ): void {
+    this.#access(writeSync, Number(base) + offset, from, at, length, done);
+  }
+
+  #access(
+    transfer: Transfer,
+    address: number,
+    bytes: Uint8Array,
+    at: number,
+    length: number,
+    done: Done,
+  ): void {
+    let moved = -1;
+    try {
+      moved = this.#isGone ? 0 : transfer(this.#fd!, bytes, at, length, address);
+    } catch {
+      // The program has unmapped it.
+    }
+    if (moved !== 0 || length === 0) {
+      done(moved === length);
+      return;
+    }
+    // Its queue pairs have to fall silent, as on hardware, rather than report a fault to their peers.
+    if (!this.#isGone) this.clock.after(0, this.onGone);
+    this.#isGone = true;
+    this.clock.after(0, () => done(false));
+  }
+
+  #maps(): string {
+    try {
+      return readFileSync(`/proc/${this.pid}/maps`, 'latin1');
+    } catch {
+      return '';
+    }
+  }
+}

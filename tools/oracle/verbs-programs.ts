@@ -1,0 +1,18 @@
+import { existsSync } from 'node:fs';
+import { hasCompiler } from './gcc.ts';
+import { hasManagementTools } from './management-tools.ts';
+import { available } from './programs.ts';
+
+let found: boolean | undefined;
+
+/** Whether the programs of libibverbs and librdmacm are there, and the headers to build more. */
+export function hasVerbsPrograms(): boolean {
+  found ??=
+    hasManagementTools() &&
+    hasCompiler('infiniband/verbs.h', 'libibverbs-dev') &&
+    hasCompiler('rdma/rdma_cma.h', 'librdmacm-dev') &&
+    available(existsSync('/usr/bin/ibv_devinfo'), 'ibverbs-utils') &&
+    available(existsSync('/usr/bin/rping'), 'rdmacm-utils') &&
+    available(existsSync('/usr/bin/ib_write_bw'), 'perftest');
+  return found;
+}
