@@ -9,6 +9,7 @@ import { benchmarkIbsim } from './ibsim.js';
 import type { Row } from './measure.js';
 import { benchmarkModel } from './model.js';
 import { benchmarkStartUp } from './start-up.js';
+import { benchmarkVerbs } from './verbs.js';
 
 type Rows = Row | Iterable<Row> | AsyncIterable<Row>;
 
@@ -23,6 +24,7 @@ const BENCHMARKS: Record<string, () => Rows | Promise<Rows>> = {
     ...(await benchmarkIbsim('fat-tree:20x3')),
   ],
   model: () => benchmarkModel(10_000),
+  verbs: benchmarkVerbs,
 };
 
 async function printRows(name: string): Promise<void> {
