@@ -1,10 +1,16 @@
-import type { Fabric } from '@ibkit/fabric';
+import type { Fabric, FabricNode } from '@ibkit/fabric';
 import type { Adapter } from '@ibkit/hca';
 import { InputError } from './input-error.js';
 
-export function hostNamed(fabric: Fabric, hosts: readonly Adapter[], name: string): Adapter {
+export function nodeNamed(fabric: Fabric, name: string): FabricNode {
   const node = fabric.findNode(name);
+  if (!node) throw new InputError(`no node is called "${name}"`);
+  return node;
+}
+
+export function hostNamed(fabric: Fabric, hosts: readonly Adapter[], name: string): Adapter {
+  const node = nodeNamed(fabric, name);
   const host = hosts.find((adapter) => adapter.node === node);
   if (host) return host;
-  throw new InputError(node ? `"${name}" is not an active host` : `no node is called "${name}"`);
+  throw new InputError(`"${name}" is not an active host`);
 }

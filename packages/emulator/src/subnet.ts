@@ -17,7 +17,7 @@ import {
 } from '@ibkit/sm';
 import { CaptureFile } from './files/capture-file.js';
 import { loadSparing } from './files/load-topology.js';
-import { hostNamed } from './hosts.js';
+import { hostNamed, nodeNamed } from './hosts.js';
 import { InputError } from './input-error.js';
 import { DEFAULT_TOPOLOGY } from './traffic/choices.js';
 import type { TrafficOptions } from './traffic/options.js';
@@ -147,8 +147,7 @@ export class Subnet {
 
   #managersPort(name: string | undefined): Port {
     const { fabric, adapters } = this;
-    const named = name === undefined ? undefined : fabric.findNode(name);
-    if (name !== undefined && !named) throw new InputError(`no node is called "${name}"`);
+    const named = name === undefined ? undefined : nodeNamed(fabric, name);
     const node = named ?? adapters.find(({ port }) => port.peer)?.node ?? fabric.links[0]?.[0].node;
     const cabled = node?.ports.find(({ peer }) => peer);
     if (!cabled)

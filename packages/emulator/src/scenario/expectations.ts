@@ -1,4 +1,5 @@
-import { type Fabric, type FabricNode, readCounters } from '@ibkit/fabric';
+import { type Fabric, readCounters } from '@ibkit/fabric';
+import { nodeNamed } from '../hosts.js';
 import { InputError } from '../input-error.js';
 import { describePort, nameOf } from '../port-name.js';
 import type { FabricHealth } from '../run/health.js';
@@ -89,7 +90,7 @@ function errorCheck(
   fabric: Fabric,
 ): Check {
   const group = groupNamed(flow, scenario);
-  const id = host === undefined ? undefined : nodeNamed(host, fabric).spec.id;
+  const id = host === undefined ? undefined : nodeNamed(fabric, host).spec.id;
   const excuses = (failure: FlowFailure): boolean =>
     failure.status === error &&
     (group === undefined || failure.group === group) &&
@@ -104,7 +105,7 @@ function errorCheck(
 }
 
 function trapCheck({ trap, node, count = SOME }: TrapExpectation, fabric: Fabric): Check {
-  const id = node === undefined ? undefined : nodeNamed(node, fabric).spec.id;
+  const id = node === undefined ? undefined : nodeNamed(fabric, node).spec.id;
   return {
     what: `traps ${trap}${node ? ` from ${node}` : ''}`,
     bounds: count,
@@ -119,7 +120,7 @@ function counterCheck(
   { counter, node: name, port: number, value }: CounterExpectation,
   fabric: Fabric,
 ): Check {
-  const node = nodeNamed(name, fabric);
+  const node = nodeNamed(fabric, name);
   const ports = node.ports.filter((port) =>
     number === undefined ? port.peer : port.number === number,
   );
@@ -144,10 +145,4 @@ function groupNamed(name: string | undefined, { flows = [] }: Scenario): number 
   if (named.length !== 1)
     throw new InputError(`${named.length || 'no'} flows are called "${name}"`);
   return flows.indexOf(named[0]!);
-}
-
-function nodeNamed(name: string, fabric: Fabric): FabricNode {
-  const node = fabric.findNode(name);
-  if (!node) throw new InputError(`no node is called "${name}"`);
-  return node;
 }

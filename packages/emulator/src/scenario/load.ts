@@ -1,13 +1,11 @@
 import { shortestPaths } from '@ibkit/sm';
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
-import type * as z from 'zod';
 import { topologyNamedIn } from '../files/load-topology.js';
 import { readScenario, type TextFile } from '../files/read-text.js';
 import { InputError } from '../input-error.js';
+import { explain, nameOf, type Path } from './explain.js';
 import type { Scenario } from './scenario.js';
 import { scenarioFile } from './schema.js';
-
-type Path = readonly PropertyKey[];
 
 /** Reads a scenario from a YAML or JSON file. Throws an `InputError` that names the line. */
 export function loadScenario(path: string): Scenario {
@@ -56,14 +54,6 @@ export function parseScenario({ source, text }: TextFile): Scenario {
   };
 }
 
-/** Reads one entry of a scenario's lists from plain data. Throws an `InputError` that names the key. */
-export function parseEntry<Entry>(schema: z.ZodType<Entry>, fields: unknown): Entry {
-  const { data, error } = schema.safeParse(fields);
-  if (!error) return data;
-  const { path, message } = explain(error.issues);
-  throw new InputError(path.length > 0 ? `${nameOf(path)}: ${message}` : message);
-}
-
 /** Undoes what copying from a web page or a chat does to YAML. Lines keep their numbers. */
 function asTyped(text: string): string {
   return text
@@ -81,40 +71,6 @@ function contentOf(document: Document, source: string): unknown {
   }
 }
 
-/** The most telling issue. A key that is misspelt also makes one missing, so it comes first. */
-function explain(
-  issues: readonly z.core.$ZodIssue[],
-  base: Path = [],
-): { path: Path; key: Path; message: string } {
-  const issue =
-    issues.find(({ path }) => base.length === 0 && path[0] === 'version') ??
-    issues.find(({ code }) => code === 'unrecognized_keys') ??
-    issues[0]!;
-  const path = [...base, ...issue.path];
-  if (issue.code === 'unrecognized_keys') {
-    return { path, key: [issue.keys[0]!], message: `there is no key "${issue.keys[0]}" here` };
-  }
-  if (
-    issue.code === 'invalid_union' &&
-    issue.errors.length > 0 &&
-    issue.message === 'Invalid input'
-  ) {
-    const distance = (branch: z.core.$ZodIssue[]): number =>
-      branch.reduce(
-        (sum, each) => sum + (each.code === 'unrecognized_keys' ? 2 * each.keys.length : 1),
-        0,
-      );
-    return explain(issue.errors.toSorted((a, b) => distance(a) - distance(b))[0]!, path);
-  }
-  return {
-    path,
-    key: [],
-    message: issue.message
-      .replace(/^[A-Z][^:]*: /, '')
-      .replace('received undefined', 'but it is missing'),
-  };
-}
-
 /** Of the path's key or, where that is missing, of the nearest thing round it. */
 function offsetOf(document: Document, path: Path): number {
   if (path.length === 0) return document.contents?.range?.[0] ?? 0;
@@ -123,10 +79,4 @@ function offsetOf(document: Document, path: Path): number {
     ? parent.items.find(({ key }) => isScalar(key) && String(key.value) === path.at(-1))?.key
     : document.getIn(path, true);
   return isNode(node) && node.range ? node.range[0] : offsetOf(document, path.slice(0, -1));
-}
-
-function nameOf(path: Path): string {
-  return path
-    .map((key, i) => (typeof key === 'number' ? `[${key}]` : `${i > 0 ? '.' : ''}${String(key)}`))
-    .join('');
 }

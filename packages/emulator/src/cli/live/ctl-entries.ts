@@ -2,8 +2,9 @@
 import type { Fault } from '@ibkit/fabric';
 import { InputError } from '../../input-error.js';
 import { parsePlace, unquoted } from '../../live/place.js';
+import { parseEntry } from '../../scenario/explain.js';
 import { fault } from '../../scenario/fault-schema.js';
-import { loadScenario, parseEntry } from '../../scenario/load.js';
+import { loadScenario } from '../../scenario/load.js';
 import { flow } from '../../scenario/schema.js';
 import type { TrafficOptions } from '../../traffic/options.js';
 

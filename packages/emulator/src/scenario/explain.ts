@@ -1,0 +1,53 @@
+// Words what a schema refuses, for data from a file or from a command.
+import type * as z from 'zod';
+import { InputError } from '../input-error.js';
+
+export type Path = readonly PropertyKey[];
+
+/** Reads one entry of a scenario's lists from plain data. Throws an `InputError` that names the key. */
+export function parseEntry<Entry>(schema: z.ZodType<Entry>, fields: unknown): Entry {
+  const { data, error } = schema.safeParse(fields);
+  if (!error) return data;
+  const { path, message } = explain(error.issues);
+  throw new InputError(path.length > 0 ? `${nameOf(path)}: ${message}` : message);
+}
+
+/** The most telling issue. A key that is misspelt also makes one missing, so it comes first. */
+export function explain(
+  issues: readonly z.core.$ZodIssue[],
+  base: Path = [],
+): { path: Path; key: Path; message: string } {
+  const issue =
+    issues.find(({ path }) => base.length === 0 && path[0] === 'version') ??
+    issues.find(({ code }) => code === 'unrecognized_keys') ??
+    issues[0]!;
+  const path = [...base, ...issue.path];
+  if (issue.code === 'unrecognized_keys') {
+    return { path, key: [issue.keys[0]!], message: `there is no key "${issue.keys[0]}" here` };
+  }
+  if (
+    issue.code === 'invalid_union' &&
+    issue.errors.length > 0 &&
+    issue.message === 'Invalid input'
+  ) {
+    const distance = (branch: z.core.$ZodIssue[]): number =>
+      branch.reduce(
+        (sum, each) => sum + (each.code === 'unrecognized_keys' ? 2 * each.keys.length : 1),
+        0,
+      );
+    return explain(issue.errors.toSorted((a, b) => distance(a) - distance(b))[0]!, path);
+  }
+  return {
+    path,
+    key: [],
+    message: issue.message
+      .replace(/^[A-Z][^:]*: /, '')
+      .replace('received undefined', 'but it is missing'),
+  };
+}
+
+export function nameOf(path: Path): string {
+  return path
+    .map((key, i) => (typeof key === 'number' ? `[${key}]` : `${i > 0 ? '.' : ''}${String(key)}`))
+    .join('');
+}
