@@ -59,6 +59,8 @@ export class Subnet {
   /** @internal The subnet comes up as its clock runs. */
   constructor(options: SubnetOptions) {
     const { topology: given = DEFAULT_TOPOLOGY, capture: path, adapter: family, sm } = options;
+    if (typeof sm === 'string' && sm !== 'builtin' && sm !== 'none')
+      throw new InputError(`sm must be builtin, none or its options, not ${sm}`);
     const topology =
       typeof given === 'string' ? loadSparing(given, path) : { warnings: [], ...given };
     this.#warnings = [...topology.warnings];
@@ -87,7 +89,7 @@ export class Subnet {
 
   /** What the subnet manager did to bring it up. Throws if there is none. */
   get sweep(): SweepResult {
-    if (!this.#sweep) throw new Error('this subnet has no subnet manager of its own');
+    if (!this.#sweep) throw new InputError('this subnet has no subnet manager of its own');
     return this.#sweep;
   }
 

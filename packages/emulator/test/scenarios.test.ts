@@ -269,6 +269,11 @@ test.for(
       'version: 1\nexpect:\n  - { trap: 128, node: leaf-99 }',
       /s.yaml:3: no node is called "leaf-99"/,
     ],
+    ['version: 1\n---\nexpect: [{ failed: 1 }]', /s.yaml:2: a file holds one scenario/],
+    ['version: 1\nflows: [{ pKeyIndex: 64 }]', /s.yaml:2: flows\[0\].pKeyIndex: .*63/],
+    ['version: 1\nsm: { partitions: [{ pKey: 0x8001 }] }', /s.yaml:2: .*pKey: .*high bit/],
+    ['version: 1\nexpect: [{ failed: { min: 2, max: 1 } }]', /s.yaml:2: .*min is above max/],
+    ['Switch 8 "s"', /a topology goes after --topology/],
     ['version: 1\nexpect:\n  - {}', /s.yaml:3: this expects nothing/],
     ['version: 1\ntopology: none.topo', /none.topo: no such file/],
     [Buffer.from('version: 1', 'utf16le'), /not UTF-8/],
@@ -276,6 +281,18 @@ test.for(
   ].map(([text, message]) => ({ text, message })),
 )('a bad file is refused: $message', ({ text, message }) => {
   expect(() => runScenario(loadScenario(saved('s.yaml', text)))).toThrow(
+    expect.objectContaining({ name: 'InputError', message: expect.stringMatching(message) }),
+  );
+});
+
+test.for([
+  [{ flows: [{ afterNs: Infinity }] }, /afterNs must be/],
+  [{ flows: [{ pKeyIndex: 64 }] }, /pKeyIndex must be from 0 to 63/],
+  [{ loss: 2 }, /loss must be/],
+  [{ sm: 'none' }, /no subnet manager/],
+  [{ sm: 'opensm' }, /sm must be/],
+])('a bad scenario in code is refused: %j', ([scenario, message]) => {
+  expect(() => runScenario({ topology: 'fat-tree:4x2', ...scenario })).toThrow(
     expect.objectContaining({ name: 'InputError', message: expect.stringMatching(message) }),
   );
 });

@@ -1,4 +1,5 @@
 import { checkFault, type Fault } from '@ibkit/fabric';
+import { InputError } from '../input-error.js';
 import { checksOf } from '../scenario/expectations.js';
 import { forEntries } from '../scenario/located.js';
 import type { Scenario } from '../scenario/scenario.js';
@@ -41,7 +42,9 @@ export function* stepsOf(scenario: Scenario): Generator<Progress, RunReport> {
 
 /** Sets the scenario's loss and faults going, with their times counted from now. */
 export function applyFaults(subnet: Subnet, scenario: Scenario): void {
-  if (scenario.loss) subnet.applyFault({ kind: 'loss', chance: scenario.loss });
+  const { loss = 0 } = scenario;
+  if (!(loss >= 0 && loss <= 1)) throw new InputError(`the loss must be from 0 to 1, not ${loss}`);
+  if (loss) subnet.applyFault({ kind: 'loss', chance: loss });
   forEntries(scenario, 'faults', (fault) => subnet.applyFault(fault));
 }
 

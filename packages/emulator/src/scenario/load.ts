@@ -20,13 +20,20 @@ export function parseScenario({ source, text }: TextFile): Scenario {
     lineCounter,
     prettyErrors: false,
     merge: true,
-    logLevel: 'silent',
+    // With `silent`, a second document would be passed over.
+    logLevel: 'error',
   });
   const at = (offset: number): string => `${source}:${lineCounter.linePos(offset).line}`;
   const [fault] = [...document.errors, ...document.warnings];
+  if (fault?.code === 'MULTIPLE_DOCS')
+    throw new InputError(
+      `${at(fault.pos[0])}: a file holds one scenario, and a second starts here`,
+    );
   if (fault) throw new InputError(`${at(fault.pos[0])}: ${fault.message}`);
   if (!isMap(document.contents)) {
-    throw new InputError(`${source}: a scenario is a YAML mapping that starts with "version: 1"`);
+    throw new InputError(
+      `${source}: a scenario is a YAML mapping that starts with "version: 1"; a topology goes after --topology`,
+    );
   }
 
   const { data, error } = scenarioFile.safeParse(contentOf(document, source));

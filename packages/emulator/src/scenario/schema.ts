@@ -2,7 +2,7 @@
 import { COUNTER_NAMES } from '@ibkit/fabric';
 import { CompletionSyndrome } from '@ibkit/prm';
 import * as z from 'zod';
-import { FAMILIES, MISTAKES, OPERATIONS, PATTERNS } from '../traffic/choices.js';
+import { FAMILIES, HIGHEST, MISTAKES, MTUS, OPERATIONS, PATTERNS } from '../traffic/choices.js';
 import type { FlowFailure } from '../traffic/results.js';
 import { fault } from './fault-schema.js';
 import { bounds, chance, duration, name, size, whole } from './values.js';
@@ -20,12 +20,12 @@ export const flow = z
     size: size.describe('Of one message'),
     count: whole(1).describe('Messages in each flow'),
     at: duration.describe('When they start, after bring-up'),
-    sl: whole(0, 15),
-    mtu: z.literal([256, 512, 1024, 2048, 4096]),
-    pKeyIndex: whole(0, 0xffff),
-    timeout: whole(0, 31).describe('4.096 µs times 2 to this power; 0 is for ever'),
-    retryCount: whole(0, 7),
-    rnrRetryCount: whole(0, 7),
+    sl: whole(0, HIGHEST.sl),
+    mtu: z.literal(MTUS),
+    pKeyIndex: whole(0, HIGHEST.pKeyIndex),
+    timeout: whole(0, HIGHEST.timeout).describe('4.096 µs times 2 to this power; 0 is for ever'),
+    retryCount: whole(0, HIGHEST.retryCount),
+    rnrRetryCount: whole(0, HIGHEST.rnrRetryCount),
     mistake: z.enum(MISTAKES).describe('A bug in the program, made in every request'),
   })
   .partial()
@@ -67,6 +67,7 @@ const expectation = z.xor([
 const members = z
   .union([z.literal('all'), z.array(name)], 'expected all, or a list of names')
   .optional();
+const pKey = z.int().min(1).max(0x7fff, 'expected up to 0x7fff: full and limited set the high bit');
 const weights = z.array(z.strictObject({ vl: whole(0, 14), weight: whole(0, 255) })).max(64);
 
 const manager = z
@@ -74,9 +75,7 @@ const manager = z
     node: name.describe('Where it runs; the first host unless given'),
     routing: z.enum(['upDown', 'shortestPaths']),
     lmc: whole(0, 7),
-    partitions: z.array(
-      z.strictObject({ pKey: whole(1, 0x7fff), full: members, limited: members }),
-    ),
+    partitions: z.array(z.strictObject({ pKey, full: members, limited: members })),
     slToVl: z.array(whole(0, 15)).max(16),
     vlArbitration: z
       .strictObject({ low: weights, high: weights, highLimit: whole(0, 255) })

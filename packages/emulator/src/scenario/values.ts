@@ -28,6 +28,7 @@ export const size = z
 export function bounds(value: z.ZodType<number> = z.number()) {
   const range = z
     .strictObject({ min: value.optional(), max: value.optional() })
-    .refine(({ min, max }) => (min ?? max) !== undefined, 'expected min or max');
+    .refine(({ min, max }) => (min ?? max) !== undefined, 'expected min or max')
+    .refine(({ min = -Infinity, max = Infinity }) => min <= max, 'min is above max');
   return z.union([value, range], 'expected a value, or a range such as { min: 1, max: 9 }');
 }

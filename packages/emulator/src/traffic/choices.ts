@@ -4,3 +4,12 @@ export const OPERATIONS = ['write', 'read', 'send'] as const;
 export const MISTAKES = ['badLocalKey', 'badRemoteKey', 'noReceive', 'shortReceive'] as const;
 export const FAMILIES = ['mlx5', 'arbel'] as const;
 export const DEFAULT_TOPOLOGY = 'fat-tree:8x2';
+export const MTUS = [256, 512, 1024, 2048, 4096] as const;
+/** Of a flow's connections. */
+export const HIGHEST = {
+  sl: 15,
+  pKeyIndex: 63,
+  timeout: 31,
+  retryCount: 7,
+  rnrRetryCount: 7,
+} as const;

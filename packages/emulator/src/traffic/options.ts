@@ -1,6 +1,6 @@
 import { type ConnectionOptions, MAX_MESSAGE_SIZE } from '@ibkit/hca';
 import { InputError } from '../input-error.js';
-import { MISTAKES, OPERATIONS, PATTERNS } from './choices.js';
+import { HIGHEST, MISTAKES, MTUS, OPERATIONS, PATTERNS } from './choices.js';
 
 /**
  * Who sends to whom. `pair`: the first host to the last. `permutation`: each host to one other,
@@ -53,8 +53,6 @@ export interface Workload {
 }
 
 const MAX_COUNT = 2 ** 32 - 1;
-const MTUS = [256, 512, 1024, 2048, 4096];
-const HIGHEST = { sl: 15, pKeyIndex: 0xffff, timeout: 31, retryCount: 7, rnrRetryCount: 7 };
 
 /** Checks all that can be checked without a fabric. */
 export function workloadOf(options: TrafficOptions): Workload {
@@ -64,6 +62,7 @@ export function workloadOf(options: TrafficOptions): Workload {
   checkChoice('operation', operation, OPERATIONS);
   checkRange('size', size, 0, MAX_MESSAGE_SIZE);
   checkRange('count', count, 1, MAX_COUNT);
+  checkRange('afterNs', Math.floor(options.afterNs ?? 0), 0, Number.MAX_SAFE_INTEGER);
   if (mtu !== undefined) checkChoice('mtu', mtu, MTUS);
   for (const [name, most] of Object.entries(HIGHEST)) {
     checkRange(name, options[name as keyof typeof HIGHEST] ?? 0, 0, most);
