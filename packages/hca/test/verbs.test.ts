@@ -320,3 +320,27 @@ test('postSends takes all of its requests or none, and size counts what waits to
   expect(a.qp.sendCq.poll(2).map(({ id }) => id)).toEqual([6, 7]);
   expect(a.qp.sendCq.size).toBe(1);
 });
+
+test('each listener of a completion queue is called until it is taken off', () => {
+  const { a, post, finish } = rig();
+  const calls = [];
+  const stop = a.qp.sendCq.onCompletion(() => calls.push('first'));
+  a.qp.sendCq.onCompletion(() => calls.push('second'));
+  for (let round = 0; round < 2; round++) {
+    post('write', 8);
+    finish();
+    stop();
+  }
+  expect(calls).toEqual(['first', 'second', 'second']);
+});
+
+test('connecting to a queue pair that is taken changes neither', () => {
+  const { a, b } = rig();
+  const spare = a.domain.createQueuePair();
+  expect([codeOf(() => connect(spare, b.qp)), spare.state]).toEqual(['EINVAL', 'reset']);
+});
+
+test('a region in the place of a receive request is refused, not posted as an empty one', () => {
+  const { b } = rig();
+  expect(codeOf(() => b.qp.postReceive(b.region))).toBe('EINVAL');
+});

@@ -1,5 +1,7 @@
-/** What an adapter's transports have had to put right or turn away. */
+/** What an adapter has completed, and what its transports have had to put right or turn away. */
 export interface AdapterCounters {
+  /** CQEs written, with those of errors. */
+  completions: number;
   /** Request packets sent again. */
   retransmits: number;
   /** Times that a response did not come in time. */
@@ -18,6 +20,7 @@ export interface AdapterCounters {
 
 export function newCounters(): AdapterCounters {
   return {
+    completions: 0,
     retransmits: 0,
     timeouts: 0,
     sequenceNaks: 0,

@@ -39,10 +39,8 @@ export class Adapter {
   #lastNumber = 0;
 
   /** Becomes the device of an adapter node. */
-  constructor(
-    node: FabricNode,
-    { family = 'mlx5', memory = new LocalMemory() }: AdapterOptions = {},
-  ) {
+  constructor(node: FabricNode, options: AdapterOptions = {}) {
+    const { family = 'mlx5', memory = new LocalMemory() } = options;
     if (node.spec.kind !== 'adapter') invalid(`a ${node.spec.kind} has no queue pairs`);
     this.node = node;
     this.family = checkChoice('family', family, Object.keys(FAMILIES) as FamilyName[]);

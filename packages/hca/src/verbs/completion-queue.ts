@@ -11,6 +11,7 @@ import { describeCompletion, type WorkCompletion } from './work-completion.js';
 
 /** Longer than any retries take with the usual timeouts. */
 const DEFAULT_WAIT_NS = 60e9;
+const NOBODY: readonly (() => void)[] = [];
 
 /** Where the adapter reports work that has ended. */
 export class CompletionQueue {
@@ -29,8 +30,8 @@ export class CompletionQueue {
   #polled = 0;
   /** Queue pairs that were reset or destroyed, and the count up to which their CQEs are stale. */
   #stale: Map<number, { readonly qp: QueuePair; readonly upTo: number }> | undefined = undefined;
-  #listener: (() => void) | undefined = undefined;
-  #listenerIsDue = false;
+  #listeners: readonly (() => void)[] = NOBODY;
+  #listenersAreDue = false;
   #armed: { readonly callback: () => void; readonly solicitedOnly: boolean } | undefined =
     undefined;
 
@@ -101,16 +102,20 @@ export class CompletionQueue {
     });
   }
 
-  /** Calls `listener`, as the clock runs, whenever there is something new to poll. */
-  onCompletion(listener: (() => void) | undefined): void {
-    this.#listener = listener;
+  /** Calls `listener` whenever there is something new to poll, until the returned function is called. */
+  onCompletion(listener: () => void): () => void {
+    this.#listeners = [...this.#listeners, listener];
+    return () => {
+      this.#listeners = this.#listeners.filter((other) => other !== listener);
+    };
   }
 
   /**
    * Calls `callback` once, for the next completion to be added: `ibv_req_notify_cq`. With
    * `solicitedOnly` that is an error or a solicited receive, unless it is armed for any already.
    */
-  arm(callback: () => void, { solicitedOnly = false }: { solicitedOnly?: boolean } = {}): void {
+  arm(callback: () => void, options: { readonly solicitedOnly?: boolean | undefined } = {}): void {
+    const { solicitedOnly = false } = options;
     this.lifetime.check();
     this.#armed = {
       callback,
@@ -123,7 +128,8 @@ export class CompletionQueue {
     if (!this.lifetime.end()) return;
     // Stale CQEs may hold WQEs of a shared receive queue.
     if (this.#stale) this.poll();
-    this.#listener = this.#armed = undefined;
+    this.#listeners = NOBODY;
+    this.#armed = undefined;
     this.#ring.free();
   }
 
@@ -147,18 +153,19 @@ export class CompletionQueue {
   }
 
   #interrupt(solicited: boolean): void {
-    const { clock } = this.adapter.engine;
+    const { clock, counters } = this.adapter.engine;
+    counters.completions++;
     notifyWaiters(clock, this);
     const armed = this.#armed;
     if (armed && (solicited || !armed.solicitedOnly)) {
       this.#armed = undefined;
       clock.after(0, () => this.lifetime.isOver || armed.callback());
     }
-    if (!this.#listener || this.#listenerIsDue) return;
-    this.#listenerIsDue = true;
+    if (this.#listeners.length === 0 || this.#listenersAreDue) return;
+    this.#listenersAreDue = true;
     clock.after(0, () => {
-      this.#listenerIsDue = false;
-      this.#listener?.();
+      this.#listenersAreDue = false;
+      for (const listener of this.#listeners) listener();
     });
   }
 

@@ -67,11 +67,15 @@ export function connectionAttributes(
   };
 }
 
-/** Takes a queue pair from `reset` or `init` to `readyToSend`, or changes nothing. */
-export function bringUp(qp: QueuePair, attributes: QueuePairChanges): void {
-  const { state, type } = qp;
+function checkUnconnected({ state }: QueuePair): void {
   if (state !== 'reset' && state !== 'init')
     invalid(`the queue pair must be in reset or init, not ${state}`);
+}
+
+/** Takes a queue pair from `reset` or `init` to `readyToSend`, or changes nothing. */
+export function bringUp(qp: QueuePair, attributes: QueuePairChanges): void {
+  const { type } = qp;
+  checkUnconnected(qp);
   checkValues(attributes, qp.domain.adapter);
   qp.modify(neededOf(attributes, type, 'reset', 'init'));
   qp.modify(neededOf(attributes, type, 'init', 'readyToReceive'));
@@ -81,6 +85,7 @@ export function bringUp(qp: QueuePair, attributes: QueuePairChanges): void {
 /** Connects two RC or UC queue pairs to each other. */
 export function connect(a: QueuePair, b: QueuePair, options: ConnectionOptions = {}): void {
   if (a.type !== b.type) invalid(`cannot connect ${a.type} to ${b.type}`);
+  checkUnconnected(b);
   const both = { ...options, mtu: options.mtu ?? Math.min(mtuOf(a.homePort), mtuOf(b.homePort)) };
   a.connect(b.endpoint, both);
   if (b !== a) b.connect(a.endpoint, both);

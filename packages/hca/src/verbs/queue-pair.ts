@@ -142,7 +142,8 @@ export class QueuePair {
   }
 
   /** Takes a UD queue pair, which needs a `qKey`, or a raw packet queue pair to `readyToSend`. */
-  activate({ qKey, pKeyIndex = 0 }: Pick<QueuePairChanges, 'qKey' | 'pKeyIndex'> = {}): void {
+  activate(options: Pick<QueuePairChanges, 'qKey' | 'pKeyIndex'> = {}): void {
+    const { qKey, pKeyIndex = 0 } = options;
     if (this.type === 'rc' || this.type === 'uc') invalid(`${this.type} needs a peer: connect it`);
     bringUp(this, { port: this.homePort.number, qKey, pKeyIndex, sendPsn: this.#psn });
   }

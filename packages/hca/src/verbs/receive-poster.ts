@@ -3,7 +3,7 @@ import { COUNTER_MASK, powerOfTwoFrom, RingMemory } from '../families/ring.js';
 import { UNIT, writeScatterList } from '../families/segments.js';
 import type { MappableMemory } from '../memory/host-memory.js';
 import { segmentsOf } from './check-requests.js';
-import { VerbsError } from './errors.js';
+import { invalid, VerbsError } from './errors.js';
 import type { ReceiveRequest, RequestId } from './requests.js';
 
 interface ReceiveCapacity {
@@ -51,7 +51,9 @@ export class ReceivePoster {
     this.#ids = [];
   }
 
-  post({ id = 0, local }: ReceiveRequest): void {
+  post(request: ReceiveRequest): void {
+    const { id = 0, local } = request;
+    if (!local && 'address' in request) invalid('the memory of a receive goes in `local`');
     const { ring, format } = this;
     const { depth, maxSegments } = this.capacity;
     const segments = segmentsOf(local, maxSegments);

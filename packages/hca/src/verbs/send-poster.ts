@@ -40,7 +40,7 @@ export class SendPoster {
 
   checkRoom(requests: number): void {
     if (this.#posted.size + requests <= this.depth) return;
-    const advice = `poll completions, or raise sendDepth above ${this.depth}`;
+    const advice = `poll a signaled request's completion, or raise sendDepth above ${this.depth}`;
     throw new VerbsError('ENOMEM', `the send queue is full: ${advice}`);
   }
 
