@@ -19,6 +19,7 @@ import { CaptureFile } from './files/capture-file.js';
 import { loadSparing } from './files/load-topology.js';
 import { hostNamed, nodeNamed } from './hosts.js';
 import { InputError } from './input-error.js';
+import { runToIdle } from './run-to-idle.js';
 import { DEFAULT_TOPOLOGY } from './traffic/choices.js';
 import type { TrafficOptions } from './traffic/options.js';
 import type { TrafficResult } from './traffic/results.js';
@@ -115,15 +116,18 @@ export class Subnet {
     return applyFault(this.fabric, fault);
   }
 
-  /** Lets virtual time pass until nothing is left to happen. */
+  /**
+   * Lets virtual time pass until nothing is left to happen. Throws a `VerbsError` once RNR retries
+   * have gone on for 60 s of it with no completion; `fabric.clock.run` has no such limit.
+   */
   run(): void {
-    this.fabric.clock.run();
+    runToIdle(this.fabric.clock, this.adapters);
   }
 
   /** Moves messages between the hosts, to the end, and compares what arrives with what was sent. */
   runTraffic(options: TrafficOptions | readonly TrafficOptions[] = {}): TrafficResult {
     const result = this.startTraffic(options);
-    this.run();
+    this.fabric.clock.run();
     return result();
   }
 
@@ -142,8 +146,8 @@ export class Subnet {
   }
 
   /** Finishes the capture, if there is one; or, with `discardCapture`, leaves no trace of it. */
-  close({ discardCapture = false }: { discardCapture?: boolean } = {}): void {
-    if (discardCapture) this.#capture?.discard();
+  close(options: { readonly discardCapture?: boolean | undefined } = {}): void {
+    if (options.discardCapture) this.#capture?.discard();
     else this.#capture?.finish();
   }
 

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { bringUp } from '@ibkit/emulator';
+import { bringUp, connect } from '@ibkit/emulator';
 import { fatTree } from '@ibkit/fabric';
 import { Lrh } from '@ibkit/packet';
 import { expect, test } from 'vitest';
@@ -126,4 +126,27 @@ test('a flow whose cable is pulled fails, and the rest complete', () => {
     errors: { transportRetriesExceeded: 2, flushed: 2 },
   });
   expect(Math.min(result.retransmits, result.dropped)).toBeGreaterThan(0);
+});
+
+test('run gives up on RNR retries that have no end, and only on those', () => {
+  const subnet = bringUp({ topology: 'fat-tree:4x2' });
+  const [a, b] = ['host-0', 'host-7'].map((name) =>
+    subnet.host(name).createProtectionDomain().createQueuePair(),
+  );
+  connect(a, b, { rnrRetryCount: 7, minRnrTimer: 26 });
+  a.postSend({ operation: 'send' });
+  expect(() => subnet.run()).toThrow(/RNR NAKs, "host-0" still retries/);
+
+  // A receiver that is only slow, for much longer than that, is no reason to give up.
+  let sent = 0;
+  a.sendCq.onCompletion(() => {
+    sent += a.sendCq.poll().length;
+    b.receiveCq.poll();
+    if (sent === 50) return;
+    a.postSend({ operation: 'send' });
+    subnet.fabric.clock.after(10e9, () => b.postReceive({}));
+  });
+  b.postReceive({});
+  subnet.run();
+  expect(sent).toBe(50);
 });
