@@ -77,5 +77,9 @@ int mailbox_take(struct mailbox mailbox, void *into, size_t size);
 // Brings `fd` up to date, after a call that may have discarded events.
 void mailbox_settle(struct mailbox mailbox);
 
+// What `open` does for librdmacm.
+#define CM_DEVICE "/dev/infiniband/rdma_cm"
+int open_cm_device(void);
+
 // Ends the process. Programs retry a failed receive for ever, so there is no error to give them.
 _Noreturn void emulator_gone(void);

@@ -4,6 +4,11 @@
 #include <errno.h>
 #include <stdio.h>
 
+int open_cm_device(void) {
+  errno = ENODEV;
+  return -1;
+}
+
 // Every program of libibverbs or librdmacm starts here.
 EXPORT void *ibv_get_device_list(int *count);
 void *ibv_get_device_list(int *count) {

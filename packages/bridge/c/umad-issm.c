@@ -39,6 +39,7 @@ static int open_as(const char *name, opener **real, const char *path, int flags,
   const char *volatile given = path;
   if (given && strncmp(path, ISSM_PREFIX, strlen(ISSM_PREFIX)) == 0)
     return claim(path + strlen(ISSM_PREFIX));
+  if (given && strcmp(path, CM_DEVICE) == 0) return open_cm_device();
   bool has_mode = (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE;
   mode_t mode = has_mode ? va_arg(rest, mode_t) : 0;
   if (!*real) *real = (opener *)dlsym(RTLD_NEXT, name);

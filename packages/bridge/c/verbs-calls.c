@@ -3,8 +3,6 @@
 
 #include <unistd.h>
 
-#include "mirrors.h"
-
 static int checked(int error) {
   if (error == ECONNRESET || error == EPIPE) emulator_gone();
   return error;

@@ -4,6 +4,8 @@ import { createServer, type Server } from 'node:net';
 import { basename, join } from 'node:path';
 import { type Fabric, type FabricNode, isAggregationNode } from '@ibkit/fabric';
 import type { Adapter } from '@ibkit/hca';
+import { addressOfHost } from './cm/addresses.js';
+import { cmService } from './cm/service.js';
 import { controlService } from './control/service.js';
 import { BridgeError } from './errors.js';
 import { buildLibrary } from './library/build.js';
@@ -35,6 +37,7 @@ export class Bridge {
   /** Holds the socket. Only this user can enter it, and `close` removes it with all that is in it. */
   readonly folder: string;
 
+  readonly #adapters: readonly Adapter[];
   readonly #pacer: Pacer;
   readonly #sessions: Sessions;
   readonly #server: Server;
@@ -50,9 +53,11 @@ export class Bridge {
     const services = new Map([
       ['umad', umadService(pacer.timeouts)],
       ['verbs', verbsService(adapters)],
+      ['cm', cmService(adapters)],
     ]);
     if (control) services.set('control', controlService(control));
     const findHost = (name: string) => (name ? fabric.findNode(name) : defaultHost(fabric));
+    this.#adapters = adapters;
     this.#pacer = pacer;
     this.#sessions = new Sessions({ pacer, services, findHost, warn: onWarning });
     this.#server = createServer({ pauseOnConnect: true }, (socket) =>
@@ -76,6 +81,12 @@ export class Bridge {
   /** What programs have open, oldest first. */
   get clients(): readonly BridgeClient[] {
     return [...this.#sessions.open.values()].filter(({ service }) => service !== 'control');
+  }
+
+  /** The IP address by which librdmacm reaches a host: 127.1.0.1 for the first adapter, and so on. */
+  addressOf(node: FabricNode): string | undefined {
+    const index = this.#adapters.findIndex((adapter) => adapter.node === node);
+    return index < 0 ? undefined : addressOfHost(index);
   }
 
   /** Anything that changes the fabric goes through here, so that it happens at the present time. */

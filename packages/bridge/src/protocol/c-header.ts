@@ -1,4 +1,5 @@
 import type { Field, Layout } from '@ibkit/codec';
+import { CM_STRUCTS } from '../cm/abi.js';
 import { VERBS_STRUCTS } from '../verbs/abi.js';
 import { MESSAGES } from './kinds.js';
 import { Frame, MAGIC, MAX_FRAME_BYTES } from './message.js';
@@ -40,7 +41,7 @@ export function protocolHeader(): string {
 
 /** The text of `mirrors.h`, which compiles only if each mirror matches the system's struct. */
 export function mirrorChecks(): string {
-  const checks = ([...VERBS_STRUCTS] as Layout[]).flatMap((layout) => {
+  const checks = ([...VERBS_STRUCTS, ...CM_STRUCTS] as Layout[]).flatMap((layout) => {
     const type = `struct ${layout.name}`;
     const offsets = layout.fields
       .filter(({ field }) => field.kind !== 'reserved')

@@ -1,4 +1,5 @@
 import type { Layout } from '@ibkit/codec';
+import * as cm from '../cm/messages.js';
 import * as control from '../control/messages.js';
 import * as umad from '../umad/messages.js';
 import * as verbs from '../verbs/messages.js';
@@ -17,6 +18,7 @@ export const MESSAGES = [
   core.MailboxTake,
   core.MailboxLetter,
   ...Object.values(verbs),
+  ...Object.values(cm),
 ] as readonly Layout[];
 
 const kinds = new Map<object, number>(MESSAGES.map((layout, kind) => [layout, kind]));

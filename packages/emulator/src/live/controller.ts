@@ -45,6 +45,11 @@ export class Controller {
       }),
       nodes: ({ node }) =>
         (node === undefined ? fabric.nodes : [requireNode(fabric, node)]).map(describeNode),
+      address: ({ node }) => {
+        const address = bridge.addressOf(requireNode(fabric, node));
+        if (!address) throw new InputError(`"${node}" is not a host, so it has no address`);
+        return address;
+      },
       topology: () => writeTopology(fabric),
       fault: ({ fault }) => void subnet.applyFault(fault ?? {}),
       startTraffic: (request) => traffic.start(request.traffic ?? {}),

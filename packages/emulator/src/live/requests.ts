@@ -7,6 +7,7 @@ import type { TrafficResult } from '../traffic/results.js';
 export type ControlRequest =
   | { readonly command: 'status' | 'topology' | 'awaitTraffic' | 'quit' }
   | { readonly command: 'nodes'; readonly node?: string | undefined }
+  | { readonly command: 'address'; readonly node: string }
   | { readonly command: 'fault'; readonly fault: Fault }
   | {
       readonly command: 'startTraffic';
@@ -20,6 +21,8 @@ export interface ControlResponses {
   readonly status: LiveStatus;
   /** Every node, or the one with the given id or description. */
   readonly nodes: readonly NodeStatus[];
+  /** The IP address by which programs of librdmacm reach a host. */
+  readonly address: string;
   /** The links that are up, as `ibnetdiscover` prints them. */
   readonly topology: string;
   readonly fault: null;

@@ -85,6 +85,10 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
   dump: upTo(1, async (context, [node]) =>
     show(context, await context.ask({ command: 'nodes', node }), (all) => all.flatMap(nodeLines)),
   ),
+  address: upTo(1, async (context, [node]) => {
+    if (node === undefined) throw new InputError('address needs a host');
+    show(context, await context.ask({ command: 'address', node }), (address) => [address]);
+  }),
   save: upTo(1, async ({ ask }, [path = '-']) => {
     const text = await ask({ command: 'topology' });
     if (path === '-') process.stdout.write(text);

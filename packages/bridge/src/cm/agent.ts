@@ -1,0 +1,133 @@
+import type { Input, Value } from '@ibkit/codec';
+import type { GmpAddress, GmpSender, Port } from '@ibkit/fabric';
+import {
+  CmAttribute,
+  CmDisconnectReply,
+  CmReject,
+  CmRejectReason,
+  CmRequest,
+  MAD_SIZE,
+  MadHeader,
+  Method,
+  MgmtClass,
+} from '@ibkit/mad';
+import type { Connection } from './connection.js';
+
+const CLASS_VERSION = 2;
+const DATA = MadHeader.size;
+/** Far from the transaction IDs of the other agents on the port. */
+const FIRST_TRANSACTION = 0x3fff_0000n << 32n;
+
+export type Request = Value<typeof CmRequest>;
+
+/** Values of `messageRejected` and `messageAcknowledged`. */
+export const Subject = { request: 0, reply: 1, other: 2 } as const;
+
+export function cmMad(attributeId: number, transactionId: bigint, message: Uint8Array): Uint8Array {
+  const mad = new Uint8Array(MAD_SIZE);
+  const kind = { baseVersion: 1, mgmtClass: MgmtClass.communication, classVersion: CLASS_VERSION };
+  MadHeader.encode({ ...kind, method: Method.send, transactionId, attributeId }, mad);
+  mad.set(message, DATA);
+  return mad;
+}
+
+/** A port's communication manager. It finds the connection that each arriving MAD is for. */
+export class CmAgent {
+  readonly #byLocalId = new Map<number, Connection>();
+  /** Those that a peer asked for, by its adapter's GUID and its own ID for them. */
+  readonly #byRequester = new Map<string, Connection>();
+  #lastId: number;
+  #lastTransaction = FIRST_TRANSACTION;
+
+  /** `onRequest` gives false if nobody listens. */
+  constructor(
+    readonly port: Port,
+    private readonly onRequest: (
+      request: Request,
+      transactionId: bigint,
+      from: GmpSender,
+    ) => boolean,
+  ) {
+    this.#lastId = port.node.fabric.random.below(2 ** 30);
+    port.node.gmps.serve(MgmtClass.communication, (mad, from) => {
+      const { method, classVersion } = MadHeader.get;
+      const isOurs =
+        from.port === port && method(mad) === Method.send && classVersion(mad) === CLASS_VERSION;
+      return isOurs && this.#receive(mad, from);
+    });
+  }
+
+  nextTransaction(): bigint {
+    return ++this.#lastTransaction;
+  }
+
+  /** Gives its communication ID. `request` is the one that came, if it is the passive side. */
+  add(connection: Connection, request?: Request): number {
+    this.#byLocalId.set(++this.#lastId, connection);
+    if (request) this.#byRequester.set(`${request.localCaGuid} ${request.localCommId}`, connection);
+    return this.#lastId;
+  }
+
+  remove(connection: Connection, { localCaGuid, localCommId }: Request): void {
+    this.#byLocalId.delete(connection.localId);
+    const key = `${localCaGuid} ${localCommId}`;
+    if (this.#byRequester.get(key) === connection) this.#byRequester.delete(key);
+  }
+
+  send(mad: Uint8Array, to: GmpAddress): void {
+    this.port.node.gmps.send(this.port, mad, to);
+  }
+
+  #receive(mad: Uint8Array, from: GmpSender): boolean {
+    const { attributeId, transactionId } = MadHeader.decode(mad);
+    // All but a request start with the two IDs.
+    const { localCommId: theirs, remoteCommId: ours } = CmDisconnectReply.decode(mad, DATA);
+    const ids = { localCommId: ours, remoteCommId: theirs };
+    const reject = (rejection: Input<typeof CmReject>): void =>
+      this.send(cmMad(CmAttribute.reject, transactionId, CmReject.encode(rejection)), from);
+
+    const connection = this.#connectionOf(attributeId, mad, ours, theirs);
+    if (connection) {
+      connection.receive(attributeId, transactionId, mad.subarray(DATA));
+    } else if (attributeId === CmAttribute.request) {
+      const request = CmRequest.decode(mad, DATA);
+      const isReliable = request.transportServiceType === 0;
+      if (isReliable && this.onRequest(request, transactionId, from)) return true;
+      const { invalidServiceId, invalidTransportServiceType } = CmRejectReason;
+      reject({
+        remoteCommId: theirs,
+        reason: isReliable ? invalidServiceId : invalidTransportServiceType,
+      });
+    } else if (attributeId === CmAttribute.disconnectRequest) {
+      this.send(
+        cmMad(CmAttribute.disconnectReply, transactionId, CmDisconnectReply.encode(ids)),
+        from,
+      );
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  #connectionOf(
+    attributeId: number,
+    mad: Uint8Array,
+    ours: number,
+    theirs: number,
+  ): Connection | undefined {
+    if (attributeId === CmAttribute.request) {
+      return this.#byRequester.get(`${CmRequest.get.localCaGuid(mad, DATA)} ${theirs}`);
+    }
+    if (
+      attributeId === CmAttribute.reject &&
+      CmReject.get.reason(mad, DATA) === CmRejectReason.timeout
+    ) {
+      // Its sender may never have learned our ID, so it gives its GUID (IBA 12.6.7.2).
+      const guid = Buffer.from(CmReject.get.additionalInfo(mad, DATA)).readBigUInt64BE();
+      const waiting = this.#byRequester.get(`${guid} ${theirs}`);
+      if (waiting) return waiting;
+    }
+    const connection = this.#byLocalId.get(ours);
+    return connection && (connection.remoteId || theirs) === theirs ? connection : undefined;
+  }
+}

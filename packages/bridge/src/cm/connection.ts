@@ -1,0 +1,257 @@
+// The exchange of REQ, REP and RTU, and of DREQ and DREP (IBA 12.9), with Linux's choices.
+import type { Input, Value } from '@ibkit/codec';
+import type { GmpAddress, Timer } from '@ibkit/fabric';
+import {
+  CmAttribute,
+  CmDisconnectReply,
+  CmDisconnectRequest,
+  CmReadyToUse,
+  CmReceiptAck,
+  CmReject,
+  CmRejectReason,
+  CmReply,
+  CmRequest,
+} from '@ibkit/mad';
+import { type CmAgent, cmMad, type Request, Subject } from './agent.js';
+
+/** How much longer a program that has yet to answer is waited for: 69 s. */
+const SERVICE_TIMEOUT = 24;
+
+const nanoseconds = (exponent: number): number => 4096 * 2 ** exponent;
+
+export type Reply = Value<typeof CmReply>;
+
+type State =
+  | 'requestSent'
+  | 'requestReceived'
+  | 'replySent'
+  | 'replyReceived'
+  | 'established'
+  | 'disconnectSent'
+  | 'disconnectReceived'
+  | 'timewait'
+  | 'closed';
+
+/** What the owner of a connection hears. */
+export interface ConnectionEvents {
+  replied(reply: Reply): void;
+  established(): void;
+  rejected(reason: number, privateData: Uint8Array): void;
+  unreachable(): void;
+  disconnected(timedOut: boolean): void;
+  timewaitEnded(): void;
+}
+
+/** One side of a reliable connection. */
+export class Connection {
+  readonly localId: number;
+  remoteId = 0;
+  state: State;
+  readonly isActive: boolean;
+  readonly request: Request;
+  reply: Reply | undefined;
+  #events: ConnectionEvents | undefined;
+  #transactionId: bigint;
+  /** What is sent again, when the timer runs out or the peer repeats itself. */
+  #latest: Uint8Array | undefined;
+  #retriesLeft = 0;
+  readonly #timer: Timer;
+
+  /** Sends `request`; unless it has come, in the transaction `received`. */
+  constructor(
+    private readonly agent: CmAgent,
+    private readonly peer: GmpAddress,
+    request: Request,
+    events: ConnectionEvents,
+    received?: bigint,
+  ) {
+    this.isActive = received === undefined;
+    this.localId = agent.add(this, this.isActive ? undefined : request);
+    this.request = this.isActive ? { ...request, localCommId: this.localId } : request;
+    this.state = this.isActive ? 'requestSent' : 'requestReceived';
+    this.#events = events;
+    this.#transactionId = received ?? agent.nextTransaction();
+    this.#timer = agent.port.node.fabric.clock.timer(() => this.#timeOut());
+    if (this.isActive) this.#ask(CmAttribute.request, CmRequest.encode(this.request));
+    else this.remoteId = request.localCommId;
+  }
+
+  /** In `requestReceived`. */
+  accept(reply: Input<typeof CmReply>): void {
+    const bytes = CmReply.encode({ ...reply, ...this.#ids });
+    this.reply = CmReply.decode(bytes);
+    this.state = 'replySent';
+    this.#ask(CmAttribute.reply, bytes);
+  }
+
+  /** In `replyReceived`. */
+  confirm(): void {
+    this.state = 'established';
+    this.#send(CmAttribute.readyToUse, CmReadyToUse.encode(this.#ids));
+  }
+
+  /** In `replySent`, when the RTU or a packet of the peer's queue pair has come. */
+  establish(): void {
+    this.#timer.stop();
+    this.state = 'established';
+    this.#events?.established();
+  }
+
+  /** In any state before `established`. */
+  reject(reason: number, privateData: Uint8Array = new Uint8Array(0)): void {
+    const subjects: Partial<Record<State, number>> = {
+      requestReceived: Subject.request,
+      replyReceived: Subject.reply,
+    };
+    const messageRejected = subjects[this.state] ?? Subject.other;
+    const additionalInfo = Buffer.alloc(reason === CmRejectReason.timeout ? 8 : 0);
+    if (additionalInfo.length > 0) additionalInfo.writeBigUInt64BE(this.agent.port.node.spec.guid);
+    const details = { additionalInfo, additionalInfoLength: additionalInfo.length, privateData };
+    this.#send(
+      CmAttribute.reject,
+      CmReject.encode({ ...this.#ids, messageRejected, reason, ...details }),
+    );
+    this.#close();
+  }
+
+  /** Asks to end the connection, or agrees to. */
+  disconnect(): void {
+    if (this.state === 'disconnectReceived') {
+      this.#send(CmAttribute.disconnectReply, CmDisconnectReply.encode(this.#ids));
+      this.#enterTimewait();
+    } else if (this.state === 'established') {
+      const remoteQpn = (this.isActive ? this.reply! : this.request).localQpn;
+      this.state = 'disconnectSent';
+      this.#transactionId = this.agent.nextTransaction();
+      this.#ask(
+        CmAttribute.disconnectRequest,
+        CmDisconnectRequest.encode({ ...this.#ids, remoteQpn }),
+      );
+    }
+  }
+
+  /** Its owner has gone. The peer is told once. */
+  abandon(): void {
+    this.#events = undefined;
+    if (this.state === 'requestSent') this.reject(CmRejectReason.timeout);
+    else if (this.isForming) this.reject(CmRejectReason.consumerReject);
+    else this.disconnect();
+    this.#close();
+  }
+
+  get isForming(): boolean {
+    return this.state.startsWith('request') || this.state.startsWith('reply');
+  }
+
+  receive(attributeId: number, transactionId: bigint, message: Uint8Array): void {
+    const { state } = this;
+    switch (attributeId) {
+      case CmAttribute.request:
+        if (state === 'requestReceived') this.#askForPatience(Subject.request);
+        break;
+      case CmAttribute.reply:
+        this.#receiveReply(CmReply.decode(message));
+        break;
+      case CmAttribute.readyToUse:
+        if (state === 'replySent') this.establish();
+        break;
+      case CmAttribute.receiptAck:
+        if (state !== 'requestSent' && state !== 'replySent') break;
+        this.#timer.start(nanoseconds(CmReceiptAck.get.serviceTimeout(message)) + this.#transitNs);
+        break;
+      case CmAttribute.reject:
+        if (!this.isForming && state !== 'established') break;
+        this.#close();
+        this.#events?.rejected(CmReject.get.reason(message), CmReject.get.privateData(message));
+        break;
+      case CmAttribute.disconnectRequest:
+        this.#receiveDisconnect(transactionId);
+        break;
+      case CmAttribute.disconnectReply:
+        if (state === 'disconnectSent') this.#events?.disconnected(false);
+        if (state.startsWith('disconnect')) this.#enterTimewait();
+        break;
+    }
+  }
+
+  get #ids(): { localCommId: number; remoteCommId: number } {
+    return { localCommId: this.localId, remoteCommId: this.remoteId };
+  }
+
+  /** There and back. */
+  get #transitNs(): number {
+    return nanoseconds(this.request.primaryPath.localAckTimeout);
+  }
+
+  #receiveReply(reply: Reply): void {
+    if (this.state === 'replyReceived') this.#askForPatience(Subject.reply);
+    if (this.state === 'established' && this.isActive) this.agent.send(this.#latest!, this.peer);
+    if (this.state !== 'requestSent') return;
+    this.#timer.stop();
+    this.reply = reply;
+    this.remoteId = reply.localCommId;
+    this.state = 'replyReceived';
+    this.#events?.replied(reply);
+  }
+
+  #receiveDisconnect(transactionId: bigint): void {
+    this.#transactionId = transactionId;
+    if (this.state === 'timewait') {
+      this.#send(CmAttribute.disconnectReply, CmDisconnectReply.encode(this.#ids));
+    } else if (['replySent', 'established', 'disconnectSent'].includes(this.state)) {
+      this.#timer.stop();
+      this.state = 'disconnectReceived';
+      this.#events?.disconnected(false);
+    }
+  }
+
+  #askForPatience(messageAcknowledged: number): void {
+    const receipt = { ...this.#ids, messageAcknowledged, serviceTimeout: SERVICE_TIMEOUT };
+    this.#send(CmAttribute.receiptAck, CmReceiptAck.encode(receipt));
+  }
+
+  #send(attributeId: number, message: Uint8Array): void {
+    this.#latest = cmMad(attributeId, this.#transactionId, message);
+    this.agent.send(this.#latest, this.peer);
+  }
+
+  /** Sends a message until it is answered. */
+  #ask(attributeId: number, message: Uint8Array): void {
+    this.#retriesLeft = this.request.maxCmRetries;
+    this.#send(attributeId, message);
+    this.#awaitAnswer();
+  }
+
+  #awaitAnswer(): void {
+    const { remoteCmResponseTimeout, localCmResponseTimeout } = this.request;
+    const exponent = this.isActive ? remoteCmResponseTimeout : localCmResponseTimeout;
+    this.#timer.start(nanoseconds(exponent) + this.#transitNs);
+  }
+
+  #timeOut(): void {
+    if (this.state === 'timewait') {
+      this.#close();
+      this.#events?.timewaitEnded();
+    } else if (this.#retriesLeft-- > 0) {
+      this.agent.send(this.#latest!, this.peer);
+      this.#awaitAnswer();
+    } else if (this.state === 'disconnectSent') {
+      this.#enterTimewait();
+      this.#events?.disconnected(true);
+    } else {
+      this.#close();
+      this.#events?.unreachable();
+    }
+  }
+
+  #enterTimewait(): void {
+    this.state = 'timewait';
+    this.#timer.start(this.#transitNs);
+  }
+
+  #close(): void {
+    this.state = 'closed';
+    this.#timer.stop();
+    this.agent.remove(this, this.request);
+  }
+}

@@ -1,0 +1,8 @@
+// Each time that librdmacm opens Linux's device, it gets a mailbox of its process's one session.
+import { each, message, u32, u64 } from '../protocol/message.js';
+
+/** The tail is what librdmacm wrote. `option` is the value that it pointed to, if it sets one. */
+export const CmCommand = message('cmCommand', each(u32, 'mailbox', 'option'));
+
+/** Answers a command. The library puts the tail, if there is one, at `address`. */
+export const CmResponse = message('cmResponse', { address: u64 });
