@@ -83,6 +83,8 @@ export class Pacer {
     const elapsedNs = wallNs() - this.#turnWallNs;
     this.#turnWallNs += elapsedNs;
     this.#dueNs = this.#isBehind ? clock.now : this.#dueNs + elapsedNs;
+    // Its owner may have run the clock on, to skip a long wait.
+    this.#dueNs = Math.max(this.#dueNs, clock.now - 2 * LOOKAHEAD_NS);
     if (this.#dueNs > clock.now) {
       clock.run({ forNs: this.#dueNs - clock.now, maxEvents: STEP.events });
     }
