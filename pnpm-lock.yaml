@@ -68,9 +68,6 @@ importers:
       '@ibkit/mad':
         specifier: workspace:^
         version: link:../mad
-      '@ibkit/prm':
-        specifier: workspace:^
-        version: link:../prm
 
   packages/capture:
     dependencies:

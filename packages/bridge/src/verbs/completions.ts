@@ -1,7 +1,6 @@
 // Completions stay in the adapter's ring until the program polls, so a queue fills when it should.
 // The client only hears that a queue is no longer empty, which makes an empty poll cheap.
-import { type Adapter, CompletionQueue, type WorkCompletion } from '@ibkit/hca';
-import { arbel, mlx5 } from '@ibkit/prm';
+import { CompletionQueue, type WorkCompletion } from '@ibkit/hca';
 import type { Channel } from '../server/channel.js';
 import { swap32, WC_OPCODES, WC_STATUSES, Wc, WcFlag } from './abi.js';
 import type { Context } from './context.js';
@@ -28,8 +27,7 @@ export function serveCompletions(context: Context): void {
     const entry = objects.entry(cq, CompletionQueue);
     const completions = entry.object.poll(Math.min(most, MOST_AT_ONCE));
     const tail = Buffer.allocUnsafe(completions.length * Wc.size);
-    for (const [i, completion] of completions.entries())
-      encode(completion, adapter, tail, i * Wc.size);
+    for (const [i, completion] of completions.entries()) encode(completion, tail, i * Wc.size);
     answer(entry, calls, tail);
   });
   context.on(verbs.VerbsArm, ({ cq, solicitedOnly }, _, calls) => {
@@ -49,8 +47,8 @@ function answer(entry: Entry<CompletionQueue>, calls: Channel, completions?: Uin
   calls.send(verbs.VerbsPolled, { more: Number(entry.isAnnounced) }, completions);
 }
 
-function encode(completion: WorkCompletion, { family }: Adapter, into: Buffer, at: number): void {
-  const { id, status, operation, length, qpn, source, immediate, invalidated, cqe } = completion;
+function encode(completion: WorkCompletion, into: Buffer, at: number): void {
+  const { id, status, operation, length, qpn, source, immediate, invalidated } = completion;
   const wcFlags =
     (source?.hasGrh ? WcFlag.grh : 0) |
     (immediate === undefined ? 0 : WcFlag.withImmediate) |
@@ -59,7 +57,6 @@ function encode(completion: WorkCompletion, { family }: Adapter, into: Buffer, a
     wrId: id,
     status: WC_STATUSES[status],
     opcode: WC_OPCODES[operation],
-    vendorErr: cqe ? { mlx5, arbel }[family].ErrorCqe.get.vendorSyndrome(cqe) : 0,
     byteLen: length,
     invalidatedRkey: invalidated ?? swap32(immediate ?? 0),
     qpNum: qpn,
