@@ -1,0 +1,217 @@
+// What the manual pages of librdmacm promise. The listener is a child on the far host.
+#include "cases.h"
+
+#include <arpa/inet.h>
+#include <rdma/rdma_cma.h>
+
+#define NEAR_IP "127.1.0.1"
+#define FAR_IP "127.1.0.8"
+enum { PORT = 7000, REJECTED_NO_LISTENER = 8, REJECTED_BY_CONSUMER = 28 };
+
+static struct rdma_event_channel *channel;
+// A copy of the latest event, and of its private data.
+static struct rdma_cm_event event;
+static char data[256];
+
+#define AT(ip, port) ((struct sockaddr *)&(struct sockaddr_in){AF_INET, htons(port), {inet_addr(ip)}, {0}})
+
+static void expect(enum rdma_cm_event_type type, int status) {
+  struct rdma_cm_event *taken;
+  OK(rdma_get_cm_event(channel, &taken));
+  event = *taken;
+  if (event.param.conn.private_data) memcpy(data, event.param.conn.private_data, event.param.conn.private_data_len);
+  OK(rdma_ack_cm_event(taken));
+  IS(event.event, type);
+  IS(event.status, status);
+}
+
+static struct rdma_cm_id *new_id(void) {
+  if (!channel) TRUE(channel = rdma_create_event_channel());
+  struct rdma_cm_id *id;
+  OK(rdma_create_id(channel, &id, NULL, RDMA_PS_TCP));
+  return id;
+}
+
+static void add_qp(struct rdma_cm_id *id) {
+  OK(rdma_create_qp(id, NULL, &(struct ibv_qp_init_attr){.cap = {4, 4, 1, 1, 0}, .qp_type = IBV_QPT_RC}));
+}
+
+static void drop(struct rdma_cm_id *id) {
+  rdma_destroy_qp(id);
+  OK(rdma_destroy_id(id));
+}
+
+static struct rdma_cm_id *routed(const char *ip) {
+  struct rdma_cm_id *id = new_id();
+  OK(rdma_resolve_addr(id, NULL, AT(ip, PORT), 2000));
+  expect(RDMA_CM_EVENT_ADDR_RESOLVED, 0);
+  OK(rdma_resolve_route(id, 2000));
+  expect(RDMA_CM_EVENT_ROUTE_RESOLVED, 0);
+  add_qp(id);
+  return id;
+}
+
+static struct rdma_cm_id *connecting(const char *ip) {
+  struct rdma_cm_id *id = routed(ip);
+  OK(rdma_connect(id, &(struct rdma_conn_param){.private_data = "knock", .private_data_len = 6, .responder_resources = 2,
+                                                .initiator_depth = 3, .retry_count = 5, .rnr_retry_count = 6}));
+  return id;
+}
+
+// In the child it gives 0, once a request has come.
+static pid_t far_listener(void) {
+  int ready[2];
+  OK(pipe(ready));
+  pid_t child = fork_far();
+  if (!child) {
+    struct rdma_cm_id *id = new_id();
+    OK(rdma_bind_addr(id, AT(FAR_IP, PORT)) || rdma_listen(id, 1));
+  }
+  IS(child ? read(ready[0], data, 1) : write(ready[1], data, 1), 1);
+  if (!child) expect(RDMA_CM_EVENT_CONNECT_REQUEST, 0);
+  return child;
+}
+
+static struct rdma_cm_id *accepted(void) {
+  struct rdma_cm_id *id = event.id;
+  add_qp(id);
+  OK(rdma_accept(id, &(struct rdma_conn_param){.private_data = "enter", .private_data_len = 6, .responder_resources = 3,
+                                               .initiator_depth = 1, .rnr_retry_count = 4}));
+  expect(RDMA_CM_EVENT_ESTABLISHED, 0);
+  return id;
+}
+
+static void has_limits(struct rdma_cm_id *id, int outgoing, int incoming, int rnr_retries) {
+  struct ibv_qp_attr attr;
+  OK(ibv_query_qp(id->qp, &attr, -1, &(struct ibv_qp_init_attr){0}));
+  IS(attr.max_rd_atomic, outgoing);
+  IS(attr.max_dest_rd_atomic, incoming);
+  IS(attr.rnr_retry, rnr_retries);
+  IS(attr.retry_cnt, 5);
+  IS(attr.ah_attr.dlid, ntohs(id->route.path_rec->dlid));
+}
+
+CASE(whole_life) {
+  pid_t child = far_listener();
+  if (!child) {
+    struct rdma_conn_param *offer = &event.param.conn;
+    TRUE(offer->private_data_len == 56 && offer->responder_resources == 3 && offer->initiator_depth == 2);
+    OK(strcmp(data, "knock"));
+    IS(event.id->route.addr.dst_sin.sin_addr.s_addr, inet_addr(NEAR_IP));
+    IS(rdma_get_src_port(event.id), htons(PORT));
+    struct rdma_cm_id *id = accepted();
+    has_limits(id, 1, 3, 6);
+    expect(RDMA_CM_EVENT_DISCONNECTED, 0);
+    OK(rdma_disconnect(id));
+    _exit(0);
+  }
+  struct rdma_cm_id *id = connecting(FAR_IP);
+  expect(RDMA_CM_EVENT_ESTABLISHED, 0);
+  OK(strcmp(data, "enter"));
+  has_limits(id, 3, 1, 4);
+  OK(rdma_disconnect(id));
+  expect(RDMA_CM_EVENT_DISCONNECTED, 0);
+  OK(status_of(child));
+  ask("let time pass");
+  expect(RDMA_CM_EVENT_TIMEWAIT_EXIT, 0);
+  drop(id);
+}
+
+CASE(rejections) {
+  pid_t child = far_listener();
+  if (!child) {
+    OK(rdma_reject(event.id, "busy", 5));
+    expect(RDMA_CM_EVENT_CONNECT_REQUEST, 0);
+    _exit(0);
+  }
+  struct rdma_cm_id *id = connecting(FAR_IP);
+  expect(RDMA_CM_EVENT_REJECTED, REJECTED_BY_CONSUMER);
+  OK(strcmp(data, "busy"));
+  drop(id);
+  // The listener ends without an answer; and then nobody listens, there or here.
+  const char *ips[] = {FAR_IP, FAR_IP, "127.0.0.1"};
+  for (int i = 0; i < 3; i++) {
+    id = connecting(ips[i]);
+    expect(RDMA_CM_EVENT_REJECTED, i == 0 ? REJECTED_BY_CONSUMER : REJECTED_NO_LISTENER);
+    drop(id);
+  }
+  OK(status_of(child));
+}
+
+CASE(killed_peer) {
+  pid_t child = far_listener();
+  if (!child && accepted()) raise(SIGKILL);
+  struct rdma_cm_id *id = connecting(FAR_IP);
+  expect(RDMA_CM_EVENT_ESTABLISHED, 0);
+  expect(RDMA_CM_EVENT_DISCONNECTED, 0);
+  IS(status_of(child), SIGKILL);
+  drop(id);
+}
+
+// The test loses the first REQ and the first RTU.
+CASE(lost_messages) {
+  pid_t child = far_listener();
+  if (!child) _exit(!accepted());
+  struct rdma_cm_id *id = connecting(FAR_IP);
+  ask("let time pass");
+  expect(RDMA_CM_EVENT_ESTABLISHED, 0);
+  ask("let time pass");
+  OK(status_of(child));
+  drop(id);
+}
+
+// It takes longer to accept than all the tries of a request would last.
+CASE(slow_listener) {
+  pid_t child = far_listener();
+  if (!child) {
+    ask("let much time pass");
+    _exit(!accepted());
+  }
+  struct rdma_cm_id *id = connecting(FAR_IP);
+  expect(RDMA_CM_EVENT_ESTABLISHED, 0);
+  OK(status_of(child));
+  drop(id);
+}
+
+CASE(unreachable) {
+  struct rdma_cm_id *id = routed(FAR_IP), *other = new_id();
+  OK(rdma_resolve_addr(other, NULL, AT("127.1.0.9", PORT), 2000));
+  expect(RDMA_CM_EVENT_ADDR_ERROR, -EHOSTUNREACH);
+  ask("pull the far cable");
+  OK(rdma_connect(id, NULL));
+  ask("let much time pass");
+  expect(RDMA_CM_EVENT_UNREACHABLE, -ETIMEDOUT);
+  OK(rdma_resolve_addr(other, NULL, AT(FAR_IP, PORT), 2000));
+  expect(RDMA_CM_EVENT_ADDR_RESOLVED, 0);
+  OK(rdma_resolve_route(other, 2000));
+  expect(RDMA_CM_EVENT_ROUTE_ERROR, -ENETUNREACH);
+  drop(id);
+  OK(rdma_destroy_id(other));
+}
+
+CASE(binding) {
+  struct rdma_cm_id *first = new_id(), *second = new_id(), *datagrams;
+  FAILS(rdma_bind_addr(first, AT(FAR_IP, PORT)), -1, EADDRNOTAVAIL);
+  OK(rdma_bind_addr(first, AT("0.0.0.0", PORT)));
+  TRUE(!first->verbs);
+  FAILS(rdma_bind_addr(second, AT(NEAR_IP, PORT)), -1, EADDRINUSE);
+  OK(rdma_destroy_id(first) || rdma_bind_addr(second, AT(NEAR_IP, PORT)));
+  TRUE(second->verbs && second->port_num == 1);
+  FAILS(rdma_resolve_route(second, 100), -1, EINVAL);
+  FAILS(rdma_create_id(channel, &datagrams, NULL, RDMA_PS_UDP), -1, EOPNOTSUPP);
+  FAILS(rdma_join_multicast(second, AT("239.0.0.1", 0), NULL), -1, EOPNOTSUPP);
+
+  // An event that nobody has taken goes with its identifier.
+  OK(rdma_resolve_addr(second, NULL, AT(FAR_IP, PORT), 2000));
+  await_readable(channel->fd);
+  OK(rdma_destroy_id(second) || fcntl(channel->fd, F_SETFL, O_NONBLOCK));
+  TRUE(!is_readable(channel->fd));
+  FAILS(rdma_get_cm_event(channel, &(struct rdma_cm_event *){NULL}), -1, EAGAIN);
+
+  // The descriptor's number, used again, is an ordinary one.
+  int fd = channel->fd, ends[2];
+  OK(pipe(ends));
+  rdma_destroy_event_channel(channel);
+  IS(dup2(ends[1], fd), fd);
+  IS(write(fd, "plain text", 10), 10);
+}
