@@ -5,7 +5,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { hasManagementTools, hasTcl, scratchPath } from '#oracle';
+import { hasManagementTools, hasTcl, hasVerbsPrograms, scratchPath } from '#oracle';
 
 const ROOT = join(import.meta.dirname, '../../..');
 const { bin } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
@@ -57,6 +57,7 @@ test.for(pages.filter((page) => blocksOf(page).some(runs)))(
   'the examples in %s print what it says',
   async (page, { skip }) => {
     skip(blocksOf(page).some(runsRealPrograms) && !hasManagementTools());
+    skip(page.includes('verbs-programs') && !hasVerbsPrograms());
     skip(blocksOf(page).some(({ language }) => language === 'tcl') && !hasTcl());
     const options = workplace();
     let printed: string | undefined;
