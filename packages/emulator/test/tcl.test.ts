@@ -54,6 +54,8 @@ describe.skipIf(!hasTcl())('the Tcl binding', () => {
       attempt {IGCGenerator_PacketSend $a $a}
       attempt {IGCGenerator_PacketSend $a packet}
       attempt {IGCGenerator_Wait $a soon}
+      attempt {IGCGenerator_PacketSend $a [IGCGenerator_PacketReceive $a .5]}
+      attempt {ibkit_responder dut 70000 2 3}
       attempt {ibkit_responder nobody 1 2 3}
       delete_IGCIBAPacket $packet
       attempt {IGCGenerator_PacketSend $a $packet}
@@ -67,7 +69,9 @@ describe.skipIf(!hasTcl())('the Tcl binding', () => {
       'IGAPI E_TYPE | IGCGenerator_Connect: wrong # args: should be "IGCGenerator_Connect handle port"',
       'IGAPI E_TYPE | IGCGenerator_PacketSend: packet: IGCGenerator@1 is not an IGCPacket',
       'IGAPI E_TYPE | IGCGenerator_PacketSend: packet: "packet" is not a handle',
-      'IGAPI E_TYPE | IGCGenerator_Wait: ns: expected a whole number, not "soon"',
+      'IGAPI E_TYPE | IGCGenerator_Wait: ns: "soon" is neither a number nor a constant',
+      'IGAPI E_TYPE | IGCGenerator_PacketSend: packet: no handle was given; did a wait for a packet time out?',
+      'IGAPI E_RANGE | ibkit_responder: lid: expected 1 to 49151, not "70000"',
       'IGAPI E_RANGE | ibkit_responder: no adapter is called "nobody"',
       'IGAPI E_DELETED | IGCGenerator_PacketSend: packet: IGCIBAPacket@2 was deleted',
       'IGAPI E_DELETED | delete_IGCIBAPacket: handle: IGCIBAPacket@2 was deleted',
@@ -225,6 +229,28 @@ describe.skipIf(!hasTcl())('ibkit tcl', () => {
       'a b',
     );
     expect(ran).toEqual({ status: 0, stdout: 'é 1 2 -ü {a b}\n', stderr: '' });
+  });
+
+  test.for([
+    ['break', 1, 'break, continue or return -code outside any loop or procedure'],
+    [Buffer.from('\ufeffexit', 'utf16le').swap16(), 2, 'it is big-endian UTF-16; save it as UTF-8'],
+  ])('says in one line why it cannot run a script (%#)', async ([content, status, message]) => {
+    const path = saved('odd.tcl', content);
+    expect(await ibkit('tcl', path)).toEqual({
+      status,
+      stdout: '',
+      stderr: `${path}: ${message}\n`,
+    });
+  });
+
+  test('ends quietly when its output is closed', async () => {
+    const child = spawn(process.execPath, [IBKIT, 'tcl', saved('chatty.tcl', 'while 1 {puts x}')]);
+    child.stdout.once('data', () => child.stdout.destroy());
+    const [complaints, [status]] = await Promise.all([
+      child.stderr.toArray(),
+      once(child, 'close'),
+    ]);
+    expect([status, complaints.join()]).toEqual([0, '']);
   });
 
   const FLOOD = `${PRELUDE}

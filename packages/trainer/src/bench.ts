@@ -65,6 +65,8 @@ export class Bench {
       const nodes = [exerciserNode(0), exerciserNode(1)];
       return new Bench(new Fabric({ nodes, cables: [{ ends, rate: RATE }] }, options).links[0]!);
     }
+    if (!['adapter', 'switch', 'router'].includes(peer))
+      fail('E_TYPE', `peer: ${quote(peer)} is not adapter, switch, router or exerciser`);
     const dut: NodeSpec = {
       kind: peer,
       id: 'dut',

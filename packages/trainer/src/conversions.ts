@@ -13,6 +13,12 @@ const NAMED = new Map<string, number>([
 // A leading zero means octal in Tcl and nothing in JavaScript, so it is refused.
 const INTEGER = /^([+-]?)(0+|[1-9]\d{0,79}|0x[\da-f]{1,80}|0o[0-7]{1,80}|0b[01]{1,256})$/i;
 
+const REAL = /^[+-]?(0|[1-9]\d{0,20}|(?=\.\d))(\.\d{0,30})?(e[+-]?\d{1,3})?$/i;
+
+export function parseReal(text: string): number | undefined {
+  return REAL.test(text) ? Number(text) : undefined;
+}
+
 export function parseInteger(text: string): bigint | undefined {
   const [, sign, digits] = INTEGER.exec(text.trim()) ?? [];
   if (digits) return sign === '-' ? -BigInt(digits) : BigInt(digits);
@@ -22,8 +28,13 @@ export function parseInteger(text: string): bigint | undefined {
 export function toBigInt(what: string, value: unknown): bigint {
   if (typeof value === 'bigint') return value;
   if (typeof value === 'boolean' || Number.isSafeInteger(value)) return BigInt(value as number);
-  const parsed = typeof value === 'string' ? parseInteger(value) : undefined;
-  return parsed ?? fail('E_TYPE', `${what}: expected a whole number, not ${quote(value)}`);
+  const text = typeof value === 'string' ? value : '';
+  // Tcl's arithmetic gives 5.0, and its scripts say 1e6.
+  const parsed = parseInteger(text) ?? parseReal(text);
+  if (typeof parsed === 'bigint' || Number.isSafeInteger(parsed)) return BigInt(parsed!);
+  if (/^[a-z]\w*$/i.test(text)) fail('E_TYPE', `${what}: ${quote(text)} is neither a number nor a constant`);
+  const hint = /^0\d+$/.test(text) ? '; leave out the leading zero' : '';
+  return fail('E_TYPE', `${what}: expected a whole number, not ${quote(value)}${hint}`);
 }
 
 export function bigIntIn(

@@ -66,6 +66,10 @@ namespace eval ::ibkit {
         set file [open $path rb]
         set mark [read $file 2]
         close $file
+        if {$mark eq "\xfe\xff"} {
+            puts stderr "$path: it is big-endian UTF-16; save it as UTF-8"
+            exit 2
+        }
         return [expr {$mark eq "\xff\xfe" ? "unicode" : "utf-8"}]
     }
 
@@ -89,8 +93,15 @@ namespace eval ::ibkit {
 
 try {
     source -encoding [::ibkit::encodingOf $argv0] $argv0
-} on error {- options} {
+} on ok {} {
+    exit 0
+} on error {message options} {
+    # Whoever read the output has seen enough, as `head` does.
+    if {$message eq {error writing "stdout": broken pipe}} {exit 0}
     ::ibkit::report $options
     exit 1
+} finally {
+    # Only a result that is neither comes this far.
+    puts stderr "$argv0: break, continue or return -code outside any loop or procedure"
+    exit 1
 }
-exit 0

@@ -1,7 +1,19 @@
 import { applyFault, fatTree } from '@ibkit/fabric';
-import { Bench, IGCGenerator, IGCGeneratorList, LinkState } from '@ibkit/trainer';
+import { Bench, IGCGenerator, IGCGeneratorList, IGCMADPacket, LinkState } from '@ibkit/trainer';
 import { expect, test } from 'vitest';
-import { connected, data, drain, failure, MS, pair, run, send, set, status } from './rig.ts';
+import {
+  connected,
+  data,
+  drain,
+  facing,
+  failure,
+  MS,
+  pair,
+  run,
+  send,
+  set,
+  status,
+} from './rig.ts';
 
 test('the list shows each exerciser, and Rescan who has it', () => {
   const bench = Bench.facing('exerciser');
@@ -9,6 +21,7 @@ test('the list shows each exerciser, and Rescan who has it', () => {
   const generator = connected(bench, 1);
   expect([list.Count(), list.Get(1).GetPort(), list.Get(1).IsBusy()]).toEqual([2, 1, false]);
   list.Rescan();
+  list.Get(0).Delete();
   expect(list.Print()).toBe(
     'exerciser 0, serial 0x0015bc0000000101\nexerciser 1, serial 0x0015bc0000000201, busy',
   );
@@ -96,4 +109,25 @@ test.for([
   [['host-0', 'host-0'], '"host-0" has an exerciser already'],
 ])('a bench cannot be at %j', ([places, message]) => {
   expect(() => Bench.within(fatTree(4, 2), places)).toThrow(message);
+});
+
+test('a request that timed out before it could leave is not sent later', () => {
+  const { a, wire } = facing();
+  a.IBLinkReset();
+  a.PacketSend(data({ BTH_DestQP: 7 }));
+  expect(a.MADRequest(set(new IGCMADPacket(), { LRH_DLID: 2 }), MS)).toBeUndefined();
+  a.PacketSend(data({ BTH_DestQP: 8 }));
+  expect(status(a).DirectPackets).toBe(2);
+  a.AutoNegotiate();
+  a.Wait(MS);
+  expect(wire.map(({ bth }) => bth.destQp).filter((qp) => qp > 0)).toEqual([7, 8]);
+});
+
+test('an unknown peer, and one LID for both ends, are refused', () => {
+  expect(failure(() => Bench.facing('hca'))).toBe(
+    'E_TYPE: peer: "hca" is not adapter, switch, router or exerciser',
+  );
+  expect(failure(() => facing().a.AssignLIDs(5, 5))).toBe(
+    "E_RANGE: peer: LID 5 is the exerciser's own",
+  );
 });

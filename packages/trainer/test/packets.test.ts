@@ -309,3 +309,33 @@ describe('packets', () => {
     expect([mad.subarray(6, 8), mad.subarray(128, 133)]).toEqual([hex('0103'), hex('0001070300')]);
   });
 });
+
+describe('Default goes back to how a packet began', () => {
+  const write = () => new IGCIBAPacket(Opcode.rcWriteOnly);
+
+  test.for([
+    ['a copy', () => write().Clone()],
+    ['one read from bytes', () => IGCPacket.NewPacket(new IGCBuffer(bytesOf(write())))],
+  ])('for %s, after another opcode was set', ([, make]) => {
+    const packet = set(make(), { BTH_OpCode: Opcode.rcAcknowledge, RETH_VA: 5 });
+    packet.Default('RETH_VA');
+    expect(packet.Get('RETH_VA')).toBe(0n);
+    packet.Default();
+    expect(bytesOf(packet)).toEqual(bytesOf(write()));
+  });
+
+  test.for([
+    [true, 0x81, 0x01],
+    [false, 0x01, 0x81],
+  ])('for an SMP, after another class was set (directed: %s)', ([directed, first, other]) => {
+    const smp = set(new IGCSMPPacket(directed), { MAD_MgmtClass: other });
+    smp.Default('MAD_MgmtClass');
+    expect(smp.Get('MAD_MgmtClass')).toBe(first);
+  });
+
+  test('for one with no Init, which can be printed too', () => {
+    const packet = new IGCIBAPacket();
+    packet.Default();
+    expect(`${packet}`).toBe('IGCIBAPacket, before Init');
+  });
+});

@@ -70,6 +70,12 @@ export class Transmitter {
     this.pump();
   }
 
+  /** Takes a packet out of the direct FIFO, if it is still there. */
+  withdraw(draft: Draft): void {
+    if (this.#direct.get(draft.vl)?.remove((launch) => launch.draft === draft))
+      this.directPending--;
+  }
+
   clearDirect(): void {
     this.#direct.clear();
     this.directPending = 0;

@@ -61,7 +61,9 @@ export class IGCGenerator extends GeneratorReceiving {
   /** Gives itself and, by SMPs, its peer a LID each. A switch gets routes to both. */
   AssignLIDs(own: number, peer: number): void {
     const lid = integer('own', own, 1, MAX_UNICAST_LID);
-    new Peer(this).assignLid(integer('peer', peer, 1, MAX_UNICAST_LID), lid);
+    const peerLid = integer('peer', peer, 1, MAX_UNICAST_LID);
+    if (peerLid === lid) fail('E_RANGE', `peer: LID ${lid} is the exerciser's own`);
+    new Peer(this).assignLid(peerLid, lid);
     this.#setOwnPort({ LID: lid, LMC: 0 });
   }
 

@@ -10,11 +10,11 @@ export class IGCGeneratorInfo extends Deletable {
   readonly #isBusy: boolean;
 
   /** @internal */
-  constructor(bench: Bench, port: number) {
+  constructor(bench: Bench, port: number, isBusy: boolean = bench.isBusy(port)) {
     super();
     this.#port = port;
     this.#serial = formatGuid(bench.ports[port]!.guid);
-    this.#isBusy = bench.isBusy(port);
+    this.#isBusy = isBusy;
   }
 
   /** The number to give `Connect`. */
@@ -40,7 +40,7 @@ export class IGCGeneratorInfo extends Deletable {
 /** The exercisers of a bench. */
 export class IGCGeneratorList extends Deletable {
   readonly #bench: Bench;
-  #infos: IGCGeneratorInfo[] = [];
+  #busy: boolean[] = [];
 
   /** Scans the bench. */
   constructor(bench: Bench) {
@@ -51,20 +51,21 @@ export class IGCGeneratorList extends Deletable {
 
   /** Looks again. */
   Rescan(): void {
-    this.#infos = this.#bench.ports.map((_, port) => new IGCGeneratorInfo(this.#bench, port));
+    this.#busy = this.#bench.ports.map((_, port) => this.#bench.isBusy(port));
   }
 
   /** How many there are. */
   Count(): number {
-    return this.#infos.length;
+    return this.#busy.length;
   }
 
   /** One of them. It is also the manual's `operator[]`. */
   Get(index: number): IGCGeneratorInfo {
-    return this.#infos[integer('index', index, 0, this.#infos.length - 1)]!;
+    const port = integer('index', index, 0, this.#busy.length - 1);
+    return new IGCGeneratorInfo(this.#bench, port, this.#busy[port]);
   }
 
   override Print(): string {
-    return this.#infos.join('\n');
+    return this.#busy.map((_, port) => this.Get(port)).join('\n');
   }
 }

@@ -34,9 +34,12 @@ export abstract class GeneratorSending extends GeneratorSession {
     this.exerciser.transmitter.clearDirect();
   }
 
-  /** Sends a MAD, and waits for its response: 1 s, unless given. A transaction ID of 0 gets a new one. */
+  /**
+   * Sends a MAD, and waits for its response, whatever that one's status: 1 s, unless given. A
+   * transaction ID of 0 gets a new one. A request that could not leave in that time is dropped.
+   */
   MADRequest(packet: IGCMADPacket, timeoutNs: number = ONE_SECOND_NS): IGCMADPacket | undefined {
-    const { receiver, context } = this.exerciser;
+    const { transmitter, receiver, context } = this.exerciser;
     const request = instance('packet', packet, IGCMADPacket).Clone();
     duration('timeoutNs', timeoutNs);
     if (request.Get('MAD_TransactionID') === 0n)
@@ -50,10 +53,11 @@ export abstract class GeneratorSending extends GeneratorSession {
     };
     receiver.claims.add(claim);
     try {
-      this.PacketSend(request);
+      transmitter.send(request.draft);
       context.events.waitUntil(timeoutNs, () => response !== undefined);
     } finally {
       receiver.claims.delete(claim);
+      transmitter.withdraw(request.draft);
     }
     return response;
   }

@@ -3,15 +3,13 @@ import type { Bench } from '../bench.js';
 import { MAX_BUFFER_BYTES } from '../buffer.js';
 import type { Responder } from '../compliance/trial.js';
 import * as constants from '../constants.js';
-import { integer, parseInteger, toBigInt, toBytes, toList } from '../conversions.js';
+import { integer, parseInteger, parseReal, toBigInt, toBytes, toList } from '../conversions.js';
 import { Deletable, isDeleted } from '../deletable.js';
 import { errorName, fail, IGCError, quote } from '../error.js';
 import { CLASSES, type Command, classCommands, type Parameter } from './commands.js';
 import { Handles } from './handles.js';
 import { type TclCommand, toBoolean } from './tcl-handlers.js';
 import { TclGone, type TclProcess, type Words } from './tcl-process.js';
-
-const REAL = /^[+-]?(0|[1-9]\d{0,20})(\.\d{0,30})?(e[+-]?\d{1,3})?$/i;
 
 /** An error in a script's own command, on its way back to the script. */
 class TclError extends Error {
@@ -96,7 +94,7 @@ export class Binding {
   #valueOf({ name, type }: Parameter, word: string): unknown {
     switch (type) {
       case 'number':
-        return REAL.test(word) ? Number(word) : Number(toBigInt(name, word));
+        return parseReal(word) ?? Number(toBigInt(name, word));
       case 'number | bigint':
         return toBigInt(name, word);
       case 'number | IGCError':

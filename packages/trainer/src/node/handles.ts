@@ -27,6 +27,8 @@ export class Handles {
     const object = this.#objects.get(word);
     if (object && !isDeleted(object)) return object;
     if (this.isHandle(word)) fail('E_DELETED', `${what}: ${word} was deleted`);
+    if (word === '')
+      fail('E_TYPE', `${what}: no handle was given; did a wait for a packet time out?`);
     return fail('E_TYPE', `${what}: ${quote(word)} is not a handle`);
   }
 

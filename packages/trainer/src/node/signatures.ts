@@ -212,6 +212,7 @@ export const SIGNATURES: Readonly<Record<string, Readonly<Record<string, string>
     new: 'opcode?: number, global?: boolean',
     Init: 'opcode: number, global?: boolean',
     GetType: '',
+    Print: '',
   },
   IGCRawPacket: {
     new: '',

@@ -1,3 +1,4 @@
+import { MadHeader, MgmtClass } from '@ibkit/mad';
 import { Bth, CRC_SIZE, Grh, Icrc, Ipv6, icrc, Lrh, type Packet, Vcrc, vcrc } from '@ibkit/packet';
 import { prbs } from '../prbs.js';
 import type { Section } from '../properties/property.js';
@@ -18,6 +19,8 @@ export class Draft {
   original: Uint8Array | undefined = undefined;
   /** The properties that were set by hand, and so no longer follow the payload. */
   pinned = new Set<string>();
+  /** How it began, which decides its defaults whatever has been set since. */
+  origin: { opcode: number; isLidRouted: boolean } = { opcode: 0, isLidRouted: false };
   /** By the names of their layouts, in wire order. */
   readonly headers = new Map<string, Uint8Array>();
 
@@ -42,6 +45,10 @@ export class Draft {
     draft.behaviors.IGP_BadICRC = Number(parsed.icrc?.valid === false);
     draft.behaviors.IGP_BadVCRC = Number(parsed.vcrc?.valid === false);
     draft.original = bytes;
+    draft.origin = {
+      opcode: parsed.bth?.opcode ?? 0,
+      isLidRouted: draft.data[MadHeader.offsetOf('mgmtClass')] === MgmtClass.lidRoutedSmp,
+    };
     return draft;
   }
 
@@ -52,6 +59,7 @@ export class Draft {
     copy.data = this.data.slice();
     copy.realLength = this.realLength;
     copy.original = this.original;
+    copy.origin = this.origin;
     copy.pinned = new Set(this.pinned);
     return copy;
   }

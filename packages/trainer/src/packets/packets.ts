@@ -1,4 +1,4 @@
-import { MAD_SIZE, MAX_DIRECTED_HOPS, MgmtClass } from '@ibkit/mad';
+import { MAD_SIZE, MAX_DIRECTED_HOPS } from '@ibkit/mad';
 import { declaredLength, type Ipv6, Lrh, parsePacket, type Rwh, Vcrc } from '@ibkit/packet';
 import { IGCBuffer } from '../buffer.js';
 import { PacketType } from '../constants.js';
@@ -149,13 +149,15 @@ export class IGCIBAPacket extends IGCPacket {
   /** Starts afresh with the headers of an `Opcode`, and with a GRH if `global`. */
   Init(opcode: number, global = false): void {
     this.draft = this.template(integer('opcode', opcode, 0, 0xff), Boolean(global));
-    this.#opcode = opcode;
   }
-
-  #opcode: number | undefined;
 
   GetType(): number {
     return PacketType.PACKET_IBA;
+  }
+
+  /** Its properties, once `Init` has given it some. */
+  override Print(): string {
+    return this.draft.headers.size > 0 ? super.Print() : 'IGCIBAPacket, before Init';
   }
 
   /** @internal */
@@ -165,9 +167,9 @@ export class IGCIBAPacket extends IGCPacket {
 
   /** @internal */
   override pristine(): IGCPacket {
-    const opcode = this.#opcode ?? (this.read('BTH_OpCode') as number);
+    const { origin, headers } = this.draft;
     const packet = super.pristine();
-    packet.draft = this.template(opcode, this.draft.headers.has('grh'));
+    if (headers.size > 0) packet.draft = this.template(origin.opcode, headers.has('grh'));
     return packet;
   }
 }
@@ -256,9 +258,7 @@ export class IGCSMPPacket extends IGCMADPacket {
 
   /** @internal */
   override template(opcode: number, global: boolean): Draft {
-    const isNew = this.draft.headers.size === 0;
-    const directed = isNew || this.read('MAD_MgmtClass') !== MgmtClass.lidRoutedSmp;
-    return templates.smpDraft(opcode, global, directed);
+    return templates.smpDraft(opcode, global, !this.draft.origin.isLidRouted);
   }
 
   /** @internal */
