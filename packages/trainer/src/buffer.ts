@@ -1,4 +1,5 @@
-import { bigIntIn, hexOf, integer, toBytes } from './conversions.js';
+import { hexOf } from './bytes.js';
+import { bigIntIn, integer, toBytes } from './conversions.js';
 import { Deletable } from './deletable.js';
 import { fail } from './error.js';
 import { PRBS_ALL_ONES, prbs } from './prbs.js';
@@ -101,6 +102,7 @@ export class IGCBuffer extends Deletable {
     this.#size = size;
   }
 
+  /** Its size, and its first 64 bytes in hex. */
   override Print(): string {
     const isLong = this.#size > 8 * PRINTED_BYTES;
     const shown = hexOf(this.PeekData(0, isLong ? PRINTED_BYTES : undefined));

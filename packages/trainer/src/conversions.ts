@@ -3,12 +3,12 @@ import { Opcode } from '@ibkit/packet';
 import * as constants from './constants.js';
 import { fail, quote } from './error.js';
 
-const NAMED = new Map<string, number>([
-  ...Object.values(constants).flatMap((group) => Object.entries(group)),
-  ...Object.entries(Opcode),
-  ['true', 1],
-  ['false', 0],
-]);
+/** Every constant that a script can give by name. */
+export const CONSTANTS: readonly [string, number][] = [...Object.values(constants), Opcode].flatMap(
+  (group) => Object.entries<number>(group),
+);
+
+const NAMED = new Map([...CONSTANTS, ['true', 1], ['false', 0]]);
 
 // A leading zero means octal in Tcl and nothing in JavaScript, so it is refused.
 const INTEGER = /^([+-]?)(0+|[1-9]\d{0,79}|0x[\da-f]{1,80}|0o[0-7]{1,80}|0b[01]{1,256})$/i;
@@ -32,7 +32,8 @@ export function toBigInt(what: string, value: unknown): bigint {
   // Tcl's arithmetic gives 5.0, and its scripts say 1e6.
   const parsed = parseInteger(text) ?? parseReal(text);
   if (typeof parsed === 'bigint' || Number.isSafeInteger(parsed)) return BigInt(parsed!);
-  if (/^[a-z]\w*$/i.test(text)) fail('E_TYPE', `${what}: ${quote(text)} is neither a number nor a constant`);
+  if (/^[a-z]\w*$/i.test(text))
+    fail('E_TYPE', `${what}: ${quote(text)} is neither a number nor a constant`);
   const hint = /^0\d+$/.test(text) ? '; leave out the leading zero' : '';
   return fail('E_TYPE', `${what}: expected a whole number, not ${quote(value)}${hint}`);
 }
@@ -77,16 +78,4 @@ export function toList(what: string, value: unknown, most: number): readonly unk
   if (!Array.isArray(list)) fail('E_TYPE', `${what}: expected a list, not ${quote(value)}`);
   if (list.length > most) fail('E_RANGE', `${what}: ${list.length} entries, but ${most} fit`);
   return list;
-}
-
-export function hexOf(bytes: Uint8Array): string {
-  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('');
-}
-
-export const bigEndian = (bytes: Uint8Array): bigint => BigInt(`0x0${hexOf(bytes)}`);
-
-export function bytesOf(value: bigint, length: number): Uint8Array {
-  return Uint8Array.from({ length }, (_, i) =>
-    Number((value >> BigInt(8 * (length - 1 - i))) & 0xffn),
-  );
 }

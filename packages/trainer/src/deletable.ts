@@ -20,6 +20,7 @@ export abstract class Deletable {
     }
   }
 
+  /** The same as `Print`. */
   toString(): string {
     return this.Print();
   }

@@ -3,6 +3,7 @@ import { EErrtype } from './constants.js';
 
 /** What every call throws when it fails. The message is one line, safe to print. */
 export class IGCError extends Error {
+  /** What a stack trace calls it. */
   override readonly name = 'IGCError';
   #code: number;
 
@@ -28,6 +29,7 @@ export class IGCError extends Error {
     return this.message ? `${errorName(this.#code)}: ${this.message}` : errorName(this.#code);
   }
 
+  /** The same as `Print`. */
   override toString(): string {
     return this.Print();
   }

@@ -54,7 +54,7 @@ export type {
 export type { PropertiesOf } from './properties/layout-properties.js';
 export type { Settable } from './properties/object.js';
 export { IGCObject } from './properties/object.js';
-export { SPELLINGS } from './properties/spellings.js';
+export type { SPELLINGS } from './properties/spellings.js';
 export type {
   LinkPacketProperties,
   PerformanceProperties,

@@ -120,6 +120,7 @@ export const PROTOCOL = new Numbers<ProtocolProperties>({
 
 /** The state of the link, the transmitter and the receiver. */
 export class IGCStatus extends IGCObject {
+  /** For the types of `Get` and `Set` only; never present at run time. */
   declare readonly properties: StatusProperties;
   /** @internal */
   values = STATUS.defaults();
@@ -132,6 +133,7 @@ export class IGCStatus extends IGCObject {
 
 /** What one performance counter measured. */
 export class IGCPerformance extends IGCObject {
+  /** For the types of `Get` and `Set` only; never present at run time. */
   declare readonly properties: PerformanceProperties;
   /** @internal */
   values = PERFORMANCE.defaults();
@@ -144,6 +146,7 @@ export class IGCPerformance extends IGCObject {
 
 /** The link packets recorded for one lane. */
 export class IGCLinkPacketStatus extends IGCObject {
+  /** For the types of `Get` and `Set` only; never present at run time. */
   declare readonly properties: LinkPacketProperties;
   /** @internal */
   values = LINK_PACKETS.defaults();
@@ -156,6 +159,7 @@ export class IGCLinkPacketStatus extends IGCObject {
 
 /** The link packet timeouts seen while recording. */
 export class IGCProtocolObserver extends IGCObject {
+  /** For the types of `Get` and `Set` only; never present at run time. */
   declare readonly properties: ProtocolProperties;
   /** @internal */
   values = PROTOCOL.defaults();

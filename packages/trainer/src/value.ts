@@ -1,5 +1,6 @@
 import { printable } from '@ibkit/codec';
-import { hexOf, integer, parseInteger, toBigInt, toBytes } from './conversions.js';
+import { hexOf } from './bytes.js';
+import { integer, parseInteger, toBigInt, toBytes } from './conversions.js';
 import { Deletable, instance } from './deletable.js';
 import { fail, quote } from './error.js';
 
@@ -50,10 +51,12 @@ export class IGCVal extends Deletable {
     return Math.sign(Number(this.ToBigInt() - toBigInt('other', unbox(other))));
   }
 
+  /** Bytes and wide integers are in hex. */
   override Print(): string {
     return formatValue(this.#value);
   }
 
+  /** The plain value. */
   override valueOf(): PropertyValue {
     return this.#value;
   }

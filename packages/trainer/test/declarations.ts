@@ -59,6 +59,14 @@ export const DECLARED = [...found.values()]
   .filter(({ name }) => name.startsWith('IGC') || name === 'Deletable')
   .map(whole);
 
+/** Whether a class has a method of this name from one that it extends. */
+export function inherits({ base }, method) {
+  const parent = found.get(base);
+  return (
+    !!parent && (parent.methods.some(({ name }) => name === method) || inherits(parent, method))
+  );
+}
+
 export const PROPERTY_DOCS = new Map(
   sources.flatMap((text) => Array.from(text.matchAll(PROPERTY), ([, doc, name]) => [name, doc])),
 );

@@ -1,7 +1,7 @@
 // Writes the reference page from the classes' declarations and their live property tables.
 import { Bench, IGCIBAPacket, IGCObject, IGCVal, Opcode } from '@ibkit/trainer';
 import * as constants from '../dist/constants.js';
-import { CONSTANT_DOCS, constructorOf, DECLARED, PROPERTY_DOCS } from './declarations.ts';
+import { CONSTANT_DOCS, constructorOf, DECLARED, inherits, PROPERTY_DOCS } from './declarations.ts';
 import { MANUAL, MANUAL_CONSTANTS } from './manual.ts';
 import { EXPORTS } from './rig.ts';
 
@@ -68,7 +68,11 @@ function ownProperties({ name, base }) {
 
 function ownMethods(declared) {
   const made = constructorOf(declared);
-  const described = declared.methods.filter(({ name, doc }) => name !== 'constructor' && doc);
+  const described = declared.methods.filter(
+    ({ name }) =>
+      name !== 'constructor' &&
+      (!inherits(declared, name) || MANUAL.get(declared.name)?.includes(name)),
+  );
   const isListed = made && (made.doc || MANUAL.get(declared.name)?.includes('new'));
   return [...(isListed ? [{ ...made, name: 'new' }] : []), ...described].map((method) => {
     const { name, isStatic, parameters, returns, doc } = method;

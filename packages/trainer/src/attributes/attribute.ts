@@ -37,6 +37,7 @@ const tables = new Map<Layout, Table<Uint8Array>>();
 
 /** An attribute of a MAD, apart from any packet. */
 export abstract class IGCMADAttribute extends IGCObject {
+  /** For the types of `Get` and `Set` only; never present at run time. */
   declare readonly properties: AttributeProperties;
   readonly #id: number;
   readonly #mgmtClass: number | undefined;

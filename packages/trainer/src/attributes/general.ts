@@ -16,6 +16,7 @@ import {
 
 /** What the agent of a packet's class can do. */
 export class IGCMADAttrClassPortInfo extends IGCMADAttribute {
+  /** For the types of `Get` and `Set` only; never present at run time. */
   declare readonly properties: AttributeProperties & FieldsOf<typeof ClassPortInfo>;
 
   constructor() {
@@ -26,6 +27,7 @@ export class IGCMADAttrClassPortInfo extends IGCMADAttribute {
 
 /** A trap or a report, in a packet of any class. An SMP has no room for `IssuerGID`. */
 export class IGCMADAttrNotice extends IGCMADAttribute {
+  /** For the types of `Get` and `Set` only; never present at run time. */
   declare readonly properties: AttributeProperties & FieldsOf<typeof GenericNotice>;
 
   constructor() {
@@ -36,6 +38,7 @@ export class IGCMADAttrNotice extends IGCMADAttribute {
 
 /** A subscription to notices, in a packet of any class. */
 export class IGCMADAttrInformInfo extends IGCMADAttribute {
+  /** For the types of `Get` and `Set` only; never present at run time. */
   declare readonly properties: AttributeProperties & FieldsOf<typeof InformInfo>;
 
   constructor() {
@@ -46,6 +49,7 @@ export class IGCMADAttrInformInfo extends IGCMADAttribute {
 
 /** A port's errors and traffic. */
 export class IGCPortCounters extends IGCPerfMgtAttribute {
+  /** For the types of `Get` and `Set` only; never present at run time. */
   declare readonly properties: AttributeProperties & FieldsOf<typeof PortCounters>;
 
   constructor() {
@@ -56,6 +60,7 @@ export class IGCPortCounters extends IGCPerfMgtAttribute {
 
 /** The same in 64 bits. */
 export class IGCPortCountersExtended extends IGCPerfMgtAttribute {
+  /** For the types of `Get` and `Set` only; never present at run time. */
   declare readonly properties: AttributeProperties & FieldsOf<typeof PortCountersExtended>;
 
   constructor() {

@@ -15,10 +15,14 @@ import {
 import { setAll } from '../properties/object.js';
 import { type AttributeProperties, type FieldsOf, IGCSubnMgmtAttribute } from './attribute.js';
 
+/** Values of NodeInfo's `Type`. */
+export const NODE_TYPES = { adapter: 1, switch: 2 } as const;
+
 export const EXERCISER_IDS = { DeviceID: 0x2953, VendorID: 0x15bc } as const;
 
 /** A node's identity. It starts out with the exerciser's. */
 export class IGCNodeInfo extends IGCSubnMgmtAttribute {
+  /** For the types of `Get` and `Set` only; never present at run time. */
   declare readonly properties: AttributeProperties & FieldsOf<typeof NodeInfo>;
 
   constructor() {
@@ -31,6 +35,7 @@ export class IGCNodeInfo extends IGCSubnMgmtAttribute {
 
 /** A node's name. */
 export class IGCNodeDescription extends IGCSubnMgmtAttribute {
+  /** For the types of `Get` and `Set` only; never present at run time. */
   declare readonly properties: AttributeProperties & FieldsOf<typeof NodeDescription>;
 
   constructor() {
@@ -41,6 +46,7 @@ export class IGCNodeDescription extends IGCSubnMgmtAttribute {
 
 /** A port's address, state and link. */
 export class IGCPortInfo extends IGCSubnMgmtAttribute {
+  /** For the types of `Get` and `Set` only; never present at run time. */
   declare readonly properties: AttributeProperties & FieldsOf<typeof PortInfo>;
 
   constructor() {
@@ -51,6 +57,7 @@ export class IGCPortInfo extends IGCSubnMgmtAttribute {
 
 /** A block of a port's GUIDs. */
 export class IGCGUIDInfo extends IGCSubnMgmtAttribute {
+  /** For the types of `Get` and `Set` only; never present at run time. */
   declare readonly properties: AttributeProperties & FieldsOf<typeof GuidInfo>;
 
   constructor() {
@@ -61,6 +68,7 @@ export class IGCGUIDInfo extends IGCSubnMgmtAttribute {
 
 /** A switch's table sizes and settings. */
 export class IGCSwitchInfo extends IGCSubnMgmtAttribute {
+  /** For the types of `Get` and `Set` only; never present at run time. */
   declare readonly properties: AttributeProperties & FieldsOf<typeof SwitchInfo>;
 
   constructor() {
@@ -71,6 +79,7 @@ export class IGCSwitchInfo extends IGCSubnMgmtAttribute {
 
 /** A block of partition keys. */
 export class IGCPKeyTable extends IGCSubnMgmtAttribute {
+  /** For the types of `Get` and `Set` only; never present at run time. */
   declare readonly properties: AttributeProperties & FieldsOf<typeof PKeyTable>;
 
   constructor() {
@@ -81,6 +90,7 @@ export class IGCPKeyTable extends IGCSubnMgmtAttribute {
 
 /** The lane of each service level. */
 export class IGCSLtoVLMappingTable extends IGCSubnMgmtAttribute {
+  /** For the types of `Get` and `Set` only; never present at run time. */
   declare readonly properties: AttributeProperties & FieldsOf<typeof SlToVlMappingTable>;
 
   constructor() {
@@ -91,6 +101,7 @@ export class IGCSLtoVLMappingTable extends IGCSubnMgmtAttribute {
 
 /** The lanes' turns to send. */
 export class IGCVLArbitrationTable extends IGCSubnMgmtAttribute {
+  /** For the types of `Get` and `Set` only; never present at run time. */
   declare readonly properties: AttributeProperties & FieldsOf<typeof VlArbitrationTable>;
 
   constructor() {
@@ -101,6 +112,7 @@ export class IGCVLArbitrationTable extends IGCSubnMgmtAttribute {
 
 /** A block of a switch's routes. */
 export class IGCLinearForwardingTable extends IGCSubnMgmtAttribute {
+  /** For the types of `Get` and `Set` only; never present at run time. */
   declare readonly properties: AttributeProperties & FieldsOf<typeof LinearForwardingTable>;
 
   constructor() {
@@ -111,6 +123,7 @@ export class IGCLinearForwardingTable extends IGCSubnMgmtAttribute {
 
 /** A block of a switch's multicast routes. */
 export class IGCMulticastForwardingTable extends IGCSubnMgmtAttribute {
+  /** For the types of `Get` and `Set` only; never present at run time. */
   declare readonly properties: AttributeProperties & FieldsOf<typeof MulticastForwardingTable>;
 
   constructor() {
@@ -121,6 +134,7 @@ export class IGCMulticastForwardingTable extends IGCSubnMgmtAttribute {
 
 /** A subnet manager's identity and state. */
 export class IGCSMInfo extends IGCSubnMgmtAttribute {
+  /** For the types of `Get` and `Set` only; never present at run time. */
   declare readonly properties: AttributeProperties & FieldsOf<typeof SmInfo>;
 
   constructor() {

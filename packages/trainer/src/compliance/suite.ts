@@ -1,3 +1,4 @@
+import { NODE_TYPES } from '../attributes/subnet.js';
 import { Deletable, instance } from '../deletable.js';
 import { fail, IGCError, quote } from '../error.js';
 import { IGCGenerator } from '../generator/generator.js';
@@ -7,13 +8,14 @@ import { TRANSPORT_TESTS } from './transport-tests.js';
 import { type ComplianceTest, type ConnectResponder, Noncompliance } from './trial.js';
 
 const TESTS = [...LINK_TESTS, ...TRANSPORT_TESTS];
-const ADAPTER_TYPE = 1;
 
 /** The outcome of one compliance test. In Tcl it is a dict. */
 export interface ComplianceResult {
+  /** As `Run` takes it. */
   readonly name: string;
   /** What a device that passes does. */
   readonly title: string;
+  /** A test is skipped if it is for another kind of device, or has no way to connect. */
   readonly verdict: 'pass' | 'fail' | 'skip';
   /** Why it failed or was skipped; otherwise empty. */
   readonly reason: string;
@@ -63,7 +65,7 @@ export class IGCCompliance extends Deletable {
     const trial = { generator, peer: new Peer(generator), connect: this.#connect! };
     if (!standsAlone) {
       sanityCheck(trial);
-      const isAdapter = trial.peer.nodeInfo().Get('Type') === ADAPTER_TYPE;
+      const isAdapter = trial.peer.nodeInfo().Get('Type') === NODE_TYPES.adapter;
       if (on === 'switch' && isAdapter) return 'it is for switches and routers';
       if ((on === 'adapter' || on === 'responder') && !isAdapter)
         return 'it is for channel adapters';

@@ -3,9 +3,11 @@ import type { Peer } from '../generator/peer.js';
 
 /** A queue pair of the device under test, and memory that the exerciser may write and read there. */
 export interface Responder {
+  /** The queue pair's number. */
   readonly qpn: number;
   /** Of at least 64 bytes. */
   readonly address: bigint;
+  /** The memory's remote key. */
   readonly rKey: number;
 }
 

@@ -1,7 +1,7 @@
 import type { Timer } from '@ibkit/fabric';
 import { FlowControl, hasValidLpcrc, MANAGEMENT_VL } from '@ibkit/packet';
+import { bigEndian } from '../bytes.js';
 import { NotifyEvent } from '../constants.js';
-import { bigEndian } from '../conversions.js';
 import {
   LINK_PACKETS,
   type LinkPacketProperties,

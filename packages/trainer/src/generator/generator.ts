@@ -1,4 +1,4 @@
-import { MadStatus, Method } from '@ibkit/mad';
+import { Method } from '@ibkit/mad';
 import { buildFlowControl, FlowControl, hasValidLpcrc, MAX_UNICAST_LID } from '@ibkit/packet';
 import { IGCSubnMgmtAttribute } from '../attributes/attribute.js';
 import { IGCPortInfo } from '../attributes/subnet.js';
@@ -6,10 +6,10 @@ import { LinkState, TrainingState } from '../constants.js';
 import { integer, toBytes } from '../conversions.js';
 import { instance } from '../deletable.js';
 import { fail } from '../error.js';
-import { setAll } from '../properties/object.js';
 import { IGCLinkPacketStatus, IGCProtocolObserver, PROTOCOL } from '../readings.js';
-import { Peer, smpOf } from './peer.js';
+import { Peer } from './peer.js';
 import { dataLane, GeneratorReceiving } from './receiving.js';
+import { changePortInfo, smpOf, takeAnswer } from './smps.js';
 
 const LONGEST_LINK_PACKET = 64;
 
@@ -144,21 +144,14 @@ export class IGCGenerator extends GeneratorReceiving {
       false,
     );
     smp.SetPayload(this.exerciser.context.probe.askAgent(smp.GetPayload()));
-    const status = smp.Get('MAD_Status');
-    if (status !== MadStatus.ok) {
-      fail(
-        'E_STATE',
-        `the exerciser's agent refused this ${attribute.constructor.name} with status 0x${status.toString(16)}`,
-      );
-    }
-    attribute.FromPacket(smp);
+    takeAnswer(attribute, smp, `the exerciser's agent refused this ${attribute.constructor.name}`);
     this.exerciser.transmitter.pump();
   }
 
   #setOwnPort(changes: Record<string, number>): void {
     const info = new IGCPortInfo();
     this.GetSubnMgmtAttribute(info);
-    setAll(info, { PortState: 0, PortPhysicalState: 0, ...changes });
+    changePortInfo(info, changes);
     this.SetSubnMgmtAttribute(info);
   }
 }

@@ -32,6 +32,7 @@ export class IGCGeneratorInfo extends Deletable {
     return this.#isBusy;
   }
 
+  /** Its port number and serial, and whether it was busy. */
   override Print(): string {
     return `exerciser ${this.#port}, serial ${this.#serial}${this.#isBusy ? ', busy' : ''}`;
   }
@@ -65,6 +66,7 @@ export class IGCGeneratorList extends Deletable {
     return new IGCGeneratorInfo(this.#bench, port, this.#busy[port]);
   }
 
+  /** A line for each. */
   override Print(): string {
     return this.#busy.map((_, port) => this.Get(port)).join('\n');
   }

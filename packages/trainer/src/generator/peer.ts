@@ -6,25 +6,13 @@ import {
   IGCNodeInfo,
   IGCPortInfo,
   IGCSwitchInfo,
+  NODE_TYPES,
 } from '../attributes/subnet.js';
 import { fail } from '../error.js';
 import { IGCSMPPacket } from '../packets/packets.js';
 import { setAll } from '../properties/object.js';
 import type { GeneratorSending } from './sending.js';
-
-export const SWITCH_TYPE = 2;
-
-export function smpOf(
-  attribute: IGCSubnMgmtAttribute,
-  method: number = Method.get,
-  modifier = 0,
-  directed = true,
-): IGCSMPPacket {
-  const smp = new IGCSMPPacket(directed);
-  setAll(smp, { MAD_Method: method, MAD_AttributeModifier: modifier });
-  attribute.ToPacket(smp);
-  return smp;
-}
+import { changePortInfo, smpOf, takeAnswer } from './smps.js';
 
 export class Peer {
   constructor(private readonly generator: GeneratorSending) {}
@@ -37,10 +25,7 @@ export class Peer {
     const response = this.generator.MADRequest(smpOf(attribute, method, modifier));
     if (!(response instanceof IGCSMPPacket))
       fail('E_NORESPONSE', `the peer did not answer ${what}`);
-    const status = response.Get('SMP_Status');
-    if (status !== 0)
-      fail('E_STATE', `the peer refused ${what} with status 0x${status.toString(16)}`);
-    attribute.FromPacket(response);
+    takeAnswer(attribute, response, `the peer refused ${what}`);
     return attribute;
   }
 
@@ -57,14 +42,14 @@ export class Peer {
     port: number = this.nodeInfo().Get('LocalPortNum'),
   ): void {
     const info = this.portInfo(port);
-    setAll(info, { PortState: 0, PortPhysicalState: 0, ...changes });
+    changePortInfo(info, changes);
     this.ask(info, Method.set, port);
   }
 
   /** A switch also gets routes to itself and to the exerciser. */
   assignLid(lid: number, exerciserLid: number): void {
     const node = this.nodeInfo();
-    const [isSwitch, port] = [node.Get('Type') === SWITCH_TYPE, node.Get('LocalPortNum')];
+    const [isSwitch, port] = [node.Get('Type') === NODE_TYPES.switch, node.Get('LocalPortNum')];
     this.setPortInfo({ LID: lid, LMC: 0 }, isSwitch ? 0 : port);
     if (!isSwitch) return;
     const info = this.ask(new IGCSwitchInfo());

@@ -14,6 +14,7 @@ import { IGCGeneratorInfo } from './list.js';
 
 /** The part of `IGCGenerator` that connects, waits, and calls a script back. */
 export abstract class GeneratorSession extends IGCObject {
+  /** For the types of `Get` and `Set` only; never present at run time. */
   declare readonly properties: GeneratorProperties;
   readonly #bench: Bench;
   readonly #settings = SETTINGS.defaults();
@@ -109,6 +110,7 @@ export abstract class GeneratorSession extends IGCObject {
     this.#callbacks.delete(instance('callback', callback, IGCCallBack));
   }
 
+  /** Disconnects it first. */
   override Delete(): void {
     this.Disconnect();
     super.Delete();

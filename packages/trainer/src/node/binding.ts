@@ -1,15 +1,13 @@
-import { Opcode } from '@ibkit/packet';
 import type { Bench } from '../bench.js';
 import { MAX_BUFFER_BYTES } from '../buffer.js';
-import type { Responder } from '../compliance/trial.js';
-import * as constants from '../constants.js';
-import { integer, parseInteger, parseReal, toBigInt, toBytes, toList } from '../conversions.js';
+import { CONSTANTS, parseInteger, parseReal, toBigInt, toBytes, toList } from '../conversions.js';
 import { Deletable, isDeleted } from '../deletable.js';
-import { errorName, fail, IGCError, quote } from '../error.js';
+import { errorName, fail, IGCError } from '../error.js';
 import { CLASSES, type Command, classCommands, type Parameter } from './commands.js';
 import { Handles } from './handles.js';
-import { type TclCommand, toBoolean } from './tcl-handlers.js';
+import type { TclCommand } from './tcl-handlers.js';
 import { TclGone, type TclProcess, type Words } from './tcl-process.js';
+import { toBoolean, toResponder } from './tcl-values.js';
 
 /** An error in a script's own command, on its way back to the script. */
 class TclError extends Error {
@@ -37,9 +35,8 @@ export class Binding {
 
   /** Ends only by throwing `TclGone`. */
   run(script: string, args: readonly string[]): void {
-    const named = [...Object.values(constants), Opcode].flatMap((group) => Object.entries(group));
     const commands = [...this.#commands.keys(), ...this.#extras.keys()];
-    this.tcl.send(commands, named.flat().map(String), script, args);
+    this.tcl.send(commands, CONSTANTS.flat().map(String), script, args);
     this.#serve();
   }
 
@@ -118,7 +115,7 @@ export class Binding {
       case 'TclCommand':
         return ((...values) => this.#call(word, values)) satisfies TclCommand;
       case 'ConnectResponder':
-        return (...values: number[]) => responderOf(this.#call(word, values));
+        return (...values: number[]) => toResponder(this.#call(word, values));
       default:
         return this.#objectOf(name, type, word);
     }
@@ -149,16 +146,4 @@ export class Binding {
       for (const object of lent) this.#handles.forget(object as object);
     }
   }
-}
-
-function responderOf(dict: string): Responder {
-  const words = dict.trim().split(/\s+/);
-  const field = (key: string): string =>
-    words.find((_, i) => i % 2 === 1 && words[i - 1] === key) ??
-    fail('E_TYPE', `connect: no ${key} in ${quote(dict)}`);
-  return {
-    qpn: integer('qpn', field('qpn'), 0, 0xffffff),
-    address: toBigInt('address', field('address')),
-    rKey: integer('rKey', field('rKey'), 0, 0xffffffff),
-  };
 }

@@ -1,7 +1,7 @@
 import { closeSync, openSync, readSync, writeFileSync } from 'node:fs';
-import { getSystemErrorMap } from 'node:util';
 import { MAX_BUFFER_BYTES, IGCBuffer as MemoryBuffer } from '../buffer.js';
-import { fail, quote } from '../error.js';
+import { fail } from '../error.js';
+import { naming } from './file-errors.js';
 
 const CHUNK_SIZE = 1 << 16;
 
@@ -34,17 +34,5 @@ function readPieces(path: string): Uint8Array[] {
     return pieces;
   } finally {
     closeSync(file);
-  }
-}
-
-/** Runs a file operation, and words its failure as `path: cause`. */
-export function naming<T>(path: string, operation: () => T): T {
-  if (typeof path !== 'string') fail('E_TYPE', `path: expected text, not ${quote(path)}`);
-  try {
-    return operation();
-  } catch (error) {
-    const reason = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1];
-    if (reason) fail('E_FILE', `${path}: ${reason}`);
-    throw error;
   }
 }

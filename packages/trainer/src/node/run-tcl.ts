@@ -3,7 +3,7 @@ import { Bench } from '../bench.js';
 import { instance } from '../deletable.js';
 import { fail } from '../error.js';
 import { Binding } from './binding.js';
-import { naming } from './file-buffer.js';
+import { naming } from './file-errors.js';
 import { TclGone, TclProcess } from './tcl-process.js';
 
 /** What `runTcl` takes. */

@@ -1,17 +1,10 @@
 import { parseInteger } from '../conversions.js';
-import { fail, quote } from '../error.js';
 import { IGCCallBack, IGCPacketHandler } from '../generator/handlers.js';
 import type { IGCPacket } from '../packets/packets.js';
+import { toBoolean } from './tcl-values.js';
 
 /** A Tcl command, or the first words of one. It runs at global level, with the values added. */
 export type TclCommand = (...values: unknown[]) => string;
-
-export function toBoolean(what: string, word: string): boolean {
-  if (/^(true|yes|on|false|no|off)$/i.test(word)) return /^(t|y|on)/i.test(word);
-  return (
-    (parseInteger(word) ?? fail('E_TYPE', `${what}: expected a boolean, not ${quote(word)}`)) !== 0n
-  );
-}
 
 /** Only in Tcl: a handler made of two commands. The packet's handle lasts for each call only. */
 export class IGCPacketHandlerTcl extends IGCPacketHandler {

@@ -6,7 +6,7 @@ import { constants, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { fail } from '../error.js';
-import { naming } from './file-buffer.js';
+import { naming } from './file-errors.js';
 
 const BINDING = fileURLToPath(new URL('../../tcl/binding.tcl', import.meta.url));
 const NEWLINE = 0x0a;

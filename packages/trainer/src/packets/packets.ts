@@ -26,6 +26,7 @@ const FEWEST_WORDS = 3;
 
 /** What all packets share. One can be sent many times, by any generator. */
 export abstract class IGCPacket extends IGCObject {
+  /** For the types of `Get` and `Set` only; never present at run time. */
   declare readonly properties: PacketProperties;
   /** @internal */
   draft: Draft = new Draft([]);
@@ -95,6 +96,7 @@ export abstract class IGCPacket extends IGCObject {
     return bytes.length < Vcrc.size ? 0 : Vcrc.get.value(bytes, bytes.length - Vcrc.size);
   }
 
+  /** Puts one property back to the default, or the whole packet as it was after `Init`. */
   override Default(name?: keyof this['properties'] & string): void {
     if (name === undefined) this.draft = this.pristine().draft;
     else super.Default(name);
@@ -138,6 +140,7 @@ export abstract class IGCPacket extends IGCObject {
 
 /** A packet with transport headers. */
 export class IGCIBAPacket extends IGCPacket {
+  /** For the types of `Get` and `Set` only; never present at run time. */
   declare readonly properties: TransportProperties;
 
   /** With an opcode, it calls `Init`. */
@@ -151,6 +154,7 @@ export class IGCIBAPacket extends IGCPacket {
     this.draft = this.template(integer('opcode', opcode, 0, 0xff), Boolean(global));
   }
 
+  /** `PACKET_IBA`. */
   GetType(): number {
     return PacketType.PACKET_IBA;
   }
@@ -176,10 +180,12 @@ export class IGCIBAPacket extends IGCPacket {
 
 /** A packet with a raw header, no transport and no ICRC. Ports discard one under 22 bytes long. */
 export class IGCRawPacket extends IGCPacket {
+  /** For the types of `Get` and `Set` only; never present at run time. */
   declare readonly properties: PacketProperties & PropertiesOf<typeof Rwh, 'RWH_'>;
   /** @internal */
   override draft: Draft = templates.rawDraft();
 
+  /** `PACKET_RAW`. */
   GetType(): number {
     return PacketType.PACKET_RAW;
   }
@@ -187,10 +193,12 @@ export class IGCRawPacket extends IGCPacket {
 
 /** A packet with an IPv6 header and no transport. It has no ICRC. */
 export class IGCRawIPPacket extends IGCPacket {
+  /** For the types of `Get` and `Set` only; never present at run time. */
   declare readonly properties: PacketProperties & PropertiesOf<typeof Ipv6, 'IPv6_'>;
   /** @internal */
   override draft: Draft = templates.rawIpDraft();
 
+  /** `PACKET_RAWIP`. */
   GetType(): number {
     return PacketType.PACKET_RAWIP;
   }
@@ -198,6 +206,7 @@ export class IGCRawIPPacket extends IGCPacket {
 
 /** A datagram whose payload is a MAD. */
 export class IGCMADPacket extends IGCIBAPacket {
+  /** For the types of `Get` and `Set` only; never present at run time. */
   declare readonly properties: MadProperties;
 
   /** A performance management Get from QP 1 to QP 1, with a GRH if `global`. */
@@ -205,6 +214,7 @@ export class IGCMADPacket extends IGCIBAPacket {
     super(templates.MAD_OPCODE, global);
   }
 
+  /** `PACKET_MAD`. */
   override GetType(): number {
     return PacketType.PACKET_MAD;
   }
@@ -232,6 +242,7 @@ export class IGCMADPacket extends IGCIBAPacket {
 
 /** A subnet management packet. */
 export class IGCSMPPacket extends IGCMADPacket {
+  /** For the types of `Get` and `Set` only; never present at run time. */
   declare readonly properties: SmpProperties;
 
   /** A Get on VL 15: by directed route to the port at the other end of the cable, or else by LID. */
@@ -252,6 +263,7 @@ export class IGCSMPPacket extends IGCMADPacket {
     });
   }
 
+  /** `PACKET_SMP`. */
   override GetType(): number {
     return PacketType.PACKET_SMP;
   }

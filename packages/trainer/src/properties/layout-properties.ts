@@ -1,6 +1,7 @@
 import { CodecError, type Field, type Layout } from '@ibkit/codec';
 import { AddressError, parseGid } from '@ibkit/packet';
-import { bigEndian, bigIntIn, bytesOf, toBytes, toList } from '../conversions.js';
+import { bigEndian, bytesOf } from '../bytes.js';
+import { bigIntIn, toBytes, toList } from '../conversions.js';
 import { fail, quote } from '../error.js';
 import type { Property, Table } from './property.js';
 import { SPELLINGS } from './spellings.js';

@@ -14,7 +14,7 @@ export type Settable<T> =
 
 /** An object with properties, which are known by name. */
 export abstract class IGCObject extends Deletable {
-  /** Carries the names and types of the properties; never present at run time. */
+  /** For the types of `Get` and `Set` only; never present at run time. */
   declare readonly properties: object;
 
   /** @internal */
@@ -63,6 +63,7 @@ export abstract class IGCObject extends Deletable {
     return this.sections().flatMap(({ table }) => [...table.keys()]);
   }
 
+  /** Its class, and a line for each property. */
   override Print(): string {
     const names = this.Names();
     const width = Math.max(...names.map(({ length }) => length));

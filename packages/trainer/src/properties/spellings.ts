@@ -1,6 +1,7 @@
 /**
  * A layout's field is a property under its header's prefix and its own name, capitalised. These are
- * the exceptions, which the manual or the specification spells otherwise.
+ * the exceptions, which the manual or the specification spells otherwise. The package
+ * exports only their type, from which the properties' types are worked out.
  */
 export const SPELLINGS = {
   LRH_Vl: 'LRH_VL',

@@ -1,0 +1,23 @@
+// Reads the words of a Tcl script that only Tcl spells so.
+import type { Responder } from '../compliance/trial.js';
+import { integer, parseInteger, toBigInt } from '../conversions.js';
+import { fail, quote } from '../error.js';
+
+export function toBoolean(what: string, word: string): boolean {
+  if (/^(true|yes|on|false|no|off)$/i.test(word)) return /^(t|y|on)/i.test(word);
+  return (
+    (parseInteger(word) ?? fail('E_TYPE', `${what}: expected a boolean, not ${quote(word)}`)) !== 0n
+  );
+}
+
+export function toResponder(dict: string): Responder {
+  const words = dict.trim().split(/\s+/);
+  const field = (key: string): string =>
+    words.find((_, i) => i % 2 === 1 && words[i - 1] === key) ??
+    fail('E_TYPE', `connect: no ${key} in ${quote(dict)}`);
+  return {
+    qpn: integer('qpn', field('qpn'), 0, 0xffffff),
+    address: toBigInt('address', field('address')),
+    rKey: integer('rKey', field('rKey'), 0, 0xffffffff),
+  };
+}
