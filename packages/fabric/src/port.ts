@@ -22,7 +22,7 @@ import {
   P_KEY_CAP,
   POWER_ON_SETTINGS,
   type PortDefects,
-  type PortSettings,
+  PortSettings,
 } from './ports/settings.js';
 import type { PortAddress } from './topology/topology.js';
 
@@ -251,7 +251,8 @@ export class Port {
     for (const name in changes) {
       if (changes[name as keyof PortSettings] === this.settings[name as keyof PortSettings])
         continue;
-      this.settings = { ...this.settings, ...changes };
+      if (this.settings === POWER_ON_SETTINGS) this.settings = new PortSettings();
+      Object.assign(this.settings, changes);
       return true;
     }
     return false;

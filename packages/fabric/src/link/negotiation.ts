@@ -24,11 +24,12 @@ export interface SupportedRates extends RateMasks {
   readonly capabilities: readonly [mask: number, mask2: number];
 }
 
-const supportedByRate = new WeakMap<LinkRate, SupportedRates>();
+/** By speed, then width. */
+const supportedByRate = new Map<LinkSpeed, SupportedRates[]>();
 
 /** A port that is built for `rate` can also run slower, and narrower. */
 export function supportedMasks(rate: LinkRate): SupportedRates {
-  const known = supportedByRate.get(rate);
+  const known = supportedByRate.get(rate.speed)?.[rate.width];
   if (known) return known;
   const masks = { width: 0, speed: 0, extended: 0, extended2: 0, fdr10: 0 };
   for (const speed of SPEEDS.keys()) {
@@ -42,8 +43,10 @@ export function supportedMasks(rate: LinkRate): SupportedRates {
     if (width === rate.width || (width < rate.width && (width !== 2 || hasTwoLanes)))
       masks.width |= bit;
   }
-  const supported = { ...masks, capabilities: rateCapabilities(masks) };
-  supportedByRate.set(rate, supported);
+  const supported = Object.assign(masks, { capabilities: rateCapabilities(masks) });
+  const byWidth = supportedByRate.get(rate.speed) ?? [];
+  byWidth[rate.width] = supported;
+  supportedByRate.set(rate.speed, byWidth);
   return supported;
 }
 

@@ -58,22 +58,24 @@ function describe(port: Port, request: AttributeRequest): Input<typeof PortInfo>
   };
   describeRates(port, info);
   if (port.endPort !== port) return info;
-  return Object.assign(info, capabilityMasks(port), {
-    gidPrefix: port.gidPrefix,
-    lid: port.lid,
-    lmc: port.lmc,
-    masterSmLid: port.smLid,
-    masterSmSl: port.smSl,
-    guidCap: GUID_CAP,
-    mKey: request.trusted ? settings.mKey : 0n,
-    mKeyLeasePeriod: settings.mKeyLeasePeriod,
-    mKeyProtectBits: settings.mKeyProtectBits,
-    mKeyViolations: settings.mKeyViolations,
-    pKeyViolations: settings.pKeyViolations,
-    qKeyViolations: settings.qKeyViolations,
-    subnetTimeout: settings.subnetTimeout,
-    respTimeValue: RESPONSE_TIME,
-  });
+  const masks = capabilityMasks(port);
+  info.capabilityMask = masks.capabilityMask;
+  info.capabilityMask2 = masks.capabilityMask2;
+  info.gidPrefix = port.gidPrefix;
+  info.lid = port.lid;
+  info.lmc = port.lmc;
+  info.masterSmLid = port.smLid;
+  info.masterSmSl = port.smSl;
+  info.guidCap = GUID_CAP;
+  info.mKey = request.trusted ? settings.mKey : 0n;
+  info.mKeyLeasePeriod = settings.mKeyLeasePeriod;
+  info.mKeyProtectBits = settings.mKeyProtectBits;
+  info.mKeyViolations = settings.mKeyViolations;
+  info.pKeyViolations = settings.pKeyViolations;
+  info.qKeyViolations = settings.qKeyViolations;
+  info.subnetTimeout = settings.subnetTimeout;
+  info.respTimeValue = RESPONSE_TIME;
+  return info;
 }
 
 export const mlnxExtPortInfo: Attribute = {

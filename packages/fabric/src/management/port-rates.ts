@@ -27,7 +27,10 @@ export function describeRates(port: Port, info: Input<typeof PortInfo>): void {
   info.linkSpeedSupported = supported.speed;
   info.linkSpeedExtSupported = supported.extended;
   info.linkSpeedExtSupported2 = supported.extended2;
-  for (const { mask, field } of ENABLING) info[field] = enabled[mask];
+  info.linkWidthEnabled = enabled.width;
+  info.linkSpeedEnabled = enabled.speed;
+  info.linkSpeedExtEnabled = enabled.extended;
+  info.linkSpeedExtEnabled2 = enabled.extended2;
 }
 
 /** What a Set asks to enable; `undefined` if a field names nothing that the port supports. */

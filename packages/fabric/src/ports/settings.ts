@@ -14,56 +14,43 @@ export const vlCode = (dataVls: number): number => Math.log2(dataVls) + 1;
 
 export const LINK_LOCAL_PREFIX = 0xfe80_0000_0000_0000n;
 
-/** The fields of PortInfo that a port keeps just as they are set, with their first values. */
-const KEPT_FIELDS = {
-  vlHighLimit: 0,
-  vlStallCount: 0,
-  hoqLife: 31,
-  localPhyErrors: 8,
-  overrunErrors: 8,
-  partitionEnforcementInbound: false,
-  partitionEnforcementOutbound: false,
-  filterRawInbound: false,
-  filterRawOutbound: false,
-  mKey: 0n,
-  mKeyLeasePeriod: 0,
-  mKeyProtectBits: 0,
-  mKeyViolations: 0,
-  pKeyViolations: 0,
-  qKeyViolations: 0,
-  subnetTimeout: 12,
-};
+const FIRST_P_KEYS = Object.freeze([DEFAULT_P_KEY]);
+const NO_GUIDS: readonly bigint[] = [];
 
-/** What management has set at a port. */
-export type PortSettings = Readonly<
-  typeof KEPT_FIELDS & {
-    linkDownDefaultState: 'sleep' | 'polling';
-    /** When the M_Key's protection lapses, unless the right key is seen first. */
-    leaseEndNs: number;
-    /** The bits of the capability mask that software on the node has set. */
-    capabilities: number;
-    pKeys: readonly number[];
-    /** The GUIDs after the port's own. */
-    aliasGuids: readonly bigint[];
-    /** By the number of a switch's input port; an end node has only table 0. */
-    slToVl: readonly (readonly number[] | undefined)[] | undefined;
-    arbitration: ArbitrationTables | undefined;
-    /** Everything that is supported, unless given. */
-    enabledRates: RateMasks | undefined;
-  }
->;
+/** What management has set at a port. It is a class so that every port's has the same shape. */
+export class PortSettings {
+  readonly vlHighLimit: number = 0;
+  readonly vlStallCount: number = 0;
+  readonly hoqLife: number = 31;
+  readonly localPhyErrors: number = 8;
+  readonly overrunErrors: number = 8;
+  readonly partitionEnforcementInbound: boolean = false;
+  readonly partitionEnforcementOutbound: boolean = false;
+  readonly filterRawInbound: boolean = false;
+  readonly filterRawOutbound: boolean = false;
+  readonly mKey: bigint = 0n;
+  readonly mKeyLeasePeriod: number = 0;
+  readonly mKeyProtectBits: number = 0;
+  readonly mKeyViolations: number = 0;
+  readonly pKeyViolations: number = 0;
+  readonly qKeyViolations: number = 0;
+  readonly subnetTimeout: number = 12;
+  readonly linkDownDefaultState: 'sleep' | 'polling' = 'polling';
+  /** When the M_Key's protection lapses, unless the right key is seen first. */
+  readonly leaseEndNs: number = Infinity;
+  /** The bits of the capability mask that software on the node has set. */
+  readonly capabilities: number = 0;
+  readonly pKeys: readonly number[] = FIRST_P_KEYS;
+  /** The GUIDs after the port's own. */
+  readonly aliasGuids: readonly bigint[] = NO_GUIDS;
+  /** By the number of a switch's input port; an end node has only table 0. */
+  readonly slToVl: readonly (readonly number[] | undefined)[] | undefined = undefined;
+  readonly arbitration: ArbitrationTables | undefined = undefined;
+  /** Everything that is supported, unless given. */
+  readonly enabledRates: RateMasks | undefined = undefined;
+}
 
-export const POWER_ON_SETTINGS: PortSettings = {
-  ...KEPT_FIELDS,
-  linkDownDefaultState: 'polling',
-  leaseEndNs: Infinity,
-  capabilities: 0,
-  pKeys: Object.freeze([DEFAULT_P_KEY]),
-  aliasGuids: [],
-  slToVl: undefined,
-  arbitration: undefined,
-  enabledRates: undefined,
-};
+export const POWER_ON_SETTINGS: PortSettings = new PortSettings();
 
 /** How a fault makes a port misbehave. */
 export interface PortDefects {
