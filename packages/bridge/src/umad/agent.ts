@@ -13,13 +13,13 @@ import {
 } from '@ibkit/mad';
 import type { UmadRegister } from './messages.js';
 import { SingleMads, type Transactions } from './single-mads.js';
+import { TID_AT, TransactionId } from './transaction-id.js';
 
 const { EINVAL, ENOMEM, ETIMEDOUT } = constants.errno;
 
 /** libibmad tries again only if the news of a timeout beats its own wait, which is as long. */
 const TIMEOUT_NS_PER_MS = 0.95e6;
 const MAX_OUTSTANDING = 2 ** 16;
-const TID_AT = MadHeader.offsetOf('transactionId');
 
 export type Registration = Value<typeof UmadRegister>;
 
@@ -28,11 +28,6 @@ export type Deliver = (message: Uint8Array, peer: GmpAddress, status: number) =>
 
 export function isSmpClass(mgmtClass: number): boolean {
   return mgmtClass === MgmtClass.directedSmp || mgmtClass === MgmtClass.lidRoutedSmp;
-}
-
-/** The high half of the transaction ID, which says whose request it is. */
-export function ownerOf(mad: Uint8Array): number {
-  return Number(MadHeader.get.transactionId(mad) >> 32n);
 }
 
 /** One registration of a program, with what Linux's MAD layer does for it. */
@@ -72,7 +67,7 @@ export class Agent {
 
     const method = MadHeader.get.method(message);
     const isRequest = !(method & RESPONSE_BIT) && method !== Method.trapRepress;
-    if (isRequest) message.writeUInt32BE(this.owner, TID_AT);
+    if (isRequest) TransactionId.set.owner(message, TID_AT, this.owner);
     this.#outstanding++;
     const accepted = this.#endpoint.send(message, to, {
       timeoutNs: timeoutMs < 0 ? Infinity : timeoutMs * TIMEOUT_NS_PER_MS,

@@ -2,7 +2,8 @@ import { constants } from 'node:os';
 import type { Clock, GmpAddress, Port } from '@ibkit/fabric';
 import { MadHeader, RmppHeader, rmppDataOffset, VendorHeader } from '@ibkit/mad';
 import { Refusal } from '../server/session.js';
-import { Agent, type Deliver, isSmpClass, ownerOf, type Registration } from './agent.js';
+import { Agent, type Deliver, isSmpClass, type Registration } from './agent.js';
+import { TID_AT, TransactionId } from './transaction-id.js';
 
 const { EINVAL } = constants.errno;
 
@@ -55,7 +56,8 @@ export class PortAgents {
   }
 
   readonly #onResponse = (mad: Uint8Array, from: Sender): void => {
-    if (from.port === this.port) this.#byOwner.get(ownerOf(mad))?.receive(mad, from);
+    if (from.port === this.port)
+      this.#byOwner.get(TransactionId.get.owner(mad, TID_AT))?.receive(mad, from);
   };
 
   #check({ mgmtClass, classVersion, rmppVersion, oui, methods }: Registration): void {

@@ -1,5 +1,6 @@
 import type { Clock, GmpAddress, MadEndpoint, MadSendOptions, Timer } from '@ibkit/fabric';
 import { MAD_SIZE, MadHeader, RESPONSE_BIT } from '@ibkit/mad';
+import { TID_AT, TransactionId } from './transaction-id.js';
 
 /** What an agent needs of the layer below it. */
 export type Transactions = Pick<MadEndpoint<GmpAddress>, 'send' | 'receive' | 'reset'>;
@@ -11,9 +12,7 @@ interface Waiting {
 
 /** All requests of one agent have the same high half of a transaction ID. */
 function keyOf(mad: Uint8Array): number {
-  return (
-    Number(MadHeader.get.transactionId(mad) & 0xffff_ffffn) * 256 + MadHeader.get.mgmtClass(mad)
-  );
+  return TransactionId.get.own(mad, TID_AT) * 256 + MadHeader.get.mgmtClass(mad);
 }
 
 /**
