@@ -86,11 +86,11 @@ describe.skipIf(!hasManagementTools())('ibkit ctl', () => {
     });
   });
 
-  test('runs an ibsim script that Windows has saved', async () => {
+  test('runs an ibsim script whatever its line ends', async () => {
     const { script, linksUp } = await controlled();
     const inner = saved(
       'inner',
-      '\ufeff# Two cables\r\n\r\nUNLINK "H-0002c90300000020"\r\n\tunlink "leaf-2"[3] # one\r\n',
+      '\ufeff# Two cables\r\rUNLINK "H-0002c90300000020"\r\n\tunlink "leaf-2"[3] # one\r\n',
     );
     expect(await script(`\ufeffStart\r\nVerbose 1\r\n!${inner}\r\nWait 0\r\n`)).toEqual(QUIET);
     await linksUp(14);

@@ -54,7 +54,7 @@ async function run(context: Context, words: string[], depth: number): Promise<vo
     if (depth === MAX_NESTING)
       throw new TooDeep(`${path}: scripts nest ${MAX_NESTING} deep at most`);
     const { text } = readText(path, 'a script', MAX_SCRIPT_BYTES);
-    await runScript(context, path, text.split('\n'), depth + 1);
+    await runScript(context, path, text.split(/\r\n?|\n/), depth + 1);
   } else if (Object.hasOwn(IBSIM_USAGE, name)) {
     await context.ask({ command: 'ibsim', words });
   } else if (Object.hasOwn(COMMANDS, name)) {
