@@ -344,3 +344,10 @@ test('a region in the place of a receive request is refused, not posted as an em
   const { b } = rig();
   expect(codeOf(() => b.qp.postReceive(b.region))).toBe('EINVAL');
 });
+
+test.for([0, 3])('an rnrRetryCount of %i sends a message that many times more', (rnrRetryCount) => {
+  const { post, finish, trace } = rig({ connection: { rnrRetryCount } });
+  post('send', 8);
+  expect(finish()).toEqual([['rnrRetriesExceeded'], []]);
+  expect(trace().filter((packet) => packet === 'SendOnly 100')).toHaveLength(rnrRetryCount + 1);
+});
