@@ -165,7 +165,7 @@ test('a node description cannot drive the terminal', () => {
       encoding: 'utf8',
     }),
   );
-  expect(summary).toContain(String.raw`\x1b[2J\x9b\u202e [1]`);
+  expect(summary).toContain(String.raw`\x1b[2J\u009b\u202e [1]`);
   expect(json).toMatch(/^[ -~]+\n$/);
   expect(JSON.parse(json).traffic.busiestLinks.map(({ from }) => from.description)).toContain(
     description,
