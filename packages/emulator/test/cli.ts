@@ -11,7 +11,8 @@ export function pipeInto(input, ...args) {
     const child = execFile(
       process.execPath,
       [IBKIT, ...args.map(String)],
-      { maxBuffer: 2 ** 28 },
+      // Reading certificates would double the cost of a short run.
+      { maxBuffer: 2 ** 28, env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined } },
       (error, stdout, stderr) => resolve({ status: error ? error.code : 0, stdout, stderr }),
     );
     // A command that refuses its input does not read it all.

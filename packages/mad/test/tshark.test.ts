@@ -84,15 +84,20 @@ describe.skipIf(!hasTshark())('tshark', () => {
     expect(fields).toContainEqual({ name: 'rmpp.newwindowlast', verdict: 'agrees' });
   });
 
-  test.for(sharedFiles('captures'))('agrees on each MAD of $name', async ({ path }, { skip }) => {
-    if (!path) skip();
-    const [theirs, ours] = [await tsharkMads(path), madsIn(path)];
-    expect([...ours.keys()]).toEqual([...theirs.keys()]);
-    expect(trouble([...ours].flatMap(([i, bytes]) => compareMad(bytes, theirs.get(i))))).toEqual(
-      [],
-    );
-    expect([...ours.values()].filter((bytes) => mad.parseMad(bytes).problem)).toEqual([]);
-  });
+  // The other captures hold no MAD.
+  test.for(sharedFiles('captures', /^native|-cm-/))(
+    'agrees on each MAD of $name',
+    async ({ path }, { skip }) => {
+      if (!path) skip();
+      const [theirs, ours] = [await tsharkMads(path), madsIn(path)];
+      expect(ours.size).toBeGreaterThan(0);
+      expect([...ours.keys()]).toEqual([...theirs.keys()]);
+      expect(trouble([...ours].flatMap(([i, bytes]) => compareMad(bytes, theirs.get(i))))).toEqual(
+        [],
+      );
+      expect([...ours.values()].filter((bytes) => mad.parseMad(bytes).problem)).toEqual([]);
+    },
+  );
 });
 
 const real = sharedPath('data/captures/native-2008-smp-sa-cm-ipoib.pcap');
