@@ -1,4 +1,10 @@
-import { type CounterName, type Fabric, findCreditDeadlock, readCounters } from '@ibkit/fabric';
+import {
+  type CounterName,
+  type Fabric,
+  findCreditDeadlock,
+  type Port,
+  readCounters,
+} from '@ibkit/fabric';
 import { describeTrap } from '@ibkit/mad';
 import type { LoggedTrap, SweepCause, SweepResult } from '@ibkit/sm';
 import { nameOf, type PortName } from '../port-name.js';
@@ -141,10 +147,16 @@ function sweepEntry({
 function portErrors({ nodes }: Fabric): PortErrors[] {
   return nodes.flatMap(({ ports }) =>
     ports.flatMap((port) => {
-      const errors = Object.entries(readCounters(port)).filter(
-        ([name, count]) => count > 0 && !TRAFFIC_COUNTER.test(name),
-      );
-      return errors.length > 0 ? { ...nameOf(port), counters: Object.fromEntries(errors) } : [];
+      const counters = errorCounters(port);
+      return counters ? { ...nameOf(port), counters } : [];
     }),
   );
+}
+
+/** Those that are not 0, if there are any. */
+export function errorCounters(port: Port): Record<string, number> | undefined {
+  const errors = Object.entries(readCounters(port)).filter(
+    ([name, count]) => count > 0 && !TRAFFIC_COUNTER.test(name),
+  );
+  return errors.length > 0 ? Object.fromEntries(errors) : undefined;
 }

@@ -14,12 +14,15 @@ export class Histogram {
     this.#count++;
   }
 
+  /** From the smallest values up. */
+  get buckets(): { count: number; largest: number }[] {
+    return [...this.#buckets.values()].sort((a, b) => a.largest - b.largest);
+  }
+
   /** By nearest rank; 0 if there are no values. */
   percentile(percent: number): number {
     let left = Math.ceil((this.#count * percent) / 100);
-    for (const { count, largest } of [...this.#buckets.values()].sort(
-      (a, b) => a.largest - b.largest,
-    )) {
+    for (const { count, largest } of this.buckets) {
       left -= count;
       if (left <= 0) return largest;
     }
