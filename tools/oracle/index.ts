@@ -1,4 +1,5 @@
 export { readCapture, writeCapture } from './captures.ts';
+export { useChromium } from './chromium.ts';
 export { compileAndRun, hasCompiler } from './gcc.ts';
 export { hasLibibmad, hasOpensmHeaders, libibmadFields, madGet, readInC } from './libibmad.ts';
 export { eventually, hasManagementTools, programsOn } from './management-tools.ts';

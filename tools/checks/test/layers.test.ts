@@ -17,11 +17,12 @@ const MAY_IMPORT = {
   hca: ['prm', 'fabric'],
   trainer: ['fabric'],
   bridge: ['hca'],
-  emulator: ['dissect', 'sm', 'trainer', 'bridge'],
+  inspector: ['dissect'],
+  emulator: ['inspector', 'sm', 'trainer', 'bridge'],
 };
 
 /** These and `/node` entry points may use Node. The rest is the core, which runs in a browser too. */
-const OUTSIDE_THE_CORE = ['bridge', 'emulator'];
+const OUTSIDE_THE_CORE = ['bridge', 'inspector', 'emulator'];
 
 // The core is compiled with no types of Node or the DOM, which keeps out the rest.
 const CLOCK_OR_CHANCE = /\bDate\b|Math\.random|\bglobalThis(?:[.[]| as )/;

@@ -1,0 +1,64 @@
+/** A switch, or something that is cabled to one. */
+export interface NodeData {
+  /** Unique in its fabric. */
+  readonly id: string;
+  /** Any text: it is shown as text. */
+  readonly description: string;
+  /** An `aggregation` node is built into its switch, so it does not make that switch a leaf. */
+  readonly kind: 'switch' | 'host' | 'aggregation' | 'router';
+  /** It has no power. */
+  readonly isOff?: boolean | undefined;
+}
+
+/** A cabled port, and what it did in the fabric's `durationNs`. */
+export interface LinkEndData {
+  /** An index into the fabric's `nodes`. */
+  readonly node: number;
+  /** Its number. */
+  readonly port: number;
+  /** Its own or its switch's; 0 if it has none. */
+  readonly lid: number;
+  /** Those that it sent, headers and CRCs included. */
+  readonly bytes: number;
+  /** How long it had packets to send and no credit for them. */
+  readonly waitNs: number;
+  /** The error counters that are not zero, by name. */
+  readonly errors?: Readonly<Record<string, number>> | undefined;
+}
+
+/** A cable. */
+export interface LinkData {
+  /** In either order. */
+  readonly ends: readonly [LinkEndData, LinkEndData];
+  /** Such as `4xEDR`. */
+  readonly rate: string;
+  /** What that carries each way. */
+  readonly gbps: number;
+  /** `up` has trained, but carries only management packets until a subnet manager activates it. */
+  readonly state: 'active' | 'up' | 'down';
+}
+
+/** A fabric at one moment, and what it has carried. */
+export interface FabricData {
+  /** Links name them by their index. */
+  readonly nodes: readonly NodeData[];
+  /** Pulled cables too. */
+  readonly links: readonly LinkData[];
+  /** The time over which bytes and waits were counted; 0 for a bare topology. */
+  readonly durationNs: number;
+}
+
+/** The fabric as it is `now`, with only the time, bytes and waits that came after `earlier`. */
+export function fabricSince(earlier: FabricData, now: FabricData): FabricData {
+  const keyOf = ({ node, port }: LinkEndData): number => 256 * node + port;
+  const before = new Map(earlier.links.flatMap(({ ends }) => ends).map((end) => [keyOf(end), end]));
+  const since = (end: LinkEndData): LinkEndData => {
+    const { bytes = 0, waitNs = 0 } = before.get(keyOf(end)) ?? {};
+    return { ...end, bytes: end.bytes - bytes, waitNs: end.waitNs - waitNs };
+  };
+  return {
+    nodes: now.nodes,
+    links: now.links.map((link) => ({ ...link, ends: [since(link.ends[0]), since(link.ends[1])] })),
+    durationNs: now.durationNs - earlier.durationNs,
+  };
+}

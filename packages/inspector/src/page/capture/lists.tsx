@@ -1,0 +1,110 @@
+// The two ways to list packets: as a table, and as arrows between two queue pairs.
+import type { JSX } from 'preact';
+import { classes, count, counted, hex } from '../ui/format.js';
+import { VirtualList } from '../ui/virtual-list.js';
+import type { Row } from './capture.js';
+import type { Connection, End } from './flows.js';
+
+interface Props {
+  readonly rows: readonly Row[];
+  readonly selected: Row | undefined;
+  onSelect(row: Row): void;
+}
+
+const seconds = ({ timeNs }: Row): string => (timeNs / 1e9).toFixed(9);
+
+function toneOf(row: Row): string | false {
+  return row.isNak || row.isDamaged ? 'is-bad' : row.isResent && 'is-resent';
+}
+
+function Tags({ row }: { row: Row }): JSX.Element {
+  return (
+    <>
+      {row.isResent && <span class="tag warn">resent</span>}
+      {row.gap > 0 && <span class="tag warn">after {counted(row.gap, 'missing PSN')}</span>}
+    </>
+  );
+}
+
+export function PacketList({ rows, selected, onSelect }: Props): JSX.Element {
+  return (
+    <>
+      <div class="packet heading" aria-hidden="true">
+        {['Frame', 'Seconds', 'Source', 'Destination', 'Bytes', 'Packet', ''].map((name) => (
+          <span key={name}>{name}</span>
+        ))}
+      </div>
+      <VirtualList
+        label="Packets"
+        items={rows}
+        rowHeight={24}
+        selected={selected}
+        onSelect={onSelect}
+        classOf={(row) => classes('packet', toneOf(row))}
+      >
+        {(row) => (
+          <>
+            <span>{row.index}</span>
+            <span>{seconds(row)}</span>
+            <span title={row.source}>{row.source}</span>
+            <span title={row.destination}>{row.destination}</span>
+            <span>{count(row.wireLength)}</span>
+            <b title={row.title}>{row.title}</b>
+            <span>
+              {row.detail} <Tags row={row} />
+            </span>
+          </>
+        )}
+      </VirtualList>
+    </>
+  );
+}
+
+export function endName({ address, qp }: End): string {
+  return `${address}, QP ${qp === undefined ? 'unknown' : `0x${hex(qp)}`}`;
+}
+
+export function Ladder(props: Props & { connection: Connection }): JSX.Element {
+  const { rows, selected, onSelect, connection } = props;
+  return (
+    <>
+      <div class="rung heading">
+        <span>Frame</span>
+        <span>Seconds</span>
+        <div>
+          {connection.ends.map((end, i) => (
+            <b key={i}>{endName(end)}</b>
+          ))}
+        </div>
+      </div>
+      <VirtualList
+        label="Ladder"
+        items={rows}
+        rowHeight={28}
+        selected={selected}
+        onSelect={onSelect}
+        classOf={(row) =>
+          classes(
+            'rung',
+            row.flow === connection.forward ? 'rightward' : 'leftward',
+            row.title.endsWith('Acknowledge') && 'is-ack',
+            toneOf(row),
+          )
+        }
+      >
+        {(row) => (
+          <>
+            <span>{row.index}</span>
+            <span>{seconds(row)}</span>
+            <code class="psn">{!row.isMad && `PSN ${row.psn}`}</code>
+            <div class="arrow">
+              <span>
+                <b>{row.title}</b> {row.detail.replace(/^QP .*?PSN \d+/, '')} <Tags row={row} />
+              </span>
+            </div>
+          </>
+        )}
+      </VirtualList>
+    </>
+  );
+}

@@ -1,0 +1,54 @@
+import { dissect, packetJson } from '@ibkit/dissect';
+import type { JSX } from 'preact';
+import { useMemo, useState } from 'preact/hooks';
+import { FieldTable, type Lit } from '../bytes/field-table.js';
+import { HexView } from '../bytes/hex-view.js';
+import { packetLayers } from '../bytes/layers.js';
+import { anatomyOf } from '../bytes/leaves.js';
+import type { DumpInput } from '../dump/dump-view.js';
+import { Card, Problem } from '../ui/controls.js';
+import { hexOf } from '../ui/format.js';
+import type { Row } from './capture.js';
+
+const DECODER_OF: Partial<Record<Row['linkType'], string>> = {
+  infiniband: 'packet',
+  ethernet: 'roce',
+};
+
+/** The field tree beside the bytes. */
+export function PacketDetail(props: { row: Row; onEdit(input: DumpInput): void }): JSX.Element {
+  const { index, bytes, linkType } = props.row;
+  const [lit, onLit] = useState<Lit>();
+  const { anatomy, packet, problem, explanation } = useMemo(() => {
+    const dissection = dissect(bytes, linkType)!;
+    const explanation = packetJson(dissection).explanation as string | undefined;
+    return { ...dissection, explanation, anatomy: anatomyOf(bytes, packetLayers(dissection)) };
+  }, [bytes, linkType]);
+
+  const crcs = (['icrc', 'vcrc', 'lpcrc'] as const).map(
+    (name) =>
+      packet[name] && (
+        <span key={name} class={`tag ${packet[name].valid ? 'good' : 'bad'}`}>
+          {name.toUpperCase()} {packet[name].valid ? 'right' : 'wrong'}
+        </span>
+      ),
+  );
+  const as = DECODER_OF[linkType];
+  const edit = as && (
+    <button type="button" onClick={() => props.onEdit({ text: hexOf(bytes, ' '), as })}>
+      Edit the bits
+    </button>
+  );
+  return (
+    <div class="detail">
+      <Card title={`Frame ${index}`} tools={crcs}>
+        <Problem>{problem && `Byte ${problem.offset}: ${problem.message}`}</Problem>
+        {explanation && <p class="cause">{explanation}</p>}
+        <FieldTable anatomy={anatomy} lit={lit} onLit={onLit} />
+      </Card>
+      <Card title="Bytes" tools={edit}>
+        <HexView anatomy={anatomy} lit={lit} onLit={onLit} />
+      </Card>
+    </div>
+  );
+}

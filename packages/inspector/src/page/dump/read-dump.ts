@@ -1,0 +1,119 @@
+// What a pasted text holds: a log's findings, or hex.
+import {
+  DECODERS,
+  type Decoder,
+  FindingSummary,
+  findDecoder,
+  type HexDump,
+  HexError,
+  type JsonObject,
+  parseHex,
+  readLog,
+} from '@ibkit/dissect';
+import { counted } from '../ui/format.js';
+
+/** Longer dumps are cut to this, which is more than any packet or layout. */
+const MOST_BYTES = 16_384;
+const MOST_ITEMS = 10_000;
+
+/** One thing in the text. */
+export interface Item {
+  readonly line: number;
+  readonly title: string;
+  /** Where it came from, and how often. */
+  readonly note?: string | undefined;
+  readonly explanation?: string | undefined;
+  readonly problem?: string | undefined;
+  readonly tone?: 'first' | 'error' | undefined;
+  /** What a line with no bytes said. */
+  readonly fields?: JsonObject | undefined;
+  readonly dump?: { readonly bytes: Uint8Array; readonly decoder: Decoder } | undefined;
+}
+
+export interface Reading {
+  readonly items: readonly Item[];
+  readonly problem?: string | undefined;
+  /** Layouts of the right size, for hex that could be any of them. */
+  readonly candidates?: readonly Decoder[] | undefined;
+}
+
+export function readDump(text: string, decoder: Decoder | undefined): Reading {
+  if (text.trim() === '') return { items: [] };
+  const findings = readLog(text);
+  if (!decoder && findings.length > 0) {
+    const summary = new FindingSummary();
+    for (const finding of findings) summary.add(finding);
+    const items = summary.groups.map(({ first, count }): Item => {
+      const { line, title, source, explanation, problem, fields, isError, isFlush } = first;
+      const as = findDecoder(first.layout);
+      const tone =
+        first === summary.firstError ? 'first' : isError && !isFlush ? 'error' : undefined;
+      const note = [source, count > 1 && `seen ${counted(count, 'time')}`].filter(Boolean);
+      const dump = first.dump && as && { bytes: first.dump.bytes, decoder: as };
+      return { line, title, note: note.join(' · '), explanation, problem, tone, fields, dump };
+    });
+    return { items };
+  }
+
+  const logged = findings.flatMap(({ line, dump }) => (dump ? { line, bytes: dump.bytes } : []));
+  const plain = attemptHex(text);
+  if (plain instanceof HexError && logged.length === 0) {
+    const where = plain.message.replace(/^text:(\d+)/, 'line $1').replace(/^text: /, '');
+    return {
+      items: [],
+      problem: `Found no completion dump, status line or trap, and no hex (${where}).`,
+    };
+  }
+  const dumps = plain instanceof HexError || total(logged) >= total(plain) ? logged : plain;
+  const chosen = decoder ?? provenPacket(dumps);
+  if (chosen) return recordsOf(dumps, chosen);
+  const { length } = dumps[0]!.bytes;
+  return {
+    items: [],
+    problem: `These ${length} bytes do not say what they are. Choose a layout under “Read as”.`,
+    candidates: DECODERS.filter(({ layout }) => layout?.size === length),
+  };
+}
+
+function total(dumps: readonly HexDump[]): number {
+  return dumps.reduce((sum, { bytes }) => sum + bytes.length, 0);
+}
+
+function attemptHex(text: string): HexDump[] | HexError {
+  try {
+    return parseHex({ source: 'text', text });
+  } catch (error) {
+    if (error instanceof HexError) return error;
+    throw error;
+  }
+}
+
+/** A packet proves itself by its CRC. */
+function provenPacket(dumps: readonly HexDump[]): Decoder | undefined {
+  return [findDecoder('packet')!, findDecoder('roce')!].find(({ decode }) =>
+    dumps.every(({ bytes }) => (decode(bytes).fields.icrc as JsonObject | undefined)?.valid),
+  );
+}
+
+/** A dump whose length is a multiple of the layout's holds several, as a ring does. */
+function recordsOf(dumps: readonly HexDump[], decoder: Decoder): Reading {
+  const items: Item[] = [];
+  for (const { line, bytes } of dumps) {
+    const size = decoder.layout?.size ?? MOST_BYTES;
+    const isRing = bytes.length > size && bytes.length % size === 0;
+    const extra = isRing ? 0 : bytes.length - size;
+    for (let at = 0; at < (isRing ? bytes.length : 1); at += size) {
+      if (items.length === MOST_ITEMS) {
+        return { items, problem: `Only the first ${counted(MOST_ITEMS, 'record')} are shown.` };
+      }
+      items.push({
+        line,
+        title: decoder.name,
+        note: isRing ? `from byte ${at}` : counted(bytes.length, 'byte'),
+        problem: extra > 0 ? `the other ${counted(extra, 'byte')} are not shown` : undefined,
+        dump: { bytes: bytes.slice(at, at + size), decoder },
+      });
+    }
+  }
+  return { items };
+}

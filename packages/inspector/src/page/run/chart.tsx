@@ -1,0 +1,117 @@
+import type { JSX } from 'preact';
+import { useContext, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import uPlot from 'uplot';
+import { duration } from '../ui/format.js';
+import { useSize } from '../ui/hooks.js';
+import { ThemeContext } from '../ui/theme.js';
+import type { Axis, Bins } from './series.js';
+
+interface Props {
+  readonly label: string;
+  readonly axis: Axis;
+  readonly bins: Bins;
+  readonly format: (value: number) => string;
+  /** The values are whole numbers. */
+  readonly isCount?: boolean;
+}
+
+/** The room beside the plot. The timeline leaves the same, to line up with it. */
+export const MARGIN = { left: 76, right: 28 };
+const HEIGHT = 210;
+const WHOLE_STEPS = Array.from(
+  { length: 36 },
+  (_, i) => [1, 2, 5][i % 3]! * 10 ** Math.floor(i / 3),
+);
+
+function decadesOf({ fromNs, toNs }: Axis): number[] {
+  return WHOLE_STEPS.filter((ns, i) => i % 3 === 0 && ns >= fromNs && ns <= toNs);
+}
+
+/** Values over time, in steps. */
+export function Chart({ label, axis, bins, format, isCount }: Props): JSX.Element {
+  const box = useRef<HTMLDivElement>(null);
+  const { width } = useSize(box);
+  const theme = useContext(ThemeContext);
+  const [pointed, setPointed] = useState<number>();
+  const { edgesNs, values } = bins;
+
+  useLayoutEffect(() => {
+    if (width === 0) return;
+    const style = getComputedStyle(box.current!);
+    const grid = { stroke: style.borderTopColor, width: 1 };
+    const common = {
+      stroke: style.color,
+      font: `11px ${style.fontFamily}`,
+      grid,
+      ticks: { show: false },
+    };
+    const options: uPlot.Options = {
+      width,
+      height: HEIGHT,
+      padding: [10, MARGIN.right, 0, 0],
+      legend: { show: false },
+      cursor: { y: false, drag: { x: false }, points: { show: false } },
+      scales: {
+        x: { time: false, distr: axis.isLog ? 3 : 1, range: [axis.fromNs, axis.toNs] },
+        y: { range: [0, 1.08 * Math.max(...values) || 1] },
+      },
+      axes: [
+        {
+          ...common,
+          size: 28,
+          space: 80,
+          ...(axis.isLog && { splits: decadesOf(axis), filter: (_, ticks) => ticks }),
+          values: (_, ticks) => ticks.map((ns) => (ns === 0 ? '0' : duration(ns))),
+          grid: { show: false },
+        },
+        {
+          ...common,
+          size: MARGIN.left,
+          space: 40,
+          ...(isCount && { incrs: WHOLE_STEPS }),
+          values: (_, ticks) => ticks.map(format),
+        },
+      ],
+      series: [
+        {},
+        {
+          stroke: style.accentColor,
+          fill: style.accentColor.replace(')', ', 0.2)'),
+          width: 1.5,
+          points: { show: false },
+          paths: uPlot.paths.stepped!({ align: 1 }),
+        },
+      ],
+      hooks: {
+        setCursor: [
+          (plot) => {
+            const ns = plot.posToVal(plot.cursor.left!, 'x');
+            setPointed(
+              plot.cursor.left! < 0 ? undefined : edgesNs.findLastIndex((edge) => edge <= ns),
+            );
+          },
+        ],
+      },
+    };
+    const plot = new uPlot(options, [[...edgesNs], [...values, values.at(-1) ?? 0]], box.current!);
+    return () => plot.destroy();
+  }, [width, theme, axis, edgesNs, values, format, isCount]);
+
+  const value = values[pointed ?? -1];
+  return (
+    <div class="chart">
+      <div
+        ref={box}
+        role="img"
+        aria-label={`${label}, at most ${format(Math.max(0, ...values))}`}
+        style={{ height: `${HEIGHT}px` }}
+      />
+      {value !== undefined && (
+        <small>
+          {duration(edgesNs[pointed!]!)} to {duration(edgesNs[pointed! + 1]!)}:{' '}
+          <b>{format(value)}</b>
+        </small>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,74 @@
+// A run's measurements, in bins that suit a chart.
+import type { RunData } from '../../run-data.js';
+
+/** Places times along an axis, from 0 to 1. */
+export interface Axis {
+  readonly isLog: boolean;
+  readonly fromNs: number;
+  readonly toNs: number;
+  placeOf(ns: number): number;
+}
+
+export function axisOf(fromNs: number, toNs: number, isLog: boolean): Axis {
+  const scale = isLog ? Math.log : Number;
+  const placeOf = (ns: number): number =>
+    (scale(Math.max(fromNs, ns)) - scale(fromNs)) / (scale(toNs) - scale(fromNs));
+  return { isLog, fromNs, toNs, placeOf };
+}
+
+/** Each value holds from its edge to the next, so there is one more edge. */
+export interface Bins {
+  readonly edgesNs: readonly number[];
+  readonly values: readonly number[];
+}
+
+const MOST_STEPS = 160;
+const LATENCY_BINS = 48;
+
+/** Whether most of the bytes moved in a sliver of the run, as when the rest is spent on timeouts. */
+export function isFrontLoaded({ received }: RunData): boolean {
+  const [endNs, total] = received.at(-1)!;
+  return total > 0 && received.find(([, bytes]) => bytes >= total / 2)![0] < endNs / 50;
+}
+
+/** In Gb/s. */
+export function throughputOf({ received }: RunData, axis: Axis): Bins {
+  const kept = [received[0]!];
+  for (const sample of received) {
+    const isLast = sample === received.at(-1) && sample[0] > kept.at(-1)![0];
+    if (isLast || axis.placeOf(sample[0]) - axis.placeOf(kept.at(-1)![0]) >= 1 / MOST_STEPS)
+      kept.push(sample);
+  }
+  return {
+    edgesNs: kept.map(([ns]) => Math.max(axis.fromNs, ns)),
+    values: kept.slice(1).map(([ns, bytes], i) => (8 * (bytes - kept[i]![1])) / (ns - kept[i]![0])),
+  };
+}
+
+/** Requests in each bin, on an axis that is logarithmic if they differ by much. */
+export function distributionOf({ latencies }: RunData): { axis: Axis; bins: Bins } {
+  const [fromNs, toNs] = [
+    Math.max(1, latencies[0]![0]) * 0.95,
+    Math.max(1, latencies.at(-1)![0]) * 1.05,
+  ];
+  const axis = axisOf(fromNs, toNs, toNs > 30 * fromNs);
+  const values = new Array<number>(LATENCY_BINS).fill(0);
+  for (const [ns, count] of latencies)
+    values[Math.floor(LATENCY_BINS * axis.placeOf(ns))]! += count;
+  const edgesNs = Array.from({ length: LATENCY_BINS + 1 }, (_, i) =>
+    axis.isLog
+      ? fromNs * (toNs / fromNs) ** (i / LATENCY_BINS)
+      : fromNs + ((toNs - fromNs) * i) / LATENCY_BINS,
+  );
+  return { axis, bins: { edgesNs, values } };
+}
+
+/** By nearest rank. */
+export function percentileOf({ latencies }: RunData, percent: number): number {
+  let left = Math.ceil((latencies.reduce((sum, [, count]) => sum + count, 0) * percent) / 100);
+  for (const [ns, count] of latencies) {
+    left -= count;
+    if (left <= 0) return ns;
+  }
+  return 0;
+}

@@ -1,0 +1,26 @@
+import type { RefObject } from 'preact';
+import { useLayoutEffect, useState } from 'preact/hooks';
+
+/** The size of an element's content; it stays as it was while the element is hidden. */
+export function useSize(ref: RefObject<HTMLElement | null>): { width: number; height: number } {
+  const [size, setSize] = useState({ width: 0, height: 0 });
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(([entry]) => {
+      const { width, height } = entry!.contentRect;
+      if (width > 0) setSize({ width: Math.floor(width), height: Math.floor(height) });
+    });
+    observer.observe(ref.current!);
+    return () => observer.disconnect();
+  }, [ref]);
+  return size;
+}
+
+/** Scrolls a pane, and nothing around it, until the first element that matches is in sight. */
+export function reveal(pane: HTMLElement | null, selector: string): void {
+  const target = pane?.querySelector(selector);
+  if (!pane || !target) return;
+  const [outer, inner] = [pane.getBoundingClientRect(), target.getBoundingClientRect()];
+  const margin = 36;
+  if (inner.top < outer.top + margin) pane.scrollTop -= outer.top + margin - inner.top;
+  else if (inner.bottom > outer.bottom) pane.scrollTop += inner.bottom - outer.bottom + margin;
+}

@@ -1,0 +1,58 @@
+import type { FabricData } from './fabric-data.js';
+
+/** Something that happened in a run. */
+export interface EventData {
+  /** When it began. */
+  readonly timeNs: number;
+  /** Each has a row in the timeline. */
+  readonly kind: 'fault' | 'trap' | 'sweep';
+  /** What happened, in a line. */
+  readonly text: string;
+}
+
+/** The flows that ended in one kind of error. */
+export interface FailureData {
+  /** The error's name. */
+  readonly title: string;
+  /** Its usual cause and what to do next, a paragraph each. */
+  readonly explanation: readonly string[];
+  /** How many flows. */
+  readonly count: number;
+  /** The earliest of them, each with its completion as the kernel would log it. */
+  readonly flows: readonly { timeNs: number; from: string; to: string; log: string }[];
+}
+
+/** All that a report shows. It is plain JSON, and its times count from the end of bring-up. */
+export interface RunData {
+  /** The scenario's or the topology's name. */
+  readonly title: string;
+  /** What was run, in a line. */
+  readonly subtitle: string;
+  /** Why the run counts as a failure; empty if it does not. */
+  readonly problems: readonly string[];
+  /** Oddities that did not fail it. */
+  readonly warnings: readonly string[];
+  /** Of all its traffic. */
+  readonly totals: Readonly<
+    Record<
+      | 'posted'
+      | 'completed'
+      | 'failed'
+      | 'verifiedBytes'
+      | 'throughputGbps'
+      | 'retransmits'
+      | 'dropped',
+      number
+    >
+  >;
+  /** As it was at the end, with the loads of the whole run. */
+  readonly fabric: FabricData;
+  /** The bytes that hosts had received by each time, from `[0, 0]` to the end of the run. */
+  readonly received: readonly (readonly [timeNs: number, bytes: number])[];
+  /** How many requests took how long, quickest first. */
+  readonly latencies: readonly (readonly [latencyNs: number, count: number])[];
+  /** In order of time. */
+  readonly events: readonly EventData[];
+  /** The first to occur comes first. */
+  readonly failures: readonly FailureData[];
+}

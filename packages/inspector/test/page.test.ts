@@ -1,0 +1,258 @@
+// The static page, opened as a file: dumps, layouts and captures.
+import { readFileSync } from 'node:fs';
+import { gzipSync } from 'node:zlib';
+import { CaptureWriter } from '@ibkit/capture';
+import { DECODERS } from '@ibkit/dissect';
+import { buildPacket, Opcode, Syndrome } from '@ibkit/packet';
+import { expect, test } from 'vitest';
+import { hasTshark, sharedFiles, sharedPath, tshark, useChromium } from '#oracle';
+import { anatomyOf } from '../src/page/bytes/leaves.ts';
+import { CaptureBuilder } from '../src/page/capture/capture.ts';
+
+const PAGE = new URL('../dist/inspector.html', import.meta.url).href;
+const open = useChromium();
+
+const ZEROS = '00000000 00000000 00000000 00000000\n';
+const LOG = `mlx5: host: got completion with error:\n${ZEROS.repeat(3)}00000000 00008813 080004d2 000000d2\n`;
+
+const poll = (read) => expect.poll(read, { timeout: 90_000 });
+const view = (page) => page.locator('main:visible');
+const field = (page, name) => view(page).getByLabel(name, { exact: true });
+const words = (page) => view(page).locator('.word').allTextContents();
+const rows = (page) => view(page).locator('[role=option]').allInnerTexts();
+const give = (page, name, buffer) =>
+  view(page)
+    .locator('input[type=file]')
+    .setInputFiles({ name, mimeType: 'application/octet-stream', buffer });
+
+function pcap(packets) {
+  const pieces = [];
+  const writer = new CaptureWriter((piece) => pieces.push(piece.slice()));
+  for (const [i, packet] of packets.entries()) writer.write(packet, 1000 * i);
+  writer.flush();
+  return Buffer.concat(pieces);
+}
+const request = (psn, destQp = 0x41, rest = {}) =>
+  buildPacket({
+    lrh: { slid: 1, dlid: 2 },
+    bth: { opcode: rest.reth ? Opcode.rcReadRequest : Opcode.rcSendOnly, psn, destQp },
+    ...rest,
+  });
+const answer = (psn, syndrome, destQp = 0x17) =>
+  buildPacket({
+    lrh: { slid: 2, dlid: 1 },
+    bth: { opcode: Opcode.rcAcknowledge, psn, destQp },
+    aeth: { syndrome, msn: 0 },
+  });
+function read(bytes) {
+  const builder = new CaptureBuilder('test');
+  builder.push(bytes);
+  return builder.finish();
+}
+
+test('a pasted log is explained, a field lights its bits, and edits reach the bytes', async (context) => {
+  const page = await open(context, PAGE);
+  await page.getByRole('textbox').fill(LOG);
+  const explanation = page.getByLabel('Explanation');
+  expect(await explanation.textContent()).toContain('IBV_WC_REM_ACCESS_ERR');
+  expect((await words(page)).slice(-3)).toEqual(['00008813', '080004d2', '000000d2']);
+
+  await field(page, 'qpn').hover();
+  await poll(() => page.locator('.piece.lit').textContent()).toBe('qpn000000000000010011010010');
+
+  await field(page, 'qpn').fill('0xabcdef');
+  await field(page, 'syndrome').fill('transportRetriesExceeded');
+  await page.locator('.piece[title=owner] i').click();
+  await poll(async () => (await words(page)).slice(-3)).toEqual([
+    '00008815',
+    '08abcdef',
+    '000000d3',
+  ]);
+  expect(await explanation.textContent()).toContain('IBV_WC_RETRY_EXC_ERR');
+
+  await field(page, 'qpn').fill('0x1000000');
+  expect(await page.getByRole('alert').textContent()).toMatch(/qpn.*24 bits/);
+  expect(await words(page)).toContain('08abcdef');
+  await page.getByText('Undo edits').click();
+  await poll(() => words(page)).toContain('080004d2');
+});
+
+test('hex asks what it is, and markup in a node description stays text', async (context) => {
+  const page = await open(context, PAGE);
+  const markup = '<img src=x onerror=alert(1)>';
+  const bytes = Buffer.alloc(64);
+  bytes.write(markup);
+  await page.getByRole('textbox').fill(bytes.toString('hex').replace(/../g, '$& '));
+  await page.getByRole('button', { name: 'nodeDescription', exact: true }).click();
+  expect(await page.locator('.value input').inputValue()).toBe(markup);
+  expect(await page.locator('img').count()).toBe(0);
+});
+
+test('layouts are found by a field, by keyboard alone, in light and dark', async (context) => {
+  const page = await open(context, PAGE);
+  const press = async (...keys) => {
+    for (const key of keys) await page.keyboard.press(key);
+  };
+  const background = () =>
+    page.evaluate(() => getComputedStyle(document.documentElement).backgroundColor);
+  const light = await background();
+  await press('Tab', 'Tab', 'Tab', 'Enter', 'Tab', 'Enter');
+  await poll(background).toBe('rgb(14, 17, 22)');
+  await press('Enter');
+  await poll(background).toBe(light);
+  await page.emulateMedia({ colorScheme: 'dark' });
+  await poll(background).toBe('rgb(14, 17, 22)');
+
+  await press('Tab');
+  await page.keyboard.insertText('master_sm_lid');
+  await poll(async () => (await rows(page)).map((row) => row.split('\n')[0])).toEqual([
+    'portInfo',
+    'portInfoRecord',
+  ]);
+  await press('Tab', 'ArrowDown');
+  await poll(() => page.getByLabel('Explanation').textContent()).toContain('portInfoRecord');
+  await field(page, 'portInfo.lid').focus();
+  await page.keyboard.press('Control+A');
+  await page.keyboard.insertText('7');
+  // IBA 15.2.5.3: PortInfo follows four bytes, and has its LID at byte 16.
+  await poll(async () => (await words(page))[5]).toBe('00070000');
+  expect(await page.locator('.piece.lit span').textContent()).toBe('lid');
+});
+
+test('in every layout, writing a field changes no bit that is drawn for another', () => {
+  for (const { name, layout } of DECODERS.filter(({ layout }) => layout)) {
+    const layers = [{ name, layout, offset: 0 }];
+    const { groups, owners } = anatomyOf(new Uint8Array(layout.size), layers);
+    expect(owners.includes(undefined), name).toBe(false);
+    for (const leaf of groups[0].leaves.filter(({ field }) => field.kind !== 'reserved')) {
+      const bytes = new Uint8Array(layout.size).fill(0xff);
+      leaf.write(bytes, leaf.value);
+      const wrong = owners.findIndex(
+        (owner, bit) => (owner === leaf) === Boolean(bytes[bit >> 3] & (0x80 >> (bit % 8))),
+      );
+      if (wrong >= 0) expect.fail(`${name}.${leaf.path}: bit ${wrong}`);
+    }
+  }
+});
+
+test('a capture has filters, fields beside bytes, and a ladder', async (context) => {
+  const page = await open(context, PAGE);
+  const packets = [
+    request(10),
+    request(12),
+    answer(11, Syndrome.psnSequenceError),
+    request(500, 0x99),
+    request(11),
+    request(12),
+    answer(12, Syndrome.ack),
+  ];
+  await give(page, 'lossy.pcap.gz', gzipSync(pcap(packets)));
+  const frames = async () => (await rows(page)).map((row) => Number.parseInt(row, 10));
+  await poll(frames).toEqual([1, 2, 3, 4, 5, 6, 7]);
+  const filters = {
+    'qp:0x41 -acknowledge': [1, 2, 5, 6],
+    'is:resent': [5, 6],
+    'psn:11 is:nak': [3],
+  };
+  for (const [filter, expected] of Object.entries(filters)) {
+    await page.getByLabel('Filter').fill(filter);
+    await poll(frames).toEqual(expected);
+  }
+  await view(page).locator('.fields tr', { hasText: 'destQp' }).hover();
+  await poll(() => page.locator('.hex .lit').allTextContents()).toEqual(['00', '00', '17']);
+
+  await page.getByRole('button', { name: 'Ladder' }).click();
+  await poll(frames).toEqual([1, 2, 3, 5, 6, 7]);
+  expect(await page.locator('.rung.heading b').allTextContents()).toEqual([
+    'LID 1, QP 0x17',
+    'LID 2, QP 0x41',
+  ]);
+  const rungs = await page
+    .locator('.rung[role=option]')
+    .evaluateAll((all) =>
+      all.map((rung) => `${rung.querySelector('.psn').textContent} ${rung.className.slice(5)}`),
+    );
+  expect(rungs).toEqual([
+    'PSN 10 rightward',
+    'PSN 12 rightward',
+    'PSN 11 leftward is-ack is-bad',
+    'PSN 11 rightward is-resent',
+    'PSN 12 rightward is-resent',
+    'PSN 12 leftward is-ack',
+  ]);
+  await page.getByText('Next trouble').click();
+  await page.getByText('Edit the bits').click();
+  expect(await field(page, 'psn').inputValue()).toBe('11');
+});
+
+test('a file that is cut off shows what it has, and one that is nothing known says so', async (context) => {
+  const page = await open(context, PAGE);
+  await give(page, 'noise.bin', Buffer.alloc(20_000));
+  expect(await page.getByRole('alert').textContent()).toBe(
+    'noise.bin: it is not text, pcap, pcapng or ERF',
+  );
+  await give(page, 'cut.pcap', pcap([request(1), request(2)]).subarray(0, -5));
+  await poll(async () => (await rows(page)).length).toBe(1);
+  expect(await page.getByRole('alert').textContent()).toMatch(/^cut\.pcap: .*byte/);
+});
+
+test('of 200,000 packets, only those in sight are in the page', async (context) => {
+  const page = await open(context, PAGE);
+  const packets = new Array(199_999).fill(request(1));
+  await give(
+    page,
+    'long.pcap.gz',
+    gzipSync(pcap([...packets, answer(1, Syndrome.ack)]), { level: 1 }),
+  );
+  await page.getByText('200,000 packets', { exact: true }).waitFor();
+  await page.getByRole('listbox').press('End');
+  await poll(async () => (await rows(page)).at(-1)).toMatch(/^200000\b.*Acknowledge/s);
+  expect((await rows(page)).length).toBeLessThan(50);
+});
+
+test('PSNs wrap, a read takes several, and the rest of a read counts as resent', () => {
+  const reth = (done) => ({
+    reth: { virtualAddress: 0x1000n + BigInt(done), rKey: 5, dmaLength: 4096 - done },
+  });
+  const packets = [
+    request(0xffffff),
+    request(1),
+    request(2, 0x41, reth(0)),
+    request(4, 0x41, reth(2048)),
+    request(6),
+  ];
+  expect(read(pcap(packets)).rows.map(({ gap, isResent }) => [gap, isResent])).toEqual([
+    [0, false],
+    [1, false],
+    [0, false],
+    [0, true],
+    [0, false],
+  ]);
+});
+
+test.for(sharedFiles('captures', /^native-2008|softroce-cm/))(
+  'the list of $name has the frames and PSNs that tshark finds',
+  async ({ path }, { skip }) => {
+    skip(!path || !hasTshark());
+    const theirs = await tshark(path, ['frame.number', 'infiniband.bth.psn']);
+    const { rows, problem } = read(readFileSync(path));
+    expect(problem).toBeUndefined();
+    expect(rows.map(({ index, psn }) => `${index} ${psn}`)).toEqual(
+      theirs
+        .map(Object.values)
+        .filter(({ length }) => length === 2)
+        .map((pair) => pair.join(' ')),
+    );
+  },
+);
+
+test('real kernel logs give the queue pairs that are on record', async (context) => {
+  const expected = sharedPath('data/dumps/expected.json');
+  context.skip(!expected, 'shared/data is absent');
+  const page = await open(context, PAGE);
+  const all = JSON.parse(readFileSync(expected, 'utf8'));
+  for (const name of Object.keys(all).filter((name) => /^(lib)?mlx5/.test(name))) {
+    await give(page, name, readFileSync(sharedPath(`data/dumps/${name}`)));
+    await poll(async () => Number(await field(page, 'qpn').inputValue())).toBe(all[name][0].qpn);
+  }
+});
