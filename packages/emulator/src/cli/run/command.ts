@@ -37,11 +37,12 @@ export function addRunCommand(program: Command): void {
     .addOption(
       new Option('--seeds <a..b>', 'repeat the run with each seed, and list those that fail')
         .argParser(seedRange)
-        .conflicts(['seed', 'capture']),
+        .conflicts(['seed', 'capture', 'report']),
     )
     .option('--shard <i/n>', 'with --seeds, only part I of N, counting from 1', shard)
     .option('--jobs <n>', 'with --seeds, the number of threads (default: one for each core)', jobs)
     .option('--capture <file>', 'write every packet to a pcap file for Wireshark', capturePath)
+    .option('--report <file>', 'write a web page of the run, as one HTML file', capturePath)
     .option('--json', 'print one JSON object instead of the summary')
     .action(async (file: string | undefined, flags: RunFlags) => {
       if (flags.seeds) return (await import('./seeds.js')).runSeeds(file, flags);

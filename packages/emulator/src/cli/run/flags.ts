@@ -15,6 +15,7 @@ export interface ScenarioFlags {
 
 export interface RunFlags extends ScenarioFlags {
   readonly capture?: string;
+  readonly report?: string;
   readonly json?: boolean;
   readonly seeds?: readonly [first: number, last: number];
   readonly shard?: readonly [index: number, count: number];

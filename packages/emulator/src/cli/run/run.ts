@@ -1,4 +1,5 @@
 import { fstatSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { isSameFile } from '../../files/capture-file.js';
 import { naming } from '../../files/file-errors.js';
@@ -12,6 +13,7 @@ import { toJson, warn } from '../output.js';
 import { ProgressLine } from '../progress.js';
 import { time } from './figures.js';
 import type { RunFlags } from './flags.js';
+import type { ReportFile } from './report-file.js';
 import { scenarioOf } from './scenario-of.js';
 import { summarize } from './summary.js';
 
@@ -22,16 +24,33 @@ export async function run(path: string | undefined, flags: RunFlags): Promise<vo
   if (path && capture && isSameFile(path, capture)) {
     throw new InputError(`${capture}: the capture would replace the scenario`);
   }
-  const results = capture && isStandardOutput(capture) ? process.stderr : process.stdout;
+  const isTaken = [capture, flags.report].some((file) => file && isStandardOutput(file));
+  const results = isTaken ? process.stderr : process.stdout;
   const scenario = await scenarioOf(path === undefined ? undefined : readScenario(path), flags);
-  const report = await follow(stepsOf({ ...scenario, capture }), capture !== undefined);
-  for (const warning of report.warnings) warn(warning);
   const source = String(scenario.topology ?? DEFAULT_TOPOLOGY);
+  const page = flags.report
+    ? await openReport(flags.report, { scenario: path, topology: source, capture })
+    : undefined;
+  const report = await follow(stepsOf({ ...scenario, capture }), capture !== undefined, page);
+  for (const warning of report.warnings) warn(warning);
   results.write(`${json ? toJson(report) : summarize(source, report)}\n`);
   if (!report.passed) process.exitCode = ExitStatus.failure;
+  page?.finish(path ? [path, source] : [source], report);
 }
 
-/** Text in the midst of a capture would spoil it. A device such as /dev/null keeps neither. */
+async function openReport(
+  path: string,
+  others: Record<string, string | undefined>,
+): Promise<ReportFile> {
+  for (const [what, other] of Object.entries(others)) {
+    if (other && (resolve(path) === resolve(other) || isSameFile(path, other))) {
+      throw new InputError(`${path}: the report would replace the ${what}`);
+    }
+  }
+  return new (await import('./report-file.js')).ReportFile(path);
+}
+
+/** Text in the midst of a file would spoil it. A device such as /dev/null keeps neither. */
 function isStandardOutput(path: string): boolean {
   const file = naming(`cannot write ${path}`, () => statSync(path, { throwIfNoEntry: false }));
   const { dev, ino } = fstatSync(process.stdout.fd);
@@ -42,6 +61,7 @@ function isStandardOutput(path: string): boolean {
 async function follow(
   steps: Generator<Progress, RunReport>,
   hasCapture: boolean,
+  page: ReportFile | undefined,
 ): Promise<RunReport> {
   const line = new ProgressLine();
   let interruption: NodeJS.Signals | undefined;
@@ -53,6 +73,7 @@ async function follow(
     while (!interruption) {
       const step = steps.next();
       if (step.done) return step.value;
+      page?.follow(step.value);
       line.update(() => describe(step.value));
       await setImmediate();
     }

@@ -71,7 +71,7 @@ function trafficSections(traffic: RunReport['traffic']): Section[] {
   ];
 }
 
-function describeGroup(
+export function describeGroup(
   { name, pattern, from, to, flows, count, operation, size, throughputGbps }: GroupResult,
   isOneOfSeveral: boolean,
 ): string {
@@ -88,17 +88,9 @@ function healthSections({ faults, traps, sweeps, portErrors, deadlock }: RunRepo
     Object.values(counters).reduce((a, b) => a + b);
   const worstFirst = portErrors.toSorted((a, b) => total(b) - total(a));
   return [
-    [
-      'Faults',
-      ...few(
-        faults.map(
-          ({ timeNs, kind, node, port }) =>
-            `${time(timeNs)}: ${kind}${node ? ` at ${node}` : ''}${port === undefined ? '' : ` [${port}]`}`,
-        ),
-      ),
-    ],
+    ['Faults', ...few(faults.map((fault) => `${time(fault.timeNs)}: ${describeFault(fault)}`))],
     ['Traps', ...describeTraps(traps)],
-    ['Sweeps', ...few(sweeps.map(describeSweep))],
+    ['Sweeps', ...few(sweeps.map((sweep) => `${time(sweep.startNs)}: ${describeSweep(sweep)}`))],
     [
       'Errors',
       ...few(
@@ -121,17 +113,24 @@ function healthSections({ faults, traps, sweeps, portErrors, deadlock }: RunRepo
 
 function describeTraps(traps: readonly TrapEntry[]): string[] {
   return [...new Set(traps.map(({ trapNumber }) => trapNumber))].map((number) => {
-    const [{ timeNs, trapName, issuer }, ...later] = traps.filter(
-      ({ trapNumber }) => trapNumber === number,
-    ) as [TrapEntry];
-    const from =
-      issuer && number > LAST_MANAGERS_TRAP ? ` from ${issuer.description || issuer.id}` : '';
-    return `${time(timeNs)}: ${number} (${trapName})${from}${later.length > 0 ? `, and ${later.length} more` : ''}`;
+    const [first, ...later] = traps.filter(({ trapNumber }) => trapNumber === number) as [
+      TrapEntry,
+    ];
+    return `${time(first.timeNs)}: ${describeTrap(first)}${later.length > 0 ? `, and ${later.length} more` : ''}`;
   });
 }
 
-function describeSweep({
-  startNs,
+export function describeTrap({ trapNumber, trapName, issuer }: TrapEntry): string {
+  const from =
+    issuer && trapNumber > LAST_MANAGERS_TRAP ? ` from ${issuer.description || issuer.id}` : '';
+  return `${trapNumber} (${trapName})${from}`;
+}
+
+export function describeFault({ kind, node, port }: RunReport['faults'][number]): string {
+  return `${kind}${node ? ` at ${node}` : ''}${port === undefined ? '' : ` [${port}]`}`;
+}
+
+export function describeSweep({
   durationNs,
   cause,
   abandoned,
@@ -144,7 +143,7 @@ function describeSweep({
   const outcome = abandoned
     ? ['abandoned']
     : [...found, `${counted(routeBlocks, 'route block')} written`];
-  return `${time(startNs)}: ${cause}; ${outcome.join(', ')}, in ${time(durationNs)}`;
+  return `${cause}; ${outcome.join(', ')}, in ${time(durationNs)}`;
 }
 
 function verdictSections({ expectations, problems }: RunReport): Section[] {

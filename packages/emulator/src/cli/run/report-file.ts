@@ -1,0 +1,112 @@
+import { basename } from 'node:path';
+import { printable } from '@ibkit/codec';
+import type { EventData, FailureData, RunData } from '@ibkit/inspector';
+import { reportPage } from '@ibkit/inspector/node';
+import { CompletionSyndrome, describeCompletionSyndrome } from '@ibkit/prm';
+import { WholeFile } from '../../files/whole-file.js';
+import { describePort } from '../../port-name.js';
+import { type Recording, record } from '../../report/recording.js';
+import type { RunReport } from '../../run/report.js';
+import type { Progress } from '../../run/run.js';
+import type { FlowFailure } from '../../traffic/results.js';
+import { describeFault, describeGroup, describeSweep, describeTrap } from './summary.js';
+
+/** Of each kind of failure. */
+const MOST_FLOWS = 1000;
+const MOST_GROUPS = 3;
+
+/** The page of `--report`. Its path is tried before the run, so that a bad one wastes no time. */
+export class ReportFile {
+  readonly #pipe: WholeFile | undefined;
+  #recorded: (() => Recording) | undefined;
+
+  constructor(private readonly path: string) {
+    // Nothing lies on disk during the run, however that ends. A pipe can be opened only once.
+    const trial = new WholeFile(path);
+    if (trial.partialPath) trial.discard();
+    else this.#pipe = trial;
+  }
+
+  follow({ subnet, traffic }: Progress): void {
+    if (traffic) this.#recorded ??= record(subnet, traffic);
+  }
+
+  finish(sources: readonly string[], report: RunReport): void {
+    const html = reportPage(runData(sources, report, this.#recorded!()));
+    const file = this.#pipe ?? new WholeFile(this.path);
+    file.write(html);
+    file.finish();
+  }
+}
+
+function runData(sources: readonly string[], report: RunReport, recording: Recording): RunData {
+  const { startNs, fabric, received, latencies } = recording;
+  const { posted, completed, failed, verifiedBytes, throughputGbps, retransmits, dropped } =
+    report.traffic;
+  const groups = report.traffic.groups.filter(({ flows }) => flows > 0);
+  // A report is passed around, and the folders of the machine that made it are nobody's business.
+  const [title = '', ...topology] = sources.map((source) => basename(source));
+  const parts = [
+    ...topology,
+    ...groups.slice(0, MOST_GROUPS).map((group) => describeGroup(group, false)),
+    ...(groups.length > MOST_GROUPS ? [`${groups.length - MOST_GROUPS} more`] : []),
+    `seed ${report.seed}`,
+  ];
+  const sinceStart = <T extends { timeNs: number }>(entry: T): T => ({
+    ...entry,
+    timeNs: Math.max(0, entry.timeNs - Math.round(startNs)),
+  });
+  return {
+    title: printable(title),
+    subtitle: printable(parts.join(' · ')),
+    problems: report.problems.map(printable),
+    warnings: report.warnings,
+    totals: { posted, completed, failed, verifiedBytes, throughputGbps, retransmits, dropped },
+    // Loads are shares of the same time as in the summary.
+    fabric: { ...fabric, durationNs: report.traffic.durationNs || fabric.durationNs },
+    received,
+    latencies,
+    events: eventsOf(report).map(sinceStart),
+    failures: failuresOf(report.traffic.failures.map(sinceStart)),
+  };
+}
+
+function eventsOf({ faults, traps, sweeps, deadlock }: RunReport): EventData[] {
+  const event = (kind: EventData['kind'], timeNs: number, text: string): EventData => ({
+    timeNs,
+    kind,
+    text: printable(text),
+  });
+  const loop = deadlock?.cycle.map(({ from, vl }) => `${describePort(from)} VL ${vl}`).join(' → ');
+  return [
+    ...faults.map((fault) => event('fault', fault.timeNs, describeFault(fault))),
+    ...(deadlock ? [event('fault', deadlock.timeNs, `deadlock on credits: ${loop}`)] : []),
+    ...traps.map((trap) => event('trap', trap.timeNs, describeTrap(trap))),
+    ...sweeps.map((sweep) => event('sweep', sweep.startNs, describeSweep(sweep))),
+  ].sort((a, b) => a.timeNs - b.timeNs);
+}
+
+function failuresOf(failures: readonly FlowFailure[]): FailureData[] {
+  return [...new Set(failures.map(({ status }) => status))].map((status) => {
+    const all = failures.filter((failure) => failure.status === status);
+    const flows = all.slice(0, MOST_FLOWS).map(({ timeNs, requester, responder, log }) => ({
+      timeNs,
+      from: printable(describePort(requester)),
+      to: printable(describePort(responder)),
+      log: log.join('\n'),
+    }));
+    return { ...explain(status), count: all.length, flows };
+  });
+}
+
+function explain(status: FlowFailure['status']): Pick<FailureData, 'title' | 'explanation'> {
+  if (status === 'noLid' || status === 'success') {
+    const cause =
+      'The requester had lost its address, as a host does with its power, so it could not connect.';
+    return { title: 'No LID', explanation: [cause] };
+  }
+  const { title, statusName, cause, nextStep } = describeCompletionSyndrome(
+    CompletionSyndrome[status],
+  )!;
+  return { title: `${title} (${statusName})`, explanation: [cause, nextStep] };
+}

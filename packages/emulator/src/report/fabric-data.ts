@@ -1,0 +1,40 @@
+import {
+  type Fabric,
+  type FabricNode,
+  gigabitsPerSecond,
+  isAggregationNode,
+  type Port,
+} from '@ibkit/fabric';
+import type { FabricData, LinkData, LinkEndData, NodeData } from '@ibkit/inspector';
+import { isUp, rateOf } from '../live/status.js';
+import { errorCounters } from '../run/health.js';
+
+/** A fabric as the inspector draws it, with what it has carried since it was switched on. */
+export function fabricData({ nodes, links, clock }: Fabric): FabricData {
+  const indices = new Map(nodes.map((node, index) => [node, index]));
+  function endData(port: Port): LinkEndData {
+    // First, since reading them also counts a wait that is still going on.
+    const errors = errorCounters(port);
+    const { transmittedBytes: bytes, transmitWaitNs: waitNs } = port.counters;
+    const node = indices.get(port.node)!;
+    return { node, port: port.number, lid: port.endPort.lid, bytes, waitNs, errors };
+  }
+  return {
+    nodes: nodes.map(nodeData),
+    links: links.map(
+      ([a, b]): LinkData => ({
+        ends: [endData(a), endData(b)],
+        rate: rateOf(a),
+        gbps: gigabitsPerSecond(a.rate),
+        state: a.state === 'active' && b.state === 'active' ? 'active' : isUp(a) ? 'up' : 'down',
+      }),
+    ),
+    durationNs: clock.now,
+  };
+}
+
+function nodeData({ spec, description, powered }: FabricNode): NodeData {
+  const adapter = isAggregationNode(spec.description) ? 'aggregation' : 'host';
+  const kind = spec.kind === 'adapter' ? adapter : spec.kind;
+  return { id: spec.id, description, kind, isOff: powered ? undefined : true };
+}

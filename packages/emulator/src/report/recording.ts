@@ -1,0 +1,49 @@
+import { gigabitsPerSecond } from '@ibkit/fabric';
+import { fabricSince, type RunData } from '@ibkit/inspector';
+import type { Subnet } from '../subnet.js';
+import type { Traffic } from '../traffic/traffic.js';
+import { fabricData } from './fabric-data.js';
+
+/** What a report shows that a run's result does not hold. */
+export interface Recording extends Pick<RunData, 'fabric' | 'received' | 'latencies'> {
+  /** By the fabric's clock. */
+  readonly startNs: number;
+}
+
+/** Samples grow further apart, so a run of any length has a few thousand at most. */
+const SAMPLES_PER_E_FOLD = 200;
+/** Closer samples than this would show single packets. */
+const LEAST_BITS = 8 * 4122;
+
+/**
+ * Starts to record; the returned function gives what has happened since. It only reads counters,
+ * from a background timer, so the run is the same as it would have been.
+ */
+export function record({ fabric, adapters }: Subnet, traffic: Traffic): () => Recording {
+  const { clock } = fabric;
+  const [startNs, before] = [clock.now, fabricData(fabric)];
+  const ports = adapters.map(({ port }) => port);
+  const bytesNow = (): number => ports.reduce((sum, port) => sum + port.counters.receivedBytes, 0);
+  const bytesBefore = bytesNow();
+  const leastNs =
+    LEAST_BITS / gigabitsPerSecond((ports.find(({ peer }) => peer) ?? fabric.links[0]![0]).rate);
+
+  const received: [number, number][] = [[0, 0]];
+  const sample = (): void => void received.push([clock.now - startNs, bytesNow() - bytesBefore]);
+  const timer = clock.timer(
+    () => {
+      sample();
+      timer.start(Math.max(leastNs, (clock.now - startNs) / SAMPLES_PER_E_FOLD));
+    },
+    { background: true },
+  );
+  timer.start(leastNs);
+
+  return () => {
+    timer.stop();
+    if (clock.now - startNs > received.at(-1)![0]) sample();
+    const { buckets } = traffic.tally.latencies;
+    const latencies = buckets.map(({ largest, count }) => [Math.round(largest), count] as const);
+    return { startNs, fabric: fabricSince(before, fabricData(fabric)), received, latencies };
+  };
+}
