@@ -1,6 +1,7 @@
 import type { Bridge } from '@ibkit/bridge';
 import { FaultError } from '@ibkit/fabric';
 import { InputError } from '../input-error.js';
+import { fabricData } from '../report/fabric-data.js';
 import type { Subnet } from '../subnet.js';
 import { IbsimConsole } from './ibsim-console.js';
 import { LiveTraffic } from './live-traffic.js';
@@ -51,6 +52,7 @@ export class Controller {
         return address;
       },
       topology: () => writeTopology(fabric),
+      picture: () => fabricData(fabric),
       fault: ({ fault }) => void subnet.applyFault(fault ?? {}),
       startTraffic: (request) => traffic.start(request.traffic ?? {}),
       awaitTraffic: () => traffic.result(),

@@ -1,11 +1,12 @@
 import type { CounterName, Fault, NodeKind, PhysicalState, PortState } from '@ibkit/fabric';
+import type { FabricData } from '@ibkit/inspector';
 import type { PortName } from '../port-name.js';
 import type { TrafficOptions } from '../traffic/options.js';
 import type { TrafficResult } from '../traffic/results.js';
 
 /** What can be asked of a live subnet. */
 export type ControlRequest =
-  | { readonly command: 'status' | 'topology' | 'awaitTraffic' | 'quit' }
+  | { readonly command: 'status' | 'topology' | 'picture' | 'awaitTraffic' | 'quit' }
   | { readonly command: 'nodes'; readonly node?: string | undefined }
   | { readonly command: 'address'; readonly node: string }
   | { readonly command: 'fault'; readonly fault: Fault }
@@ -25,6 +26,8 @@ export interface ControlResponses {
   readonly address: string;
   /** The links that are up, as `ibnetdiscover` prints them. */
   readonly topology: string;
+  /** Every node and cable, and what each has carried, as the inspector draws them. */
+  readonly picture: FabricData;
   readonly fault: null;
   /** One run at a time. */
   readonly startTraffic: null;
