@@ -13,6 +13,7 @@ const COMMANDS = new Map<string, () => Promise<Adder>>([
   ['decode', async () => (await import('./decode/command.js')).addDecodeCommand],
   ['import', async () => (await import('./import-command.js')).addImportCommand],
   ['tcl', async () => (await import('./tcl-command.js')).addTclCommand],
+  ['view', async () => (await import('./view/command.js')).addViewCommand],
   ['exec', async () => (await import('./live/commands.js')).addLiveCommands],
 ]);
 

@@ -1,0 +1,70 @@
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { basename } from 'node:path';
+import { sendControl } from '@ibkit/bridge';
+import { Fabric } from '@ibkit/fabric';
+import { type InspectorOptions, type LiveFabric, serveInspector } from '@ibkit/inspector/node';
+import { named, naming } from '../../files/file-errors.js';
+import { loadTopology } from '../../files/load-topology.js';
+import { InputError } from '../../input-error.js';
+import { asInput, type LiveSubnet } from '../../live/live-subnet.js';
+import { fabricData } from '../../report/fabric-data.js';
+import { warn } from '../output.js';
+
+const HEAD_SIZE = 1 << 16;
+const NODE_LINE = /^\s*(switch|h?ca|rt)\s+\d+\s+"/im;
+
+/** Serves until a signal ends the process. */
+export async function view(
+  file: string | undefined,
+  socket: string | undefined,
+  port = 0,
+): Promise<void> {
+  const content = file === undefined ? {} : contentOf(file);
+  const live = socket === undefined ? undefined : await liveFabric(socket);
+  const { url } = await serveInspector({ ...content, live, port }).catch((error) => {
+    throw named(`cannot serve on port ${port}`, error);
+  });
+  process.stdout.write(`${url}\n`);
+  if (process.stderr.isTTY)
+    process.stderr.write('Open that in a browser. Ctrl-C stops serving it.\n');
+}
+
+function contentOf(file: string): InspectorOptions {
+  const head = /^fat-tree:/i.test(file) ? undefined : naming(file, () => headOf(file));
+  if (head !== undefined && /^<!doctype html/i.test(head)) {
+    throw new InputError(`${file}: a report needs no server; open it in a browser`);
+  }
+  if (head !== undefined && !NODE_LINE.test(head)) return { file };
+  const topology = loadTopology(file);
+  for (const warning of topology.warnings) warn(warning);
+  const { nodes, links } = fabricData(new Fabric(topology));
+  // No subnet manager is wanted here, so none is missed.
+  const cabled = links.map((link) => ({ ...link, state: 'active' as const }));
+  return { topology: { title: basename(file), fabric: { nodes, links: cabled, durationNs: 0 } } };
+}
+
+function headOf(path: string): string {
+  if (!statSync(path).isFile()) throw new InputError(`${path}: it is not a regular file`);
+  const file = openSync(path, 'r');
+  try {
+    const head = new Uint8Array(HEAD_SIZE);
+    return new TextDecoder().decode(head.subarray(0, readSync(file, head)));
+  } finally {
+    closeSync(file);
+  }
+}
+
+async function liveFabric(socket: string): Promise<LiveFabric> {
+  const ask = ((request) => asInput(sendControl(socket, request))) as LiveSubnet['control'];
+  // Fails here, and not in the page, if nothing listens.
+  await ask({ command: 'status' });
+  return {
+    look: () => ask({ command: 'picture' }),
+    async setCable(node, port, plugged) {
+      await ask({
+        command: 'fault',
+        fault: { kind: plugged ? 'plugCable' : 'pullCable', node, port },
+      });
+    },
+  };
+}
