@@ -20,7 +20,8 @@ const COMMANDS = new Map<string, () => Promise<Adder>>([
 const { version } = createRequire(import.meta.url)('../../package.json');
 
 // When a disk fills up, Node's own stream drops the end of a write and reports nothing.
-if (fstatSync(1).isFile()) {
+// Without `bigint`, a pipe's status would linger where Node looks as it resolves modules' symlinks.
+if (fstatSync(1, { bigint: true }).isFile()) {
   process.stdout._write = (data, _encoding, done) => {
     try {
       writeFileSync(1, data);
