@@ -150,3 +150,11 @@ describe('through a switch', () => {
     expect(errorsOf(a).ExcessiveBufferOverrunErrors ?? 0).toBe(ignore);
   });
 });
+
+test.for(['adapter', 'switch'])('the %s drops an SMP of another transport version', (kind) => {
+  const { a } = facing(kind);
+  const smp = set(new IGCSMPPacket(), { MAD_AttributeID: 0x11 });
+  expect(a.MADRequest(smp)).toBeDefined();
+  expect(a.MADRequest(set(smp, { BTH_TVer: 1 }))).toBeUndefined();
+  expect(errorsOf(a)).toEqual({ VL15Dropped: 1 });
+});

@@ -179,6 +179,7 @@ function isSmp(frame: Frame): boolean {
     length === SMP_PACKET_SIZE &&
     Lrh.get.lnh(buffer) === LinkNextHeader.local &&
     Bth.get.opcode(buffer, Lrh.size) === Opcode.udSendOnly &&
+    Bth.get.transportVersion(buffer, Lrh.size) === 0 &&
     Bth.get.destQp(buffer, Lrh.size) === 0 &&
     (isDirected(frame) || MadHeader.get.mgmtClass(buffer, MAD_OFFSET) === MgmtClass.lidRoutedSmp)
   );
