@@ -265,6 +265,11 @@ test.for(
       'version: 1\nexpect:\n  - { error: timeout }',
       /s.yaml:3: expect\[0\].error: expected one of .*transportRetriesExceeded/,
     ],
+    ['version: 1\nexpect:\n  - { trap: 182, count: 0 }', /s.yaml:3: .*trap: there is no such trap/],
+    [
+      'version: 1\nfaults:\n  - { kind: setSystemImageGuid, node: host-0, guid: 0x1 }',
+      /s.yaml:3: .*guid: expected a GUID in quotes/,
+    ],
     [
       'version: 1\nexpect:\n  - { trap: 128, node: leaf-99 }',
       /s.yaml:3: no node is called "leaf-99"/,

@@ -58,7 +58,7 @@ const FIELDS: Record<Fault['kind'], z.ZodRawShape> = {
   overrun: {},
   stopFlowControl: {},
   rename: { description: z.string() },
-  setSystemImageGuid: { guid: name },
+  setSystemImageGuid: { guid: z.string('expected a GUID in quotes, such as "0x2c9030001"').min(1) },
   setCounter: { counter: z.enum(COUNTER_NAMES), value: z.union([whole(0), z.string()]) },
   repair: {},
 };

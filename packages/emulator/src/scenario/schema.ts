@@ -1,5 +1,6 @@
 // Version 1 of the scenario file. scenario.schema.json is generated from this.
 import { COUNTER_NAMES } from '@ibkit/fabric';
+import { describeTrap } from '@ibkit/mad';
 import { CompletionSyndrome } from '@ibkit/prm';
 import * as z from 'zod';
 import { FAMILIES, HIGHEST, MISTAKES, MTUS, OPERATIONS, PATTERNS } from '../traffic/choices.js';
@@ -53,7 +54,11 @@ const expectation = z.xor([
     host: name.optional(),
     count: figure,
   }),
-  z.strictObject({ trap: whole(0, 0xffff), node: name.optional(), count: figure }),
+  z.strictObject({
+    trap: whole(0, 0xffff).refine(describeTrap, 'there is no such trap'),
+    node: name.optional(),
+    count: figure,
+  }),
   z.strictObject({
     counter: z.enum(COUNTER_NAMES),
     node: name,
