@@ -187,6 +187,8 @@ test('a capture has filters, fields beside bytes, and a ladder', async (context)
 
 test('a file that is cut off shows what it has, and one that is nothing known says so', async (context) => {
   const page = await open(context, PAGE);
+  await give(page, 'padded.log', Buffer.from(`${LOG}\0`));
+  expect(await field(page, 'qpn').inputValue()).toBe('0x0004d2');
   await give(page, 'noise.bin', Buffer.alloc(20_000));
   expect(await page.getByRole('alert').textContent()).toBe(
     'noise.bin: it is not text, pcap, pcapng or ERF',

@@ -60,7 +60,10 @@ export async function openFile(file: File, onProgress: (packets: number) => void
 function textOf(bytes: Uint8Array): string {
   if (bytes.length === 0) throw new Error('it is empty');
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder('utf-16le').decode(bytes);
-  if (!bytes.subarray(0, 512).includes(0)) return new TextDecoder().decode(bytes);
+  // A log may have a stray NUL. A dump's bytes are full of them, and of other control characters.
+  const head = bytes.subarray(0, 4096);
+  const controls = head.filter((byte) => byte < 9).length;
+  if (controls < head.length / 50) return new TextDecoder().decode(bytes);
   if (bytes.length > LONGEST_RAW) throw new Error('it is not text, pcap, pcapng or ERF');
   return hexOf(bytes, ' ');
 }

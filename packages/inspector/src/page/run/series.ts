@@ -35,10 +35,12 @@ export function isFrontLoaded({ received }: RunData): boolean {
 export function throughputOf({ received }: RunData, axis: Axis): Bins {
   const kept = [received[0]!];
   for (const sample of received) {
-    const isLast = sample === received.at(-1) && sample[0] > kept.at(-1)![0];
-    if (isLast || axis.placeOf(sample[0]) - axis.placeOf(kept.at(-1)![0]) >= 1 / MOST_STEPS)
+    if (axis.placeOf(sample[0]) - axis.placeOf(kept.at(-1)![0]) >= 1 / MOST_STEPS)
       kept.push(sample);
   }
+  // What is left at the end joins the step before it, since a sliver's rate would be a spike.
+  if (kept.length > 2 && kept.at(-1) === received.at(-1)) kept.pop();
+  kept[kept.length - 1] = received.at(-1)!;
   return {
     edgesNs: kept.map(([ns]) => Math.max(axis.fromNs, ns)),
     values: kept.slice(1).map(([ns, bytes], i) => (8 * (bytes - kept[i]![1])) / (ns - kept[i]![0])),
