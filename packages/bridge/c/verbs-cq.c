@@ -75,7 +75,8 @@ static int poll_cq(struct ibv_cq *verbs, int most, struct ibv_wc *into) {
   int count = 0, errno_before = errno;
   pthread_mutex_lock(&cq->polling);
   bool more = __atomic_exchange_n(&cq->more, false, __ATOMIC_SEQ_CST);
-  if (!more) read_news(context, cq);
+  // Even with more to come, or a program that polls once for each event would let news pile up.
+  read_news(context, cq);
   if (more || has_unseen_news(context, cq)) {
     cq->news_seen = LOAD(context->news_count[verbs->handle % NEWS_SLOTS]);
     struct ibkit_verbs_poll request = {.cq = verbs->handle, .most = most};
