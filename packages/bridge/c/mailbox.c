@@ -2,9 +2,11 @@
 #include "courier.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 // Gives ENOMSG if there was no letter.
 static int collect(struct mailbox mailbox, void *into, size_t size) {
@@ -32,7 +34,7 @@ static int collect_uncancelled(struct mailbox mailbox, void *into, size_t size) 
   return error;
 }
 
-int mailbox_take(struct mailbox mailbox, void *into, size_t size) {
+static int await_letter(struct mailbox mailbox, void *into, size_t size) {
   for (;;) {
     char first;
     ssize_t count = recv(mailbox.fd, &first, 1, MSG_PEEK);
@@ -41,6 +43,19 @@ int mailbox_take(struct mailbox mailbox, void *into, size_t size) {
     int error = collect_uncancelled(mailbox, into, size);
     if (error != ENOMSG) return error;
   }
+}
+
+static void close_copy(void *fd) { close(*(int *)fd); }
+
+// As with `read`, the wait goes on if another thread closes the descriptor.
+int mailbox_take(struct mailbox mailbox, void *into, size_t size) {
+  mailbox.fd = fcntl(mailbox.fd, F_DUPFD_CLOEXEC, 0);
+  if (mailbox.fd < 0) return errno;
+  int error;
+  pthread_cleanup_push(close_copy, &mailbox.fd);
+  error = await_letter(mailbox, into, size);
+  pthread_cleanup_pop(true);
+  return error;
 }
 
 void mailbox_settle(struct mailbox mailbox) { collect_uncancelled(mailbox, NULL, 0); }

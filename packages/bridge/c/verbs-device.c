@@ -5,6 +5,7 @@
 #include <sys/prctl.h>
 #include <sys/random.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct device {
@@ -83,12 +84,15 @@ static void admit_emulator(const struct channel *channel) {
 static int start_session(struct context *context) {
   admit_emulator(&context->calls);
   if (getrandom(&context->proof, sizeof context->proof, 0) < 0) return errno;
+  struct stat pids;
+  if (stat("/proc/self/ns/pid", &pids) < 0) return errno;
   int error = channel_join(&context->news, &context->calls);
   if (error) return error;
   error = channel_join(&context->async_events, &context->calls);
   if (!error) {
     const char *explain = getenv("IBKIT_EXPLAIN");
-    struct ibkit_verbs_open request = {.proof = context->proof,
+    struct ibkit_verbs_open request = {.pid_namespace = pids.st_ino,
+                                       .proof = context->proof,
                                        .proof_at = (uintptr_t)&context->proof,
                                        .news = context->news.id,
                                        .async_events = context->async_events.id,

@@ -40,6 +40,17 @@ describe.skipIf(!hasVerbsPrograms())('programs of libibverbs', () => {
     expect(lost.output).toContain('no node is called "nowhere"');
   });
 
+  test('a program in another PID namespace is told why it cannot open the device', async ({
+    skip,
+  }) => {
+    const unshare = ['unshare', '--map-current-user', '--pid', '--fork'];
+    const { start } = await verbsRig();
+    skip((await start([...unshare, 'true']).ended) !== 0, 'this user cannot make namespaces');
+    const apart = start([...unshare, 'ibv_devinfo']);
+    expect(await apart.ended).not.toBe(0);
+    expect(apart.output).toContain('it is in another PID namespace');
+  });
+
   test.skipIf(!hasTshark())(
     'the ping-pongs pass, and tshark finds each of their messages',
     async () => {

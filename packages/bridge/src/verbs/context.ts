@@ -27,14 +27,14 @@ export class Context {
   constructor(
     private readonly session: Session,
     readonly adapter: Adapter,
-    { proof, proofAt, news, asyncEvents, explain }: Value<typeof VerbsOpen>,
+    { news, asyncEvents, explain, ...identity }: Value<typeof VerbsOpen>,
   ) {
     this.mailbox = serveMailboxes(session);
     this.news = session.channel(news);
     this.#asyncEvents = this.mailbox(asyncEvents);
     this.#explains = explain !== 0;
     this.memory = new ProcessMemory(session.pid, adapter.node.fabric.clock, () => this.close());
-    this.memory.open(proof, proofAt);
+    this.memory.open(identity);
     this.#stopListening = adapter.onEvent((event) => this.#report(event));
     session.onClose(() => this.close());
   }

@@ -13,7 +13,7 @@ export const VerbsDevice = message('verbsDevice', { name: text(64), guid: u64 })
  * refusal has words. Answered by `Done`.
  */
 export const VerbsOpen = message('verbsOpen', {
-  ...each(u64, 'proof', 'proofAt'),
+  ...each(u64, 'pidNamespace', 'proof', 'proofAt'),
   ...each(u32, 'news', 'asyncEvents', 'explain'),
 });
 

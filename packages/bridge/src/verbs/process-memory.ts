@@ -1,9 +1,10 @@
-import { closeSync, openSync, readFileSync, readSync, writeSync } from 'node:fs';
+import { closeSync, openSync, readFileSync, readSync, statSync, writeSync } from 'node:fs';
 import { constants } from 'node:os';
 import type { Clock } from '@ibkit/fabric';
 import type { HostMemory } from '@ibkit/hca';
 import { Refusal } from '../server/session.js';
 
+type Identity = Readonly<Record<'pidNamespace' | 'proof' | 'proofAt', bigint>>;
 type Done = (ok: boolean) => void;
 type Transfer = (
   fd: number,
@@ -28,19 +29,21 @@ export class ProcessMemory implements HostMemory {
     private readonly onGone: () => void,
   ) {}
 
-  /** Opens it, unless the process lacks `proof` at `proofAt`: in a container, its id means another. */
-  open(proof: bigint, proofAt: bigint): void {
-    let reason = "it is in another container's process namespace";
+  /** Opens it, once sure that the id means the process that gave it. */
+  open({ pidNamespace, proof, proofAt }: Identity): void {
+    let reason = 'it is in another PID namespace';
     try {
-      this.#fd = openSync(`/proc/${this.pid}/mem`, 'r+');
-      const found = Buffer.alloc(8);
-      const length = readSync(this.#fd, found, 0, found.length, proofAt);
-      if (length === found.length && found.readBigUInt64LE() === proof) return;
+      // There, its id would name some other process here.
+      if (statSync('/proc/self/ns/pid', { bigint: true }).ino === pidNamespace) {
+        this.#fd = openSync(`/proc/${this.pid}/mem`, 'r+');
+        const found = Buffer.alloc(8);
+        readSync(this.#fd, found, 0, found.length, proofAt);
+        if (found.readBigUInt64LE() === proof) return;
+        reason = '/proc shows another process under that id';
+      }
     } catch (error) {
       const { code } = error as NodeJS.ErrnoException;
-      if (code !== 'ENOENT' && code !== 'EIO') {
-        reason = `${code}; it must be this user's and dumpable, with kernel.yama.ptrace_scope below 2`;
-      }
+      reason = `${code}; it must be this user's and dumpable, with kernel.yama.ptrace_scope below 2`;
     }
     this.close();
     const problem = `the emulator cannot reach the memory of process ${this.pid}`;
