@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { loadScenario, runScenario } from '@ibkit/emulator';
+import { loadScenario, loadTopology, runScenario } from '@ibkit/emulator';
 import { describe, expect, test } from 'vitest';
 import { compareWithTshark, hasTshark, readCapture, scratchPath } from '#oracle';
 import { IBKIT, ibkit, jsonLines, pipeInto, saved } from './cli.ts';
@@ -20,6 +20,26 @@ test.for(readdirSync(EXAMPLES).filter((name) => name.endsWith('.yaml')))(
     expect(expectations.length).toBeGreaterThan(1);
   },
 );
+
+test.for([
+  [true, 259],
+  [false, 257],
+])('with switchesEnforcePartitions %s, a foreign P_Key raises trap %i', ([enforce, trap]) => {
+  const { problems } = run(`sm:
+  switchesEnforcePartitions: ${enforce}
+  partitions: [{ pKey: 1, full: [host-0] }, { pKey: 2, full: [host-7] }]
+flows: [{ from: host-0, to: host-7, pKeyIndex: 1, size: 64 }]
+expect: [{ error: transportRetriesExceeded }, { trap: ${trap} }, { trap: ${516 - trap}, count: 0 }]`);
+  expect(problems).toEqual([]);
+});
+
+test('a flow and an expectation may name a node by its GUID', () => {
+  const { guid } = loadTopology('fat-tree:4x2').nodes.find((node) => node.description === 'host-3');
+  const name = `"0x${guid.toString(16)}"`;
+  const { traffic, problems } = run(`flows: [{ from: host-0, to: ${name} }]
+expect: [{ counter: portRcvData, node: ${name}, value: { min: 16384 } }]`);
+  expect([problems, traffic.completed]).toEqual([[], 1]);
+});
 
 test("the report names a deadlock's cycle, and the default routes have none", () => {
   const ring = loadScenario(join(EXAMPLES, 'ring-deadlock.yaml'));

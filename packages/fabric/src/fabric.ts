@@ -1,4 +1,5 @@
 import { CREDIT_BLOCK_SIZE } from '@ibkit/packet';
+import { guidOf } from './guid.js';
 import { type Frame, FramePool } from './link/frame.js';
 import { MAX_CREDITS } from './link/lane.js';
 import { type LinkRate, SPEEDS, WIDTH_BITS } from './link/rate.js';
@@ -84,12 +85,15 @@ export class Fabric {
     return this.#packetHops;
   }
 
-  /** The node with this id or, failing that, the first with this description. */
+  /** The node with this id, or else the first with this description, or with this GUID or a port's. */
   findNode(name: string): FabricNode | undefined {
+    const guid = guidOf(name);
     return (
       this.nodes.find(({ spec }) => spec.id === name) ??
       this.nodes.find(({ spec }) => spec.description === name) ??
-      this.nodes.find(({ description }) => description === name)
+      this.nodes.find(({ description }) => description === name) ??
+      this.nodes.find(({ spec }) => spec.guid === guid) ??
+      this.nodes.find(({ ports }) => ports.some((port) => port.guid === guid))
     );
   }
 

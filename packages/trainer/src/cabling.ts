@@ -78,6 +78,12 @@ export function plugIn(
     });
     return home;
   });
+  const isCabled = (node: number, among: Topology['cables']): boolean =>
+    among.some(({ ends }) => ends.some((end) => end.node === node));
+  const cutOff = homes.findIndex(
+    (home) => isCabled(home, topology.cables) && !isCabled(home, cables),
+  );
+  if (cutOff >= 0) fail('E_BUSY', `another exerciser takes the cable of ${quote(places[cutOff]!)}`);
   return { nodes, cables, homes };
 }
 

@@ -107,6 +107,7 @@ test.for([
   [['leaf-0'], '"leaf-0" is a switch: name a port, as in "leaf-0:1"'],
   [['leaf-0:5'], '"leaf-0" has ports 1 to 4, not 5'],
   [['host-0', 'host-0'], '"host-0" has an exerciser already'],
+  [['host-0', 'leaf-0:1'], 'another exerciser takes the cable of "host-0"'],
 ])('a bench cannot be at %j', ([places, message]) => {
   expect(() => Bench.within(fatTree(4, 2), places)).toThrow(message);
 });

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import * as trainer from '@ibkit/trainer';
 import { IGCBuffer as FileBuffer } from '@ibkit/trainer/node';
 import fc from 'fast-check';
@@ -228,6 +228,7 @@ describe('IGCBuffer', () => {
       new FileBuffer(hex('ff')),
     ];
     set(data(), { IGP_PayloadSize: 300, IGP_UsePRBS: 1 }).AppendBuffer(out);
+    writeFileSync(path, 'an older file');
     out.WriteFile(path);
     back.ReadFile(path);
     send(a, IGCPacket.NewPacket(back));

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { path } from './arguments.js';
+import { capturePath, path } from './arguments.js';
 import type { TclFlags } from './tcl-session.js';
 
 export function addTclCommand(program: Command): void {
@@ -25,7 +25,7 @@ export function addTclCommand(program: Command): void {
         .choices(['none', 'builtin'])
         .default('none'),
     )
-    .option('--capture <file>', 'write every packet to a pcap file for Wireshark', path)
+    .option('--capture <file>', 'write every packet to a pcap file for Wireshark', capturePath)
     .action(async (script: string, args: string[], flags: TclFlags) => {
       const { runScript } = await import('./tcl-session.js');
       process.exitCode = await runScript(script, args, flags);

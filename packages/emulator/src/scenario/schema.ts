@@ -81,6 +81,7 @@ const manager = z
     routing: z.enum(['upDown', 'shortestPaths']),
     lmc: whole(0, 7),
     partitions: z.array(z.strictObject({ pKey, full: members, limited: members })),
+    switchesEnforcePartitions: z.boolean(),
     slToVl: z.array(whole(0, 15)).max(16),
     vlArbitration: z
       .strictObject({ low: weights, high: weights, highLimit: whole(0, 255) })

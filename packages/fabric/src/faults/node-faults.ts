@@ -1,3 +1,4 @@
+import { guidOf } from '../guid.js';
 import { retrain, train } from '../link/training.js';
 import type { FabricNode } from '../node.js';
 import type { Port } from '../port.js';
@@ -5,7 +6,6 @@ import { DATA_VL_CAP, LINK_LOCAL_PREFIX, MTU_CAP, POWER_ON_SETTINGS } from '../p
 import { clearCounters } from '../services/counter-views.js';
 import { text } from './fields.js';
 import type { Kind } from './kind.js';
-import { guidOf } from './site.js';
 
 function switchOff(node: FabricNode): void {
   if (!node.hasPower) return;

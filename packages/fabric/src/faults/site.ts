@@ -1,4 +1,3 @@
-import { AddressError, parseGuid } from '@ibkit/packet';
 import type { Fabric } from '../fabric.js';
 import { FabricNode } from '../node.js';
 import { Port } from '../port.js';
@@ -100,22 +99,8 @@ export class Site {
         `${described.length} nodes are called ${quote(name)}: give an id, such as ${example}`,
       );
     }
-    const guid = guidOf(name);
-    const found =
-      described[0] ??
-      nodes.find(({ spec }) => spec.guid === guid) ??
-      nodes.find(({ ports }) => ports.some((port) => port.guid === guid));
+    const found = this.fabric.findNode(name);
     if (found) return found;
     throw new FaultError(`no node has the id, description or GUID ${quote(name)}`);
-  }
-}
-
-export function guidOf(value: unknown): bigint | undefined {
-  if (typeof value === 'bigint') return BigInt.asUintN(64, value) === value ? value : undefined;
-  try {
-    return typeof value === 'string' ? parseGuid(value) : undefined;
-  } catch (error) {
-    if (error instanceof AddressError) return undefined;
-    throw error;
   }
 }

@@ -1,4 +1,5 @@
-import { closeSync, openSync, readSync, writeFileSync } from 'node:fs';
+import { closeSync, openSync, readSync, statSync, writeFileSync } from 'node:fs';
+import { writeFileSync as replaceFile } from 'atomically';
 import { MAX_BUFFER_BYTES, IGCBuffer as MemoryBuffer } from '../buffer.js';
 import { fail } from '../error.js';
 import { naming } from './file-errors.js';
@@ -9,7 +10,11 @@ const CHUNK_SIZE = 1 << 16;
 export class IGCBuffer extends MemoryBuffer {
   /** Saves its bytes, with zeros to fill the last. In TypeScript, import the class from `/node`. */
   WriteFile(path: string): void {
-    naming(path, () => writeFileSync(path, this.PeekData()));
+    naming(path, () => {
+      // A failure must leave the old file whole. A pipe or a device is not to be replaced.
+      const isFile = statSync(path, { throwIfNoEntry: false })?.isFile() === true;
+      (isFile ? replaceFile : writeFileSync)(path, this.PeekData());
+    });
   }
 
   /** Replaces its contents with a file's. In TypeScript, import the class from `/node`. */

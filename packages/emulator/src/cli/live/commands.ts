@@ -1,7 +1,7 @@
 // The commands for real programs. Each loads its code only when it runs.
 import { type Command, Option } from 'commander';
 import { DEFAULT_TOPOLOGY } from '../../traffic/choices.js';
-import { path, probability, wholeNumber } from '../arguments.js';
+import { capturePath, path, probability, wholeNumber } from '../arguments.js';
 
 export interface FabricFlags {
   scenario?: string;
@@ -79,5 +79,5 @@ function withFabricFlags(command: Command): Command {
     )
     .option('--loss <p>', 'the chance that a link corrupts a packet', probability)
     .option('--seed <n>', 'for what faults and traffic leave to chance (default: 1)', wholeNumber)
-    .option('--capture <file>', 'write every packet to a pcap file for Wireshark', path);
+    .option('--capture <file>', 'write every packet to a pcap file for Wireshark', capturePath);
 }
