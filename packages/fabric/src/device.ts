@@ -23,6 +23,4 @@ export interface Device {
   readonly receivesSmps?: boolean;
   /** The device gets packets for QP 1 too, in place of the node's `gmps`. */
   readonly receivesGmps?: boolean;
-  /** @internal A switch gets a packet this long after its first byte, not once it is whole. */
-  readonly cutThroughNs?: number;
 }

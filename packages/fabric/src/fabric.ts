@@ -3,10 +3,12 @@ import { guidOf } from './guid.js';
 import { type Frame, FramePool } from './link/frame.js';
 import { MAX_CREDITS } from './link/lane.js';
 import { type LinkRate, SPEEDS, WIDTH_BITS } from './link/rate.js';
+import { type LinkStreams, linkStreams } from './link/streams.js';
 import { connect, disconnect } from './link/training.js';
 import { tapHook, type WireHook, withHook, withoutHook } from './link/wire.js';
 import { FabricNode } from './node.js';
 import type { Port } from './port.js';
+import { SharedSettings } from './ports/settings.js';
 import { Random } from './random.js';
 import { Clock } from './time/clock.js';
 import { type CableEnd, type Topology, TopologyError } from './topology/topology.js';
@@ -45,9 +47,15 @@ export class Fabric {
   /** @internal */
   readonly bufferBlocks: number;
   /** @internal */
+  readonly streams: LinkStreams = linkStreams(this.clock);
+  /** @internal */
+  readonly settings: SharedSettings = new SharedSettings();
+  /** @internal */
   readonly frames: FramePool = new FramePool();
   /** @internal Those that see every hop of every packet. */
   hooks: readonly WireHook[] | undefined = undefined;
+  /** @internal */
+  hasLinkPacketObservers = false;
   #links: readonly (readonly [Port, Port])[];
   #packetHops = 0;
 

@@ -1,8 +1,9 @@
-import { Lrh, MANAGEMENT_VL, PERMISSIVE_LID } from '@ibkit/packet';
+import { MANAGEMENT_VL, PERMISSIVE_LID } from '@ibkit/packet';
 import type { Device } from './device.js';
 import type { Fabric } from './fabric.js';
 import type { Frame } from './link/frame.js';
 import { isForQp1 } from './link/peek.js';
+import { passThrough } from './management/directed-route.js';
 import { LocalChange, reportLocalChange } from './management/local-changes.js';
 import { SmpInterface } from './management/smp-interface.js';
 import { TrapSender } from './management/trap-sender.js';
@@ -24,10 +25,8 @@ export class FabricNode {
 
   /** @internal */
   readonly relay: SwitchRelay | undefined;
-  /** @internal The device's, kept here to spare each hop a polymorphic look-up. */
-  cutThroughNs: number | undefined = undefined;
-  /** @internal */
-  observesLinkPackets = false;
+  /** @internal Its device is its relay, which starts on a packet before all of it has come. */
+  cutsThrough = false;
   #device: Device | undefined = undefined;
   #traps: TrapSender | undefined = undefined;
   #description: string;
@@ -101,8 +100,8 @@ export class FabricNode {
   /** Puts a device behind the ports, in place of any other. With none, data packets vanish. */
   attach(device: Device): void {
     this.#device = device;
-    this.cutThroughNs = device.cutThroughNs;
-    this.observesLinkPackets = device.receiveLinkPacket !== undefined;
+    this.cutsThrough = device === this.relay;
+    if (device.receiveLinkPacket) this.fabric.hasLinkPacketObservers = true;
   }
 
   /** The port with this number, if the node has one. */
@@ -111,12 +110,26 @@ export class FabricNode {
   }
 
   /** @internal */
-  receive(port: Port, frame: Frame, vl: number): void {
+  drained(port: Port): void {
+    if (!this.cutsThrough) this.#device?.drained?.(port);
+  }
+
+  /** @internal */
+  receive(port: Port, frame: Frame): void {
+    if (frame.isDirected && this.cutsThrough) {
+      const next = passThrough(frame.buffer, port);
+      if (next) {
+        frame.crcs = 'pending';
+        next.relay(frame);
+        return;
+      }
+    }
     const forAgent =
-      vl === MANAGEMENT_VL &&
-      !this.#device?.receivesSmps &&
-      (!this.relay || Lrh.get.dlid(frame.buffer) === PERMISSIVE_LID);
+      frame.vl === MANAGEMENT_VL &&
+      (!this.relay || frame.dlid === PERMISSIVE_LID) &&
+      (this.cutsThrough || !this.#device?.receivesSmps);
     if (forAgent) this.smps.receive(port, frame);
+    else if (this.cutsThrough) this.relay!.route(port, frame);
     else if (!this.relay && isForQp1(frame) && !this.#device?.receivesGmps)
       this.gmps.receive(port, frame);
     else if (this.#device) this.#device.receive(port, frame);

@@ -5,7 +5,6 @@ import type { Channel } from './link/channel.js';
 import type { Frame } from './link/frame.js';
 import { MAX_CREDITS } from './link/lane.js';
 import { sendLinkPacket } from './link/link-packets.js';
-import { vlOf } from './link/peek.js';
 import { DEFAULT_RATE, type LinkRate } from './link/rate.js';
 import type { ErrorThresholds } from './link/thresholds.js';
 import { type Cabling, retrain } from './link/training.js';
@@ -22,7 +21,7 @@ import {
   P_KEY_CAP,
   POWER_ON_SETTINGS,
   type PortDefects,
-  PortSettings,
+  type PortSettings,
 } from './ports/settings.js';
 import type { PortAddress } from './topology/topology.js';
 
@@ -184,6 +183,12 @@ export class Port {
   /** Takes over a frame, and sends it on the lane that its LRH names. */
   send(frame: Frame): void {
     if (frame.released) throw new Error('this frame has already been released');
+    frame.readRoute();
+    this.relay(frame);
+  }
+
+  /** @internal The same for a frame whose route has been read. */
+  relay(frame: Frame): void {
     const { clock } = this.node.fabric;
     // A packet that is still coming in over a slower link must not run dry on its way out.
     const earliestNs = frame.tailNs - (this.channel?.durationNs(frame) ?? 0);
@@ -248,14 +253,9 @@ export class Port {
 
   /** @internal Returns whether anything changed. */
   configure(changes: Partial<PortSettings>): boolean {
-    for (const name in changes) {
-      if (changes[name as keyof PortSettings] === this.settings[name as keyof PortSettings])
-        continue;
-      if (this.settings === POWER_ON_SETTINGS) this.settings = new PortSettings();
-      Object.assign(this.settings, changes);
-      return true;
-    }
-    return false;
+    const old = this.settings;
+    this.settings = this.node.fabric.settings.changed(old, changes);
+    return this.settings !== old;
   }
 
   /** @internal */
@@ -273,7 +273,7 @@ export class Port {
 
   /** @internal */
   enqueue(frame: Frame): void {
-    const vl = vlOf(frame);
+    const { vl } = frame;
     const carriesData = this.#state === 'active' && vl < this.dataVls;
     if (this.channel && (carriesData || vl === MANAGEMENT_VL || frame.ignoreCredits)) {
       this.channel.enqueue(frame, vl);

@@ -1,4 +1,11 @@
-import { DirectedSmp, LidRoutedSmp, Method, MgmtClass, SmpAttribute } from '@ibkit/mad';
+import {
+  DirectedSmp,
+  LidRoutedSmp,
+  Method,
+  MgmtClass,
+  SMP_DATA_OFFSET,
+  SmpAttribute,
+} from '@ibkit/mad';
 import { PERMISSIVE_LID } from '@ibkit/packet';
 import type { Path } from './subnet.js';
 
@@ -18,31 +25,35 @@ export interface SmpRequest {
 /** Requests whose order does not matter. They are made one by one, as they can be sent. */
 export type Batch = Iterable<SmpRequest>;
 
-const NO_DATA = new Uint8Array(0);
 const INITIAL_PATH = DirectedSmp.offsetOf('initialPath');
 
-export function encodeSmp(
-  request: SmpRequest,
-  transactionId: number | bigint,
-  mKey: bigint,
-  mad: Uint8Array,
-): void {
-  const { to, data } = request;
-  const header = {
-    baseVersion: 1,
-    mgmtClass: typeof to === 'number' ? MgmtClass.lidRoutedSmp : MgmtClass.directedSmp,
-    classVersion: 1,
-    method: data ? Method.set : Method.get,
-    transactionId,
-    attributeId: SmpAttribute[request.attribute],
-    attributeModifier: request.modifier ?? 0,
-    mKey,
-    data: data ?? NO_DATA,
-  };
-  LidRoutedSmp.encode(header, mad);
-  if (typeof to === 'number') return;
-  DirectedSmp.set.hopCount(mad, 0, to.length);
-  DirectedSmp.set.drSlid(mad, 0, PERMISSIVE_LID);
-  DirectedSmp.set.drDlid(mad, 0, PERMISSIVE_LID);
-  mad.set(to, INITIAL_PATH + 1);
+/** Writes one sender's requests. They start from a blank, since a sweep can have millions. */
+export class SmpEncoder {
+  readonly #byLid: Uint8Array;
+  readonly #directed: Uint8Array;
+
+  constructor(mKey: bigint) {
+    const common = { baseVersion: 1, classVersion: 1, mKey };
+    this.#byLid = LidRoutedSmp.encode({ ...common, mgmtClass: MgmtClass.lidRoutedSmp });
+    this.#directed = DirectedSmp.encode({
+      ...common,
+      mgmtClass: MgmtClass.directedSmp,
+      drSlid: PERMISSIVE_LID,
+      drDlid: PERMISSIVE_LID,
+    });
+  }
+
+  encode(request: SmpRequest, transactionId: number, mad: Uint8Array): void {
+    const { to, data } = request;
+    const { set } = DirectedSmp;
+    mad.set(typeof to === 'number' ? this.#byLid : this.#directed);
+    set.method(mad, 0, data ? Method.set : Method.get);
+    set.transactionId(mad, 0, transactionId);
+    set.attributeId(mad, 0, SmpAttribute[request.attribute]);
+    set.attributeModifier(mad, 0, request.modifier ?? 0);
+    if (data) mad.set(data, SMP_DATA_OFFSET);
+    if (typeof to === 'number') return;
+    set.hopCount(mad, 0, to.length);
+    for (let hop = 0; hop < to.length; hop++) mad[INITIAL_PATH + 1 + hop] = to[hop]!;
+  }
 }

@@ -87,11 +87,9 @@ export const told = (notices) =>
 
 /** Makes a host one of another make, whose PortInfo gives a smaller MTU code as the most it can do. */
 export function limitMtu(port, code) {
-  const send = port.send.bind(port);
-  port.send = (frame) => {
-    const isPortInfo =
-      MadHeader.get.attributeId(frame.buffer, MAD_OFFSET) === SmpAttribute.portInfo;
-    if (isPortInfo) PortInfo.set.mtuCap(frame.buffer, MAD_OFFSET + SMP_DATA_OFFSET, code);
-    send(frame);
-  };
+  // A tap gets the very bytes that are leaving, and nobody checks the CRCs of an undamaged frame.
+  port.tap((packet) => {
+    const isPortInfo = MadHeader.get.attributeId(packet, MAD_OFFSET) === SmpAttribute.portInfo;
+    if (isPortInfo) PortInfo.set.mtuCap(packet, MAD_OFFSET + SMP_DATA_OFFSET, code);
+  });
 }

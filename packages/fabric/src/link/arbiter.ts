@@ -24,7 +24,7 @@ class WeightedTurns {
     this.#balances = entries.map(() => 0);
   }
 
-  choose(lanes: readonly Lane[], now: number): Lane | undefined {
+  choose(lanes: Lane | undefined, now: number): Lane | undefined {
     const { entries } = this;
     const balances = this.#balances;
     for (let unready = 0; unready <= entries.length; ) {
@@ -44,8 +44,9 @@ class WeightedTurns {
   }
 }
 
-function readyLane(lanes: readonly Lane[], vl: number, now: number): Lane | undefined {
-  for (const lane of lanes) if (lane.vl === vl) return lane.canSend(now) ? lane : undefined;
+function readyLane(first: Lane | undefined, vl: number, now: number): Lane | undefined {
+  for (let lane = first; lane; lane = lane.nextLane)
+    if (lane.vl === vl) return lane.canSend(now) ? lane : undefined;
   return undefined;
 }
 
@@ -60,7 +61,7 @@ export class Arbiter {
     this.#low = new WeightedTurns(tables.low);
   }
 
-  choose(lanes: readonly Lane[], highLimit: number, now: number): Lane | undefined {
+  choose(lanes: Lane | undefined, highLimit: number, now: number): Lane | undefined {
     const lowIsDue =
       highLimit !== NO_HIGH_LIMIT && this.#highBlocks > highLimit * HIGH_LIMIT_BLOCKS;
     if (lowIsDue) {

@@ -1,74 +1,78 @@
 import { MANAGEMENT_VL } from '@ibkit/packet';
+import type { Fabric } from '../fabric.js';
 import type { Port } from '../port.js';
 import type { Clock } from '../time/clock.js';
+import type { Stream } from '../time/event-queue.js';
+import type { Timer } from '../time/timers.js';
 import { Arbiter } from './arbiter.js';
 import type { Frame } from './frame.js';
-import { HeadOfQueue } from './head-of-queue.js';
-import { Lane } from './lane.js';
+import { discardExpired, lifetimeNs, timeToLiveNs } from './head-of-queue.js';
+import { Lane, UNSET } from './lane.js';
 import { announceGrant } from './link-packets.js';
-import { isMulticast } from './peek.js';
 import { gigabitsPerSecond, type LinkRate } from './rate.js';
-import { admit } from './receive-checks.js';
 import { runHooks } from './wire.js';
 
 /** A packet's start and end delimiters each take the time of a byte. */
 const DELIMITER_BYTES = 2;
 
-/** One direction of a trained link. A link that goes down and comes back gets new channels. */
+/**
+ * One direction of a trained link. A link that goes down and comes back gets new channels. A hop in a
+ * large fabric costs a cache miss for each object that it reads, so a channel copies what it can.
+ */
 export class Channel {
-  readonly clock: Clock;
-  readonly latencyNs: number;
-  readonly #nsPerByte: number;
-  /** Those that have been used, in order of first use. */
-  readonly dataLanes: Lane[] = [];
-  #managementLane: Lane | undefined = undefined;
-  #nextLane = 0;
-  #busyUntilNs = 0;
-  #wakeNs = Infinity;
-  /** Packets wait, and none may go. A flag, so that a busy link never reads the time beside it. */
-  #starved = false;
-  #starvedSinceNs = 0;
-  #arbiter: Arbiter | undefined = undefined;
-  #headOfQueue: HeadOfQueue | undefined = undefined;
   queued = 0;
   closed = false;
+  /** The data lanes that have been used, linked in order of first use. */
+  firstLane: Lane | undefined = undefined;
+  #managementLane: Lane | undefined = undefined;
+  #lastTried: Lane | undefined = undefined;
+  #busyUntilNs = UNSET;
+  #wakeNs = Infinity;
+  readonly #nsPerByte: number;
+  readonly fabric: Fabric;
+  readonly clock: Clock;
+  /** Of a packet at the head of a queue; 0 for no limit. */
+  lifeNs = 0;
+  #arbiter: Arbiter | undefined = undefined;
+  /** Packets wait, and none may go. A flag, so that a busy link never reads the time beside it. */
+  #starved = false;
+  #starvedSinceNs = UNSET;
+  #awaitsExpiry = false;
+  #expiry: Timer | undefined = undefined;
 
   constructor(
     readonly from: Port,
     readonly to: Port,
     rate: LinkRate,
   ) {
-    const { clock, linkLatencyNs } = from.node.fabric;
-    this.clock = clock;
-    this.latencyNs = linkLatencyNs;
+    this.fabric = from.node.fabric;
+    this.clock = this.fabric.clock;
     this.#nsPerByte = 8 / gigabitsPerSecond(rate);
     this.reconfigure();
   }
 
+  get dataLanes(): Lane[] {
+    const lanes = [];
+    for (let lane = this.firstLane; lane; lane = lane.nextLane) lanes.push(lane);
+    return lanes;
+  }
+
   /** Takes up the sending port's arbitration tables and packet lifetime. */
   reconfigure(): void {
-    const { settings, node } = this.from;
-    const { arbitration, hoqLife } = settings;
+    const { arbitration } = this.from.settings;
     if (arbitration !== this.#arbiter?.tables)
       this.#arbiter = arbitration && new Arbiter(arbitration);
-    if (node.spec.kind === 'switch' && HeadOfQueue.isLimited(hoqLife)) {
-      this.#headOfQueue ??= new HeadOfQueue(this);
-    } else {
-      this.#headOfQueue?.stop();
-      this.#headOfQueue = undefined;
-    }
+    for (let lane = this.firstLane; lane && !this.lifeNs; lane = lane.nextLane)
+      lane.headSinceNs = this.clock.now;
+    this.lifeNs = lifetimeNs(this.from);
+    if (!this.lifeNs) this.#forgetExpiry();
     this.transmitNext();
   }
 
   lane(vl: number): Lane {
-    if (vl === MANAGEMENT_VL) {
-      this.#managementLane ??= new Lane(this, vl, 0);
-      return this.#managementLane;
-    }
-    for (const lane of this.dataLanes) if (lane.vl === vl) return lane;
-    const lane = new Lane(this, vl, this.to.advertisedBlocks(vl));
-    this.dataLanes.push(lane);
-    return lane;
+    if (vl === MANAGEMENT_VL) return this.#managementLane ?? this.#addLane(vl);
+    for (let lane = this.firstLane; lane; lane = lane.nextLane) if (lane.vl === vl) return lane;
+    return this.#addLane(vl);
   }
 
   durationNs(frame: Frame): number {
@@ -77,9 +81,13 @@ export class Channel {
 
   enqueue(frame: Frame, vl: number): void {
     const lane = this.lane(vl);
-    if (this.#headOfQueue?.refuses(lane)) {
-      this.from.discard(frame, 'tooOld');
-      return;
+    if (this.lifeNs && vl !== MANAGEMENT_VL) {
+      const { now } = this.clock;
+      if (!lane.head) lane.headSinceNs = now;
+      if (now < lane.stalledUntilNs) {
+        this.from.discard(frame, 'tooOld');
+        return;
+      }
     }
     if (this.from.defects.ignoresCredits) frame.ignoreCredits = true;
     lane.push(frame);
@@ -92,44 +100,34 @@ export class Channel {
     if (this.queued === 0) return;
     const { now } = this.clock;
     if (now < this.#busyUntilNs) {
-      this.#wakeAt(this.#busyUntilNs);
+      this.#wakeAt(this.#busyUntilNs, undefined);
       return;
     }
-    this.#headOfQueue?.expire(now);
+    if (this.lifeNs) discardExpired(this, now);
     const lane = this.#arbitrate(now);
-    this.countWait();
+    if (this.#starved) this.countWait();
     this.#starved = !lane && this.queued > 0;
     if (!lane) {
-      this.#starvedSinceNs = now;
-      for (const starved of this.dataLanes) {
-        if (starved.head && !starved.canSend(now)) this.#wakeAt(starved.nextGrantNs());
-      }
-      this.#headOfQueue?.watch();
+      this.#starve();
       return;
     }
-    this.#transmit(lane, now);
-    if (this.queued > 0) this.#wakeAt(this.#busyUntilNs);
-    if (!lane.head) this.from.node.device?.drained?.(this.from);
+    this.#transmit(lane);
+    if (this.queued > 0) this.#wakeAt(this.#busyUntilNs, this.fabric.streams.ends);
+    if (!lane.head) this.from.node.drained(this.from);
   }
 
   /** A lane's new limit will reach this sender at `arrivalNs`. */
   granted(lane: Lane, limit: number, arrivalNs: number): void {
     if (this.closed) return;
-    if (lane.head) this.#wakeAt(Math.max(arrivalNs, this.#busyUntilNs));
-    if (this.from.node.observesLinkPackets) announceGrant(this, lane.vl, limit, arrivalNs);
+    if (lane.head) this.#wakeAt(Math.max(arrivalNs, this.#busyUntilNs), this.fabric.streams.grants);
+    if (this.fabric.hasLinkPacketObservers && this.from.node.device?.receiveLinkPacket)
+      announceGrant(this, lane.vl, limit, arrivalNs);
   }
 
   fire(): void {
     if (this.clock.now < this.#wakeNs) return;
     this.#wakeNs = Infinity;
     this.transmitNext();
-  }
-
-  deliver(frame: Frame): void {
-    const lane = frame.lane!;
-    lane.received += frame.blocks;
-    if (admit(this.to, lane, frame)) this.to.node.receive(this.to, frame, lane.vl);
-    else frame.release();
   }
 
   /** Brings the port's count of time spent waiting for credit up to now. */
@@ -143,7 +141,7 @@ export class Channel {
   /** The link went down: what waits here is lost, and so is what is on the wire. */
   close(): void {
     this.countWait();
-    this.#headOfQueue?.stop();
+    this.#forgetExpiry();
     this.closed = true;
     this.queued = 0;
     for (const lane of [...this.dataLanes, this.#managementLane]) {
@@ -151,51 +149,93 @@ export class Channel {
     }
   }
 
-  #wakeAt(timeNs: number): void {
+  #addLane(vl: number): Lane {
+    const lane = new Lane(this, vl, vl === MANAGEMENT_VL ? 0 : this.to.advertisedBlocks(vl));
+    if (vl === MANAGEMENT_VL) this.#managementLane = lane;
+    else if (this.firstLane) this.dataLanes.at(-1)!.nextLane = lane;
+    else this.firstLane = lane;
+    return lane;
+  }
+
+  #wakeAt(timeNs: number, stream: Stream | undefined): void {
     if (timeNs >= this.#wakeNs) return;
     this.#wakeNs = timeNs;
-    this.clock.schedule(timeNs, this);
+    if (stream) stream.add(timeNs, this);
+    else this.clock.schedule(timeNs, this);
+  }
+
+  /** Nothing can be sent: looks again when credit comes, or when a packet's time is up. */
+  #starve(): void {
+    const { now } = this.clock;
+    this.#starvedSinceNs = now;
+    for (let lane = this.firstLane; lane; lane = lane.nextLane) {
+      if (lane.head && !lane.canSend(now)) this.#wakeAt(lane.nextGrantNs(), undefined);
+    }
+    if (!this.lifeNs) return;
+    this.#expiry ??= this.#expiryTimer();
+    this.#expiry.start(timeToLiveNs(this, now));
+    this.#awaitsExpiry = true;
+  }
+
+  #expiryTimer(): Timer {
+    return this.clock.timer(() => this.transmitNext());
+  }
+
+  #forgetExpiry(): void {
+    if (this.#awaitsExpiry) this.#expiry!.stop();
+    this.#awaitsExpiry = false;
   }
 
   /** Management packets go first; data lanes take turns, unless tables say otherwise. */
   #arbitrate(now: number): Lane | undefined {
     if (this.#managementLane?.head) return this.#managementLane;
-    const lanes = this.dataLanes;
-    if (this.#arbiter) return this.#arbiter.choose(lanes, this.from.settings.vlHighLimit, now);
-    for (let tried = 0; tried < lanes.length; tried++) {
-      if (this.#nextLane >= lanes.length) this.#nextLane = 0;
-      const lane = lanes[this.#nextLane++]!;
+    const { firstLane } = this;
+    if (this.#arbiter) return this.#arbiter.choose(firstLane, this.from.settings.vlHighLimit, now);
+    if (!firstLane) return undefined;
+    const start = this.#lastTried?.nextLane ?? firstLane;
+    let lane = start;
+    do {
+      this.#lastTried = lane;
       if (lane.canSend(now)) return lane;
-    }
+      lane = lane.nextLane ?? firstLane;
+    } while (lane !== start);
     return undefined;
   }
 
-  #transmit(lane: Lane, now: number): void {
+  #transmit(lane: Lane): void {
+    const { fabric, from } = this;
+    const { now } = this.clock;
     const frame = lane.shift();
+    const endNs = now + this.durationNs(frame);
+    const isData = lane.vl !== MANAGEMENT_VL;
     this.queued--;
-    this.#busyUntilNs = now + this.durationNs(frame);
-    this.#headOfQueue?.sent(lane, this.#busyUntilNs);
-    frame.vacate(this.#busyUntilNs);
+    this.#busyUntilNs = endNs;
+    if (this.lifeNs && isData) {
+      lane.headSinceNs = endNs;
+      lane.expiredInARow = 0;
+      this.#forgetExpiry();
+    }
+    frame.vacate(endNs);
     frame.lane = lane;
     frame.ignoreCredits = false;
     frame.blocks = frame.blocksNeeded();
     lane.sent += frame.blocks;
-    frame.tailNs = this.#busyUntilNs + this.latencyNs;
+    frame.tailNs = endNs + fabric.linkLatencyNs;
 
-    const { counters, node } = this.from;
+    const { counters } = from;
     counters.transmittedPackets++;
     counters.transmittedBytes += frame.length;
-    if (frame.hops === 0) frame.multicast = isMulticast(frame);
     if (frame.multicast) counters.transmittedMulticastPackets++;
-    node.fabric.countHop();
-    const lateNs = this.from.hooks || node.fabric.hooks ? runHooks(this, frame) : 0;
+    fabric.countHop();
+    const lateNs = from.hooks || fabric.hooks ? runHooks(this, frame) : 0;
     frame.hops++;
     frame.tailNs += lateNs;
 
-    const { cutThroughNs } = this.to.node;
-    const mustBeWhole =
-      lane.vl === MANAGEMENT_VL || frame.crcs === 'given' || cutThroughNs === undefined;
-    const arrivalNs = mustBeWhole ? frame.tailNs : now + this.latencyNs + lateNs;
-    this.clock.schedule(arrivalNs + (cutThroughNs ?? 0), frame);
+    const { cutsThrough } = this.to.node;
+    const { heads, tails } = fabric.streams;
+    if (!cutsThrough) tails.add(frame.tailNs, frame);
+    else if (isData && frame.crcs !== 'given')
+      heads.add(now + fabric.linkLatencyNs + lateNs + fabric.switchLatencyNs, frame);
+    else tails.add(frame.tailNs + fabric.switchLatencyNs, frame);
   }
 }

@@ -1,6 +1,16 @@
-import { CREDIT_BLOCK_SIZE, hasValidIcrc, Lrh, Vcrc, vcrc, writeCrcs } from '@ibkit/packet';
+import {
+  CREDIT_BLOCK_SIZE,
+  hasValidIcrc,
+  Lrh,
+  MAX_UNICAST_LID,
+  PERMISSIVE_LID,
+  Vcrc,
+  vcrc,
+  writeCrcs,
+} from '@ibkit/packet';
 import type { Port } from '../port.js';
-import type { Lane } from './lane.js';
+import { type Lane, UNSET } from './lane.js';
+import { admit } from './receive-checks.js';
 
 /**
  * The symbol that ends a packet: "end of good packet", "end of bad packet", a start of a link or
@@ -25,14 +35,20 @@ export class Frame {
   crcs: 'pending' | 'written' | 'given' = 'pending';
   /** @internal Links crossed so far. */
   hops = 0;
-  /** @internal Read from its DLID on the first of them. */
-  multicast = false;
+  /** @internal Those of its LRH, read as it sets out, so that switches need not fetch its bytes. */
+  dlid = 0;
+  /** @internal */
+  sl = 0;
+  /** @internal */
+  vl = 0;
+  /** @internal A sound SMP, which the last node sent on along a directed route. */
+  isDirected = false;
   /** @internal The lane that it came by, whose buffer it occupies. */
   lane: Lane | undefined = undefined;
   /** @internal The credits that it took there. */
   blocks = 0;
   /** @internal When its last byte arrives, or arrived. */
-  tailNs = 0;
+  tailNs: number = UNSET;
   /** @internal The port by which it leaves once enough of it has arrived. */
   waitingFor: Port | undefined = undefined;
   /** @internal The next in a queue. */
@@ -79,6 +95,20 @@ export class Frame {
     this.#pool.push(this);
   }
 
+  /** @internal */
+  get multicast(): boolean {
+    return this.dlid > MAX_UNICAST_LID && this.dlid !== PERMISSIVE_LID;
+  }
+
+  /** @internal */
+  readRoute(): void {
+    const { buffer } = this;
+    this.isDirected = false;
+    this.dlid = Lrh.get.dlid(buffer);
+    this.sl = Lrh.get.sl(buffer);
+    this.vl = this.length > 0 ? Lrh.get.vl(buffer) : 0;
+  }
+
   /** @internal It is out of the buffer that it arrived in at `timeNs`. */
   vacate(timeNs: number): void {
     const { lane, original } = this;
@@ -94,21 +124,28 @@ export class Frame {
   moveToLane(vl: number): void {
     const { buffer, length } = this;
     Lrh.set.vl(buffer, 0, vl);
+    this.vl = vl;
     if (this.crcs === 'given') Vcrc.set.value(buffer, length - Vcrc.size, vcrc(buffer, length));
     else this.crcs = 'pending';
   }
 
   /** @internal */
   blocksNeeded(): number {
-    return Math.ceil(this.length / CREDIT_BLOCK_SIZE);
+    return ((this.length + CREDIT_BLOCK_SIZE - 1) / CREDIT_BLOCK_SIZE) | 0;
   }
 
   /** @internal */
   fire(): void {
-    const port = this.waitingFor;
-    this.waitingFor = undefined;
-    if (port) port.enqueue(this);
-    else this.lane!.channel.deliver(this);
+    const { waitingFor, lane } = this;
+    if (waitingFor) {
+      this.waitingFor = undefined;
+      waitingFor.enqueue(this);
+      return;
+    }
+    const { to } = lane!;
+    lane!.received += this.blocks;
+    if (admit(to, lane!, this)) to.node.receive(to, this);
+    else this.release();
   }
 }
 
@@ -143,7 +180,7 @@ export class FramePool {
     copy.end = frame.end;
     copy.crcs = frame.crcs;
     copy.hops = frame.hops;
-    copy.multicast = frame.multicast;
+    copy.readRoute();
     return copy;
   }
 }

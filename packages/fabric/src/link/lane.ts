@@ -1,11 +1,15 @@
 import { MANAGEMENT_VL } from '@ibkit/packet';
+import type { Port } from '../port.js';
 import type { Channel } from './channel.js';
 import type { Frame } from './frame.js';
 
 /** A receiver never grants more than this many blocks ahead. */
 export const MAX_CREDITS = 2048;
 
-const NO_GRANTS: number[] = [];
+/** Before any time. It is no integer, so that the engine lays a field out for fractions from the start. */
+export const UNSET = -0.5;
+
+const NO_GRANTS: number[] = [UNSET].slice(1);
 
 /**
  * One virtual lane in one direction: the sender's queue, and both ends' credit accounts. The
@@ -23,12 +27,14 @@ export class Lane {
   /** The buffer that the receiver advertises, in blocks. */
   advertised: number;
 
+  readonly to: Port;
+  nextLane: Lane | undefined = undefined;
   head: Frame | undefined = undefined;
   /** Since when `head` has been first. Kept only where packets have a lifetime. */
-  headSinceNs = 0;
+  headSinceNs: number = UNSET;
   /** Packets in a row that outlived it, and until when that has the lane discard everything. */
   expiredInARow = 0;
-  stalledUntilNs = 0;
+  stalledUntilNs: number = UNSET;
   #tail: Frame | undefined = undefined;
 
   // New limits on their way to the sender, as a ring of (time, limit) pairs. A sender looks at
@@ -36,7 +42,7 @@ export class Lane {
   #grants: number[] = NO_GRANTS;
   #firstGrant = 0;
   #grantCount = 0;
-  #lastGrantNs = 0;
+  #lastGrantNs = UNSET;
 
   constructor(
     readonly channel: Channel,
@@ -44,7 +50,8 @@ export class Lane {
     blocks: number,
   ) {
     this.advertised = blocks;
-    this.limit = vl === MANAGEMENT_VL ? Infinity : blocks;
+    this.limit = blocks;
+    this.to = channel.to;
   }
 
   push(frame: Frame): void {
@@ -75,6 +82,7 @@ export class Lane {
 
   /** The blocks that the sender may send now. */
   credits(now: number): number {
+    if (this.vl === MANAGEMENT_VL) return Infinity;
     this.#hearGrants(now);
     return Math.max(0, this.limit - this.sent);
   }
@@ -87,12 +95,12 @@ export class Lane {
   free(blocks: number, timeNs: number): void {
     if (this.vl === MANAGEMENT_VL) return;
     this.freed += blocks;
-    if (!this.channel.to.defects.silent) this.grant(this.freed + this.advertised, timeNs);
+    if (!this.to.defects.silent) this.grant(this.freed + this.advertised, timeNs);
   }
 
   /** Sends the sender a new limit at `timeNs`. Grants never overtake each other. */
   grant(limit: number, timeNs: number): void {
-    this.#lastGrantNs = Math.max(this.#lastGrantNs, timeNs + this.channel.latencyNs);
+    this.#lastGrantNs = Math.max(this.#lastGrantNs, timeNs + this.channel.fabric.linkLatencyNs);
     this.#queueGrant(limit, this.#lastGrantNs);
     this.channel.granted(this, limit, this.#lastGrantNs);
   }
@@ -113,12 +121,11 @@ export class Lane {
   }
 
   #queueGrant(limit: number, arrivalNs: number): void {
+    this.#hearGrants(this.channel.clock.now);
     const full = this.#grants;
     if (2 * this.#grantCount === full.length) {
-      this.#grants = Array.from({ length: Math.max(8, 2 * full.length) }, (_, i) =>
-        i < full.length ? full[(this.#firstGrant + i) % full.length]! : Number.NaN,
-      );
-      this.#firstGrant = 0;
+      // Twice over, a full ring holds its pairs in order from the same first one.
+      this.#grants = full.length > 0 ? full.concat(full) : [UNSET, 0, UNSET, 0];
     }
     const at = (this.#firstGrant + 2 * this.#grantCount++) & (this.#grants.length - 1);
     this.#grants[at] = arrivalNs;

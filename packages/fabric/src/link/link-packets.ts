@@ -21,7 +21,7 @@ export function announceGrant(
 /** Carries a link packet over `channel`. A sound one sets the limit for the other direction. */
 export function sendLinkPacket(channel: Channel, packet: Uint8Array): void {
   const { clock, to } = channel;
-  clock.after(channel.latencyNs, () => {
+  clock.after(channel.fabric.linkLatencyNs, () => {
     if (channel.closed) return;
     if (hasValidLpcrc(packet)) {
       const { operand, vl, fccl } = FlowControl.decode(packet);

@@ -1,14 +1,9 @@
 // What the link layer reads of a packet, in place.
-import { Bth, Grh, LinkNextHeader, Lrh, MAX_UNICAST_LID, PERMISSIVE_LID } from '@ibkit/packet';
+import { Bth, Grh, LinkNextHeader, Lrh } from '@ibkit/packet';
 import type { Frame } from './frame.js';
 
 export function vlOf(frame: Frame): number {
   return frame.length > 0 ? Lrh.get.vl(frame.buffer) : 0;
-}
-
-export function isMulticast({ buffer }: Frame): boolean {
-  const dlid = Lrh.get.dlid(buffer);
-  return dlid > MAX_UNICAST_LID && dlid !== PERMISSIVE_LID;
 }
 
 /** 0 for a raw packet, which has no BTH. */

@@ -77,7 +77,7 @@ function misfit(port: Port, lane: Lane, frame: Frame): DiscardReason | undefined
 
 /** A port that has no LID yet takes any. */
 function isAddressedTo(port: Port, lane: Lane, frame: Frame): boolean {
-  const dlid = Lrh.get.dlid(frame.buffer);
+  const { dlid } = frame;
   if (port.hasLid(dlid) || port.lid === 0) return true;
   return lane.vl === MANAGEMENT_VL ? dlid === PERMISSIVE_LID : frame.multicast;
 }

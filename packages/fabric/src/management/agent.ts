@@ -33,7 +33,8 @@ const ATTRIBUTES = new Map<number, Attribute>([
   [SmpAttribute.mlnxExtPortInfo, mlnxExtPortInfo],
 ]);
 
-const NO_DATA = new Uint8Array(0);
+const DATA_AT = MAD_OFFSET + SMP_DATA_OFFSET;
+const DATA_END = MAD_OFFSET + DirectedSmp.offsetOf('initialPath');
 
 /** The subnet management agent: turns the request in a packet into its response, in place. */
 export function answer(packet: Uint8Array, port: Port, trusted: boolean): void {
@@ -56,8 +57,8 @@ function serve(packet: Uint8Array, port: Port, trusted: boolean): number {
   if (method === Method.set && !attribute.set) return MadStatus.unsupportedAttribute;
 
   const modifier = get.attributeModifier(packet, MAD_OFFSET);
-  const request = { port, modifier, trusted, packet, at: MAD_OFFSET + SMP_DATA_OFFSET };
+  const request = { port, modifier, trusted, packet, at: DATA_AT };
   const accepted = method === Method.get || attribute.set!(request);
-  DirectedSmp.set.data(packet, MAD_OFFSET, NO_DATA);
+  for (let at = DATA_AT; at < DATA_END; at++) packet[at] = 0;
   return attribute.get(request) && accepted ? MadStatus.ok : MadStatus.invalidValue;
 }

@@ -40,6 +40,24 @@ export function arrive(packet: Uint8Array, port: Port): Next {
   return next === 'local' || port.node.relay ? next : undefined;
 }
 
+/**
+ * The commonest step, at a switch that neither begins nor ends the directed part. It needs none of
+ * the checks of `arrive`, which the node before has made. Elsewhere it does nothing.
+ */
+export function passThrough(packet: Uint8Array, port: Port): Port | undefined {
+  const { get, set } = DirectedSmp;
+  const returning = get.returning(packet, MAD_OFFSET);
+  const pointer = get.hopPointer(packet, MAD_OFFSET);
+  const next = returning ? pointer - 1 : pointer + 1;
+  if (next === 0 || next > get.hopCount(packet, MAD_OFFSET)) return undefined;
+  const number = packet[(returning ? RETURN_PATH : INITIAL_PATH) + next]!;
+  const outPort = number === 0 ? undefined : port.node.ports[number];
+  if (!outPort) return undefined;
+  if (!returning) packet[RETURN_PATH + pointer] = port.number;
+  set.hopPointer(packet, MAD_OFFSET, next);
+  return outPort;
+}
+
 function step(packet: Uint8Array, { node, endPort }: Port): Next {
   const { get, set } = DirectedSmp;
   const hopCount = get.hopCount(packet, MAD_OFFSET);

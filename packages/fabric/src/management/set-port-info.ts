@@ -71,7 +71,7 @@ function setFilters(port: Port, wanted: Wanted): void {
 function setLink(port: Port, wanted: Wanted): void {
   const { neighborMtu, operationalVls, linkDownDefaultState } = wanted;
   if (neighborMtu) port.mtuCode = neighborMtu;
-  if (operationalVls) port.dataVls = 2 ** (operationalVls - 1);
+  if (operationalVls) port.dataVls = 1 << (operationalVls - 1);
   if (linkDownDefaultState === 'sleep' || linkDownDefaultState === 'polling') {
     port.configure({ linkDownDefaultState });
   }

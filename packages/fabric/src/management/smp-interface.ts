@@ -81,7 +81,7 @@ export class SmpInterface {
   }
 
   #originate(port: Port, frame: Frame, ownLid: number, dlid: number): void {
-    const { fabric, hasPower } = this.#node;
+    const { hasPower } = this.#node;
     const directed = isDirected(frame);
     const slid = directed ? PERMISSIVE_LID : ownLid;
     writeSmpHeaders({ slid, dlid, psn: this.#psn }, frame.buffer);
@@ -95,8 +95,7 @@ export class SmpInterface {
         ? 'local'
         : 'byLid';
     if (!hasPower) frame.release();
-    else if (next === 'local')
-      fabric.clock.after(AGENT_LATENCY_NS, () => this.#consume(port, frame));
+    else if (next === 'local') this.#consumeLater(port, frame);
     else this.#pass(port, frame, next);
   }
 
@@ -110,7 +109,9 @@ export class SmpInterface {
         relay.receive(port.endPort, frame);
       else port.send(frame);
     } else if (next) {
-      next.send(frame);
+      frame.readRoute();
+      frame.isDirected = true;
+      next.relay(frame);
     } else {
       port.counters.vl15Dropped++;
       frame.release();
@@ -125,12 +126,20 @@ export class SmpInterface {
     } else if (method === Method.trap) {
       this.#offer(port, frame);
     } else {
-      this.#node.fabric.clock.after(AGENT_LATENCY_NS, () => {
-        if (!this.#node.hasPower || !this.#answer(port, frame)) frame.release();
-      });
+      this.#answerLater(port, frame);
       return;
     }
     frame.release();
+  }
+
+  #answerLater(port: Port, frame: Frame): void {
+    this.#node.fabric.clock.after(AGENT_LATENCY_NS, () => {
+      if (!this.#node.hasPower || !this.#answer(port, frame)) frame.release();
+    });
+  }
+
+  #consumeLater(port: Port, frame: Frame): void {
+    this.#node.fabric.clock.after(AGENT_LATENCY_NS, () => this.#consume(port, frame));
   }
 
   /** Returns whether the frame has gone out again as the response. */

@@ -41,21 +41,27 @@ export const switchInfo: Attribute = {
   },
 };
 
-function blockOf({ port, modifier }: AttributeRequest): Uint8Array | undefined {
-  return modifier * LIDS_PER_BLOCK < TABLE_CAPACITY ? port.node.relay!.block(modifier) : undefined;
+function tableOf({ port, modifier }: AttributeRequest): Uint8Array | undefined {
+  const end = (modifier + 1) * LIDS_PER_BLOCK;
+  return end <= TABLE_CAPACITY ? port.node.relay!.tableUpTo(end) : undefined;
+}
+
+/** Quicker than making the view that `set` needs. */
+function copyBlock(from: Uint8Array, fromAt: number, to: Uint8Array, toAt: number): void {
+  for (let i = 0; i < LIDS_PER_BLOCK; i++) to[toAt + i] = from[fromAt + i]!;
 }
 
 export const linearForwardingTable: Attribute = {
   switchOnly: true,
   get(request) {
-    const block = blockOf(request);
-    if (block) request.packet.set(block, request.at);
-    return block !== undefined;
+    const table = tableOf(request);
+    if (table) copyBlock(table, request.modifier * LIDS_PER_BLOCK, request.packet, request.at);
+    return table !== undefined;
   },
   set(request) {
-    const block = blockOf(request);
-    block?.set(request.packet.subarray(request.at, request.at + LIDS_PER_BLOCK));
-    return block !== undefined;
+    const table = tableOf(request);
+    if (table) copyBlock(request.packet, request.at, table, request.modifier * LIDS_PER_BLOCK);
+    return table !== undefined;
   },
 };
 

@@ -10,7 +10,7 @@ export const P_KEY_CAP = 64;
 export const GUID_CAP = 8;
 
 /** PortInfo codes 1, 2, 4 and 8 data lanes as 1 to 4. */
-export const vlCode = (dataVls: number): number => Math.log2(dataVls) + 1;
+export const vlCode = (dataVls: number): number => 32 - Math.clz32(dataVls);
 
 export const LINK_LOCAL_PREFIX = 0xfe80_0000_0000_0000n;
 
@@ -52,6 +52,34 @@ export class PortSettings {
 
 export const POWER_ON_SETTINGS: PortSettings = new PortSettings();
 
+const CHANGES_REMEMBERED = 8;
+
+/** A subnet manager sets most ports alike. Those that have had the same changes share the result. */
+export class SharedSettings {
+  readonly #recent: { old: PortSettings; changes: Partial<PortSettings>; result: PortSettings }[] =
+    [];
+
+  /** `old` itself, if nothing differs. */
+  changed(old: PortSettings, changes: Partial<PortSettings>): PortSettings {
+    if (includes(old, changes)) return old;
+    for (const known of this.#recent) {
+      if (known.old === old && includes(known.result, changes) && includes(changes, known.changes))
+        return known.result;
+    }
+    const result = Object.assign(new PortSettings(), old, changes);
+    if (this.#recent.unshift({ old, changes, result }) > CHANGES_REMEMBERED) this.#recent.pop();
+    return result;
+  }
+}
+
+function includes(whole: Partial<PortSettings>, part: Partial<PortSettings>): boolean {
+  for (const name in part) {
+    const key = name as keyof PortSettings;
+    if (whole[key] !== part[key] || !(key in whole)) return false;
+  }
+  return true;
+}
+
 /** How a fault makes a port misbehave. */
 export interface PortDefects {
   /** It sends no flow control packets. */
@@ -65,5 +93,6 @@ export const NO_DEFECTS: PortDefects = { silent: false, ignoresCredits: false, o
 
 /** A time that PortInfo gives as an exponent. */
 export function timeoutNs(exponent: number): number {
-  return 4096 * 2 ** exponent;
+  // A shift gives a small integer, which an object holds in place; `**` never does.
+  return exponent < 19 ? 4096 << exponent : 4096 * 2 ** exponent;
 }

@@ -1,8 +1,8 @@
 import { LIDS_PER_BLOCK, NO_ROUTE } from '@ibkit/mad';
-import { Lrh, MANAGEMENT_VL, MAX_UNICAST_LID } from '@ibkit/packet';
+import { MANAGEMENT_VL, MAX_UNICAST_LID } from '@ibkit/packet';
 import type { Device } from '../device.js';
 import type { Frame } from '../link/frame.js';
-import { isForQp1, isMulticast, longestPacket, vlOf } from '../link/peek.js';
+import { isForQp1, longestPacket } from '../link/peek.js';
 import type { FabricNode } from '../node.js';
 import type { Port } from '../port.js';
 import { type Cause, countCause } from '../ports/counters.js';
@@ -18,18 +18,20 @@ const POWER_ON_SETTINGS = {
   defaultMulticastNotPrimaryPort: NO_ROUTE,
 };
 
+const NO_TABLE = new Uint8Array(0);
+
 /** Forwards by the forwarding tables. A packet keeps its input buffer until it has left. */
 export class SwitchRelay implements Device {
-  readonly cutThroughNs: number;
   /** The highest LID that the linear table is valid for. */
   top = 0;
   portStateChanged = false;
   settings: Readonly<typeof POWER_ON_SETTINGS> = POWER_ON_SETTINGS;
   multicast: MulticastTable;
-  #table = new Uint8Array(0);
+  #table = NO_TABLE;
+  readonly #ports: readonly Port[];
 
   constructor(private readonly node: FabricNode) {
-    this.cutThroughNs = node.fabric.switchLatencyNs;
+    this.#ports = node.ports;
     this.multicast = new MulticastTable(node.spec.portCount);
   }
 
@@ -38,42 +40,50 @@ export class SwitchRelay implements Device {
     this.top = 0;
     this.settings = POWER_ON_SETTINGS;
     this.multicast = new MulticastTable(this.node.spec.portCount);
-    this.#table = new Uint8Array(0);
+    this.#table = NO_TABLE;
   }
 
   receive(inPort: Port, frame: Frame): void {
-    const vl = vlOf(frame);
-    const isData = vl !== MANAGEMENT_VL;
+    frame.readRoute();
+    this.route(inPort, frame);
+  }
+
+  /** Where the linear table sends a LID: port 0 for the switch's own. */
+  portFor(dlid: number): Port | undefined {
+    const route = dlid <= this.top && dlid < this.#table.length ? this.#table[dlid]! : NO_ROUTE;
+    return route === NO_ROUTE ? undefined : this.#ports[route];
+  }
+
+  /** Takes over a frame whose route has been read. */
+  route(inPort: Port, frame: Frame): void {
+    const isData = frame.vl !== MANAGEMENT_VL;
     if (isData && !mayEnter(inPort, frame)) {
       frame.release();
       return;
     }
-    const dlid = Lrh.get.dlid(frame.buffer);
-    const route = dlid <= this.top && dlid < this.#table.length ? this.#table[dlid]! : NO_ROUTE;
-    const outPort = route === NO_ROUTE ? undefined : this.node.ports[route];
-    if (route === 0) this.#takeIn(inPort, frame);
-    else if (!outPort && isData && isMulticast(frame)) this.#replicate(inPort, frame, dlid);
+    const outPort = this.portFor(frame.dlid);
+    if (outPort?.number === 0) this.#takeIn(inPort, frame);
+    else if (!outPort && isData && frame.multicast) this.#replicate(inPort, frame, frame.dlid);
     else if (!outPort) refuse(inPort, frame);
     else if (outPort === inPort) refuse(inPort, frame, 'looping');
-    else if (isData) forward(inPort, outPort, frame, vl);
-    else outPort.send(frame);
+    else if (isData) forward(inPort, outPort, frame);
+    else outPort.relay(frame);
   }
 
-  /** One block of the table, in place. The table grows only as far as it is used. */
-  block(number: number): Uint8Array {
-    const end = (number + 1) * LIDS_PER_BLOCK;
+  /** The linear table, which grows only as far as it is used. */
+  tableUpTo(end: number): Uint8Array {
     if (end > this.#table.length) {
       const toTop = Math.ceil((this.top + 1) / LIDS_PER_BLOCK) * LIDS_PER_BLOCK;
       const grown = new Uint8Array(end <= toTop ? toTop : Math.min(2 * end, TABLE_CAPACITY));
       grown.fill(NO_ROUTE).set(this.#table);
       this.#table = grown;
     }
-    return this.#table.subarray(end - LIDS_PER_BLOCK, end);
+    return this.#table;
   }
 
   /** Port 0 has QPs 0 and 1, and no others. */
   #takeIn(inPort: Port, frame: Frame): void {
-    if (vlOf(frame) === MANAGEMENT_VL) this.node.smps.receive(inPort, frame);
+    if (frame.vl === MANAGEMENT_VL) this.node.smps.receive(inPort, frame);
     else if (isForQp1(frame)) this.node.gmps.receive(inPort, frame);
     else refuse(inPort, frame);
   }
@@ -103,15 +113,15 @@ export class SwitchRelay implements Device {
   }
 }
 
-function forward(inPort: Port, outPort: Port, frame: Frame, inVl: number = vlOf(frame)): void {
-  const vl = outPort.vlFor(Lrh.get.sl(frame.buffer), inPort.number);
+function forward(inPort: Port, outPort: Port, frame: Frame): void {
+  const vl = outPort.vlFor(frame.sl, inPort.number);
   if (vl === MANAGEMENT_VL) {
     refuse(inPort, frame, 'noLane');
   } else if (frame.length > longestPacket(outPort.mtuCode)) {
     outPort.discard(frame, 'tooLong');
   } else if (mayLeave(outPort, frame)) {
-    if (vl !== inVl) frame.moveToLane(vl);
-    outPort.send(frame);
+    if (vl !== frame.vl) frame.moveToLane(vl);
+    outPort.relay(frame);
   } else {
     frame.release();
   }

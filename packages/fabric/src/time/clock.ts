@@ -1,10 +1,5 @@
-import { EventHeap } from './event-heap.js';
+import { type ClockEvent, EventQueue, type Stream } from './event-queue.js';
 import { checkDelay, QueuedTimer, type Timer, TimerQueue } from './timers.js';
-
-/** Frames and channels are their own events, so that a hop allocates nothing. */
-export interface ClockEvent {
-  fire(): void;
-}
 
 /** Where a run of the clock stops early. */
 export interface RunLimits {
@@ -17,7 +12,7 @@ export interface RunLimits {
 /** Virtual time. It moves only inside `run`, from one event to the next. */
 export class Clock {
   #now = 0;
-  readonly #events = new EventHeap<ClockEvent>();
+  readonly #events = new EventQueue();
   readonly #timers = new TimerQueue();
   readonly #background = new TimerQueue();
 
@@ -39,12 +34,17 @@ export class Clock {
 
   /** @internal */
   schedule(timeNs: number, event: ClockEvent): void {
-    this.#events.push(timeNs, event);
+    this.#events.add(timeNs, event);
+  }
+
+  /** @internal A quicker way to schedule events whose times mostly rise. */
+  stream(): Stream {
+    return this.#events.stream();
   }
 
   /** Runs `action` later. Actions for the same instant run in the order they were scheduled. */
   after(delayNs: number, action: () => void): void {
-    this.#events.push(this.#now + checkDelay(delayNs), { fire: action });
+    this.#events.add(this.#now + checkDelay(delayNs), { fire: action });
   }
 
   /**

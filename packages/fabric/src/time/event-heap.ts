@@ -5,17 +5,16 @@ export class EventHeap<Item> {
   readonly #items: (Item | undefined)[] = [];
   #size = 0;
   #pushed = 0;
+  /** The time of the item that `pop` would return; `Infinity` if there is none. */
+  nextTime = Infinity;
+  nextSerial = Infinity;
 
   get size(): number {
     return this.#size;
   }
 
-  /** The time of the item that `pop` would return; `Infinity` if there is none. */
-  get nextTime(): number {
-    return this.#size > 0 ? this.#times[0]! : Infinity;
-  }
-
-  push(time: number, item: Item): void {
+  /** Serial numbers must rise from one call to the next. */
+  push(time: number, item: Item, serial: number = this.#pushed++): void {
     if (this.#size === this.#times.length) this.#grow();
     const times = this.#times;
     const serials = this.#serials;
@@ -30,8 +29,10 @@ export class EventHeap<Item> {
       hole = parent;
     }
     times[hole] = time;
-    serials[hole] = this.#pushed++;
+    serials[hole] = serial;
     items[hole] = item;
+    this.nextTime = times[0]!;
+    this.nextSerial = serials[0]!;
   }
 
   peek(): Item {
@@ -64,6 +65,8 @@ export class EventHeap<Item> {
     serials[hole] = serial;
     items[hole] = items[size];
     items[size] = undefined;
+    this.nextTime = size > 0 ? times[0]! : Infinity;
+    this.nextSerial = size > 0 ? serials[0]! : Infinity;
     return first;
   }
 

@@ -15,7 +15,7 @@ import { checkRange, DEFAULT_SM_KEY } from '../options.js';
 import { componentMaskOf } from '../sa/components.js';
 import { RECORD_ALIGNMENT, SA_HEADER_AT, saRequest } from '../sa/messages.js';
 import { QUALITIES, Selector } from '../sa/selectors.js';
-import { encodeSmp } from '../smp-request.js';
+import { SmpEncoder } from '../smp-request.js';
 import type { SmpAttributes } from './attributes.js';
 import { ManagementError } from './error.js';
 import type { Station } from './station.js';
@@ -41,7 +41,7 @@ export class Requests {
       checkLid(to as number);
     }
     const mad = new Uint8Array(MAD_SIZE);
-    encodeSmp({ to, attribute, modifier, ...(data && { data }) }, 0, mKey, mad);
+    new SmpEncoder(mKey).encode({ to, attribute, modifier, ...(data && { data }) }, 0, mad);
     const lid = typeof to === 'number' ? to : PERMISSIVE_LID;
     return this.station.transact(mad, { lid }, this.options).slice(SMP_DATA_OFFSET);
   }

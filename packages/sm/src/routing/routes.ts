@@ -1,3 +1,4 @@
+import { NO_ROUTE } from '@ibkit/mad';
 import { Balancer } from './balancer.js';
 import type { Exit, SwitchGraph, Tables } from './graph.js';
 import { UpDownChoices } from './up-down.js';
@@ -10,6 +11,8 @@ export function computeRoutes(graph: SwitchGraph, topLid: number, kept: Tables):
   const choices = new UpDownChoices(graph);
   const balancer = new Balancer(graph, choices);
   const tables = graph.emptyTables(topLid);
+  const columns = new Columns(tables);
+  const [{ picked }, portOf] = [balancer, graph.port];
 
   for (const isKept of [true, false]) {
     for (let last = 0; last < graph.size; last++) {
@@ -21,12 +24,39 @@ export function computeRoutes(graph: SwitchGraph, topLid: number, kept: Tables):
         if (isKept) balancer.pickAsIn(kept, lid);
         else balancer.pick();
         if (isHost) balancer.book();
-        for (let i = 0; i < order.length; i++) {
-          tables[order[i]!]![lid] = graph.port[balancer.picked[order[i]!]!]!;
-        }
-        tables[last]![lid] = port;
+        const ports = columns.add(lid);
+        for (let i = 0; i < order.length; i++) ports[order[i]!] = portOf[picked[order[i]!]!]!;
+        ports[last] = port;
       }
     }
   }
+  columns.flush();
   return tables;
+}
+
+const COLUMNS = 64;
+
+/** Holds some LIDs' ports at every switch, so that each of thousands of tables is visited seldom. */
+class Columns {
+  readonly #lids: number[] = [];
+  readonly #ports: Uint8Array;
+
+  constructor(private readonly tables: readonly Uint8Array[]) {
+    this.#ports = new Uint8Array(COLUMNS * tables.length);
+  }
+
+  /** Returns the LID's port at each switch, to be filled in. */
+  add(lid: number): Uint8Array {
+    if (this.#lids.length === COLUMNS) this.flush();
+    const end = this.#lids.push(lid) * this.tables.length;
+    return this.#ports.subarray(end - this.tables.length, end).fill(NO_ROUTE);
+  }
+
+  flush(): void {
+    const [{ tables }, ports, lids] = [this, this.#ports, this.#lids.splice(0)];
+    for (let s = 0; s < tables.length; s++) {
+      const table = tables[s]!;
+      for (let i = 0; i < lids.length; i++) table[lids[i]!] = ports[i * tables.length + s]!;
+    }
+  }
 }

@@ -38,8 +38,9 @@ export class RouteWrites {
   *withdraw(): Batch {
     for (const [s, node] of this.switches.entries()) {
       const old = this.oldTables[s];
-      for (const [block, data] of old ? pendingBlocks(node) : []) {
-        const before = old!.subarray(block * LIDS_PER_BLOCK, (block + 1) * LIDS_PER_BLOCK);
+      for (let block = 0; old && block < node.unconfirmed!.length; block++) {
+        if (!node.unconfirmed![block]) continue;
+        const [before, data] = [blockOf(old, block), blockOf(node.routes!, block)];
         const common = data.map((port, i) => (port === before[i] ? port : NO_ROUTE));
         if (!sameBytes(before, common)) yield this.#write(node, block, common, false);
       }
@@ -48,7 +49,10 @@ export class RouteWrites {
 
   *write(): Batch {
     for (const node of this.switches) {
-      for (const [block, data] of pendingBlocks(node)) yield this.#write(node, block, data, true);
+      for (let block = 0; block < node.unconfirmed!.length; block++) {
+        if (node.unconfirmed![block])
+          yield this.#write(node, block, blockOf(node.routes!, block), true);
+      }
     }
   }
 
@@ -61,9 +65,6 @@ export class RouteWrites {
   }
 }
 
-function* pendingBlocks({ routes, unconfirmed }: KnownNode): Generator<[number, Uint8Array]> {
-  for (let block = 0; block < unconfirmed!.length; block++) {
-    const start = block * LIDS_PER_BLOCK;
-    if (unconfirmed![block]) yield [block, routes!.subarray(start, start + LIDS_PER_BLOCK)];
-  }
+function blockOf(table: Uint8Array, block: number): Uint8Array {
+  return table.subarray(block * LIDS_PER_BLOCK, (block + 1) * LIDS_PER_BLOCK);
 }

@@ -1,7 +1,7 @@
 import type { Port, Timer } from '@ibkit/fabric';
 import { DirectedSmp, MAD_SIZE, MadStatus, SMP_DATA_OFFSET } from '@ibkit/mad';
 import { PERMISSIVE_LID } from '@ibkit/packet';
-import { type Batch, encodeSmp, type SmpRequest } from '../smp-request.js';
+import { type Batch, SmpEncoder, type SmpRequest } from '../smp-request.js';
 
 const WINDOW = 32;
 /** For each try. Agents answer in microseconds, and traffic cannot wait long for new routes. */
@@ -34,14 +34,18 @@ export interface SmpOutcome {
 /** Sends one job's batches of SMPs at a time, with a window, timeouts and retries. */
 export class SmpClient {
   readonly #slots: Slot[];
+  readonly #encoder: SmpEncoder;
+  readonly #reply = new Uint8Array(MAD_SIZE);
+  readonly #replyData = this.#reply.subarray(SMP_DATA_OFFSET, DirectedSmp.offsetOf('initialPath'));
   #batch: Iterator<SmpRequest> = [][Symbol.iterator]();
   #job: SmpJob | undefined;
   #outcome: SmpOutcome = { sent: 0, end: 'finished', failures: [] };
 
   constructor(
     private readonly port: Port,
-    private readonly mKey: bigint,
+    mKey: bigint,
   ) {
+    this.#encoder = new SmpEncoder(mKey);
     this.#slots = Array.from({ length: WINDOW }, (_, transactionId) => {
       const timer = port.node.fabric.clock.timer(() => this.#timedOut(slot));
       const mad = new Uint8Array(MAD_SIZE);
@@ -95,7 +99,7 @@ export class SmpClient {
     if (!slot.request) return;
     slot.transactionId += WINDOW;
     slot.tries = 0;
-    encodeSmp(slot.request, slot.transactionId, this.mKey, slot.mad);
+    this.#encoder.encode(slot.request, slot.transactionId, slot.mad);
     this.#send(slot);
   }
 
@@ -113,7 +117,8 @@ export class SmpClient {
     const { request } = slot;
     if (!request || slot.transactionId !== transactionId) return;
     const status = DirectedSmp.get.status(mad);
-    const data = mad.subarray(SMP_DATA_OFFSET);
+    const data = this.#replyData;
+    this.#reply.set(mad);
     if (status === MadStatus.ok || request.isAlreadyDone?.(data)) request.onReply?.(data);
     else this.#fail(request, `was refused with status 0x${status.toString(16)}`);
     this.#moveOn(slot);
