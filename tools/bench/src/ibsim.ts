@@ -8,6 +8,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { serve } from '@ibkit/emulator';
 import { IBKIT } from './command.js';
 import { median, type Row, timed } from './measure.js';
+import { childrenCpuSeconds } from './processes.js';
 
 const UMAD2SIM = `/usr/lib/${machine()}-linux-gnu/umad2sim/libumad2sim.so`;
 const ROUNDS = 5;
@@ -23,11 +24,35 @@ const ibkit: Simulator = async (file) => {
   return [server, Object.fromEntries(Array.from(variables, (match) => match.slice(1)))];
 };
 
-const ibsim: Simulator = async (file, folder) => {
+/** Says so if not. */
+export function hasIbsim(): boolean {
+  const files = ['/usr/bin/ibsim', UMAD2SIM, '/usr/sbin/opensm', '/usr/sbin/ibnetdiscover'];
+  if (files.every(existsSync)) return true;
+  console.error(
+    "Not measured against ibsim: it needs Debian's ibsim-utils, opensm and infiniband-diags",
+  );
+  return false;
+}
+
+export const ibsim: Simulator = async (file, folder) => {
   const env = { IBSIM_SOCKNAME: basename(folder) };
   const log = join(folder, 'ibsim.log');
   const output = openSync(log, 'w');
-  const args = ['-s', '-n', '-N', '4000', '-S', '1000', '-P', '20000', file];
+  // It sets memory aside by these limits, so they are no higher than the file needs.
+  const nodes = [...readFileSync(file, 'utf8').matchAll(/^(Switch|Ca)\s+(\d+)/gm)];
+  const switches = nodes.filter(([, kind]) => kind === 'Switch').length;
+  const ports = nodes.reduce((sum, [, , count]) => sum + Number(count), switches);
+  const args = [
+    '-s',
+    '-n',
+    '-N',
+    `${nodes.length + 1}`,
+    '-S',
+    `${switches + 1}`,
+    '-P',
+    `${ports + 256}`,
+    file,
+  ];
   const server = spawn('/usr/bin/ibsim', args, { env, stdio: ['ignore', output, output] });
   while (!readFileSync(log, 'utf8').includes('simulator ready')) {
     strictEqual(server.exitCode, null, readFileSync(log, 'utf8'));
@@ -39,19 +64,11 @@ const ibsim: Simulator = async (file, folder) => {
 /** In seconds. `cpu` is that of the simulator and both programs together. */
 type Times = Record<'opensm' | 'discover' | 'all' | 'cpu', number>;
 
-const TICKS_PER_SECOND = 100;
-
-/** Seconds of processor time that this process's ended children have used. */
-function childrenCpu(): number {
-  const fields = readFileSync('/proc/self/stat', 'utf8').split(') ')[1]!.split(' ');
-  return (Number(fields[13]) + Number(fields[14])) / TICKS_PER_SECOND;
-}
-
 /** Starts a simulator, runs `opensm -o` and then `ibnetdiscover`, and stops it. */
 async function round(simulator: Simulator, topology: string, hosts: number): Promise<Times> {
   const cwd = mkdtempSync(join(tmpdir(), 'ibkit-bench-'));
   writeFileSync(join(cwd, 'fabric.topo'), topology);
-  const [cpuBefore, startMs] = [childrenCpu(), performance.now()];
+  const [cpuBefore, startMs] = [childrenCpuSeconds(), performance.now()];
   const [server, variables] = await simulator(join(cwd, 'fabric.topo'), cwd);
   const ended = once(server, 'exit');
   const env = { ...variables, SIM_HOST: 'host-0', OSM_CACHE_DIR: cwd, OSM_TMP_DIR: cwd };
@@ -75,7 +92,7 @@ async function round(simulator: Simulator, topology: string, hosts: number): Pro
     await ended;
     rmSync(cwd, { recursive: true });
   }
-  return { ...times, cpu: childrenCpu() - cpuBefore };
+  return { ...times, cpu: childrenCpuSeconds() - cpuBefore };
 }
 
 const WORK: Record<keyof Times, string> = {
@@ -87,14 +104,7 @@ const WORK: Record<keyof Times, string> = {
 
 /** The real programs against each simulator in turn. */
 export async function benchmarkIbsim(topology: string): Promise<Row[]> {
-  if (
-    !['/usr/bin/ibsim', UMAD2SIM, '/usr/sbin/opensm', '/usr/sbin/ibnetdiscover'].every(existsSync)
-  ) {
-    console.error(
-      "Not measured against ibsim: it needs Debian's ibsim-utils, opensm and infiniband-diags",
-    );
-    return [];
-  }
+  if (!hasIbsim()) return [];
   const live = await serve({ topology, sm: 'none' });
   const text = await live.control({ command: 'topology' });
   const { hosts } = await live.control({ command: 'status' });

@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
+import { benchmarkBringUp } from './bring-up.js';
 import { benchmarkCodec } from './codec/benchmark.js';
 import { benchmarkDecodeCapture } from './decode-capture.js';
 import { benchmarkDecodeLog } from './decode-log.js';
@@ -8,6 +9,7 @@ import { benchmarkHops } from './hops.js';
 import { benchmarkIbsim } from './ibsim.js';
 import type { Row } from './measure.js';
 import { benchmarkModel } from './model.js';
+import { benchmarkGrowth, benchmarkLargest } from './scale.js';
 import { benchmarkStartUp } from './start-up.js';
 import { benchmarkVerbs } from './verbs.js';
 
@@ -18,6 +20,13 @@ const BENCHMARKS: Record<string, () => Rows | Promise<Rows>> = {
   capture: () => benchmarkDecodeCapture(1_000_000),
   log: () => benchmarkDecodeLog(1_000_000),
   start: benchmarkStartUp,
+  'bring-up': async () => [
+    ...(await benchmarkBringUp('fat-tree:36x2', 3)),
+    ...(await benchmarkBringUp('fat-tree:20x3', 3)),
+  ],
+  'bring-up-large': () => benchmarkBringUp('fat-tree:36x3', 1),
+  largest: () => benchmarkLargest(4096),
+  growth: benchmarkGrowth,
   hops: () => [benchmarkHops('fat-tree:8x2', 600), benchmarkHops('fat-tree:16x3', 10)],
   ibsim: async () => [
     ...(await benchmarkIbsim('fat-tree:36x2')),

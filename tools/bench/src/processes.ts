@@ -1,0 +1,86 @@
+// What whole programs cost, as Linux reports it.
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { serve } from '@ibkit/emulator';
+import { IBKIT } from './command.js';
+
+const TICKS_PER_SECOND = 100;
+const POLL_MS = 10;
+
+export interface Cost {
+  readonly seconds: number;
+  /** Of every thread. */
+  readonly cpuSeconds: number;
+  /** The sum of each process's peak resident memory. */
+  readonly megabytes: number;
+}
+
+export function describeCost({ seconds, cpuSeconds, megabytes }: Cost): string {
+  return `${seconds.toFixed(2)} s (${cpuSeconds.toFixed(1)} s CPU), ${megabytes.toFixed(0)} MB`;
+}
+
+/** Of the children that have ended. */
+export function childrenCpuSeconds(): number {
+  const [user, system] = readFileSync('/proc/self/stat', 'utf8')
+    .split(') ')[1]!
+    .split(' ')
+    .slice(13);
+  return (Number(user) + Number(system)) / TICKS_PER_SECOND;
+}
+
+function peakMegabytes({ pid }: ChildProcess): number {
+  const status = readFileSync(`/proc/${pid}/status`, 'utf8');
+  return (Number(/VmHWM:\s*(\d+)/.exec(status)?.[1] ?? 0) * 1024) / 1e6;
+}
+
+/** `work` shows each process that it starts to `watch`, and waits for them all to end. */
+export async function costOf(
+  work: (watch: (child: ChildProcess) => void) => Promise<void>,
+): Promise<Cost> {
+  const peaks = new Map<ChildProcess, number>();
+  const poll = setInterval(() => {
+    for (const [child, peak] of peaks) {
+      const isRunning = child.exitCode === null && child.signalCode === null;
+      if (isRunning) peaks.set(child, Math.max(peak, peakMegabytes(child)));
+    }
+  }, POLL_MS);
+  const [start, cpuBefore] = [performance.now(), childrenCpuSeconds()];
+  await work((child) => peaks.set(child, 0)).finally(() => clearInterval(poll));
+  return {
+    seconds: (performance.now() - start) / 1000,
+    cpuSeconds: childrenCpuSeconds() - cpuBefore,
+    megabytes: [...peaks.values()].reduce((sum, peak) => sum + peak, 0),
+  };
+}
+
+/** `ibkit run --json` with these flags, from its start to its exit. */
+export async function costOfRun(
+  ...flags: string[]
+): Promise<Cost & { stdout: string; stderr: string }> {
+  let [stdout, stderr] = ['', ''];
+  const cost = await costOf(async (watch) => {
+    const child = spawn(process.execPath, [IBKIT, 'run', '--json', ...flags]);
+    watch(child);
+    [stdout, stderr] = await Promise.all([
+      text(child.stdout),
+      text(child.stderr),
+      once(child, 'exit'),
+    ]);
+  });
+  return { ...cost, stdout, stderr };
+}
+
+/** As `ibnetdiscover` would print it before any subnet manager has run. */
+export async function topologyText(topology: string): Promise<string> {
+  const live = await serve({ topology, sm: 'none' });
+  return live.control({ command: 'topology' }).finally(() => live.close());
+}
+
+export async function inFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
+  const folder = mkdtempSync(join(tmpdir(), 'ibkit-bench-'));
+  return work(folder).finally(() => rmSync(folder, { recursive: true }));
+}
