@@ -91,7 +91,7 @@ export class QpContext {
       this.fail();
       return;
     }
-    const attributes = { ...this.attributes, ...changes };
+    const attributes = Object.assign({ ...BLANK_ATTRIBUTES }, this.attributes, changes);
     const { path, remoteQpn, pKeyIndex } = attributes;
     const transport = TRANSPORTS[this.setup.type];
     this.attributes = attributes;

@@ -15,13 +15,8 @@ export class ReceiveQueue {
   limit = 0;
   onLimit: (() => void) | undefined = undefined;
 
-  readonly #takers = new Serial<ReceiveTaker>((taker, done) =>
-    this.#fetch((ok, work) => {
-      taker.took(ok, work);
-      done();
-    }),
-  );
-  readonly #buffer: Uint8Array;
+  /** Made at first use: many queue pairs never take a receive. */
+  #takers: Serial<ReceiveTaker> | undefined = undefined;
   #returned: ReceiveWork[] | undefined = undefined;
   #count = 0;
   #slot = 0;
@@ -31,11 +26,10 @@ export class ReceiveQueue {
     private readonly format: ReceiveFormat,
     /** `undefined` unless it is shared. */
     readonly srqn?: number,
-  ) {
-    this.#buffer = new Uint8Array(ring.stride);
-  }
+  ) {}
 
   take(taker: ReceiveTaker): void {
+    this.#takers ??= this.#serveTakers();
     this.#takers.push(taker);
   }
 
@@ -45,9 +39,18 @@ export class ReceiveQueue {
     this.#returned.push(work);
   }
 
-  #fetch(then: (ok: boolean, work?: ReceiveWork) => void): void {
+  #serveTakers(): Serial<ReceiveTaker> {
+    const buffer = new Uint8Array(this.ring.stride);
+    return new Serial((taker, done) =>
+      this.#fetch(buffer, (ok, work) => {
+        taker.took(ok, work);
+        done();
+      }),
+    );
+  }
+
+  #fetch(buffer: Uint8Array, then: (ok: boolean, work?: ReceiveWork) => void): void {
     const { ring, format } = this;
-    const buffer = this.#buffer;
     if (this.#returned?.length) {
       then(true, this.#returned.shift());
       return;

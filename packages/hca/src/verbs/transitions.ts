@@ -91,8 +91,11 @@ export function neededOf(
   from: QueuePairState,
   state: QueuePairState,
 ): QueuePairChanges {
-  const needs = TRANSITIONS[from][state]!.needs!.filter((name) => OF_TYPE[type].includes(name));
-  return Object.fromEntries([['state', state], ...needs.map((name) => [name, attributes[name]])]);
+  const needed: Record<string, unknown> = { state };
+  for (const name of TRANSITIONS[from][state]!.needs!) {
+    if (OF_TYPE[type].includes(name)) needed[name] = attributes[name];
+  }
+  return needed;
 }
 
 export function checkTransition(
