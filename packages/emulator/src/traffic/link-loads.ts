@@ -1,4 +1,4 @@
-import { type Fabric, gigabitsPerSecond } from '@ibkit/fabric';
+import { type Fabric, gigabitsPerSecond, type Port } from '@ibkit/fabric';
 import { nameOf, type PortName } from '../port-name.js';
 
 /** What one direction of a link carried. */
@@ -21,20 +21,23 @@ const BUSIEST = 5;
 export function watchLinks(fabric: Fabric): (durationNs: number) => LinkLoad[] {
   const ports = fabric.links.flat();
   const before = ports.map(({ counters }) => counters.transmittedBytes);
+  const busiest = (): { port: Port; bytes: number; busyNs: number }[] => {
+    const found: ReturnType<typeof busiest> = [];
+    for (const [i, port] of ports.entries()) {
+      const bytes = port.counters.transmittedBytes - before[i]!;
+      const busyNs = (8 * bytes) / gigabitsPerSecond(port.rate);
+      if (busyNs <= (found[BUSIEST - 1]?.busyNs ?? 0)) continue;
+      found.push({ port, bytes, busyNs });
+      found.sort((a, b) => b.busyNs - a.busyNs).splice(BUSIEST);
+    }
+    return found;
+  };
   return (durationNs) =>
-    ports
-      .map((port, i) => {
-        const bytes = port.counters.transmittedBytes - before[i]!;
-        return { port, bytes, busyNs: (8 * bytes) / gigabitsPerSecond(port.rate) };
-      })
-      .filter(({ bytes }) => bytes > 0)
-      .sort((a, b) => b.busyNs - a.busyNs)
-      .slice(0, BUSIEST)
-      .map(({ port, bytes, busyNs }) => ({
-        from: nameOf(port),
-        to: nameOf(port.peer!),
-        rate: `${port.rate.width}x${port.rate.speed}`,
-        bytes,
-        utilization: busyNs / durationNs,
-      }));
+    busiest().map(({ port, bytes, busyNs }) => ({
+      from: nameOf(port),
+      to: nameOf(port.peer!),
+      rate: `${port.rate.width}x${port.rate.speed}`,
+      bytes,
+      utilization: busyNs / durationNs,
+    }));
 }
