@@ -20,14 +20,13 @@ export class FabricNode {
   readonly ports: readonly Port[];
   /** Where a subnet manager or a tool on this node sends SMPs and hears their responses. */
   readonly smps: SmpInterface;
-  /** The same for every other management class, on QP 1. */
-  readonly gmps: GmpInterface;
 
   /** @internal */
   readonly relay: SwitchRelay | undefined;
   /** @internal Its device is its relay, which starts on a packet before all of it has come. */
   cutsThrough = false;
   #device: Device | undefined = undefined;
+  #gmps: GmpInterface | undefined = undefined;
   #traps: TrapSender | undefined = undefined;
   #description: string;
   #systemImageGuid: bigint;
@@ -49,11 +48,17 @@ export class FabricNode {
       const given = spec.addresses.find((address) => address.port === port);
       ports.push(new Port(this, given ?? { port, guid, lid: 0, lmc: 0 }));
     }
-    this.ports = ports;
+    // A copy has no room to spare, which `push` leaves.
+    this.ports = ports.slice();
     this.smps = new SmpInterface(this);
-    this.gmps = new GmpInterface(this);
     this.relay = isSwitch ? new SwitchRelay(this) : undefined;
     if (this.relay) this.attach(this.relay);
+  }
+
+  /** Like `smps`, for every other management class, on QP 1. */
+  get gmps(): GmpInterface {
+    this.#gmps ??= new GmpInterface(this);
+    return this.#gmps;
   }
 
   get device(): Device | undefined {

@@ -86,3 +86,26 @@ test('the next event is at the last deadline that a timer was given', () => {
   clock.run();
   expect(clock.nextEventNs).toBe(Infinity);
 });
+
+test('events in streams, in order or not, run as if all had been in one heap', () => {
+  const step = fc.record({ stream: fc.nat(3), delay: fc.nat(3), runs: fc.nat(1) });
+  fc.assert(
+    fc.property(fc.array(step, { minLength: 600, maxLength: 900 }), (steps) => {
+      const clock = new Clock();
+      const streams = [clock.stream(), clock.stream(), clock.stream()];
+      const [added, fired] = [[], []];
+      for (const [i, { stream, delay, runs }] of steps.entries()) {
+        // The first stream has a fixed delay, so its ring fills, wraps and grows.
+        const time = clock.now + (stream === 0 ? 20 : delay);
+        const event = { time, fire: () => fired.push([clock.now, i]) };
+        if (streams[stream]) streams[stream].add(time, event);
+        else clock.schedule(time, event);
+        added.push([time, i]);
+        clock.run({ maxEvents: runs });
+      }
+      clock.run();
+      expect(fired).toEqual(added.sort(([a], [b]) => a - b));
+    }),
+    { numRuns: 10 },
+  );
+});

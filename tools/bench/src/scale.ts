@@ -3,6 +3,7 @@ import { match, strictEqual } from 'node:assert';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Fabric, parseTopology } from '@ibkit/fabric';
+import { costOfIbkit, growthRow } from './command.js';
 import { type Row, race, timed } from './measure.js';
 import { costOfRun, describeCost, inFolder, topologyText } from './processes.js';
 
@@ -19,26 +20,15 @@ export async function benchmarkLargest(size: number): Promise<Row> {
 }
 
 export async function* benchmarkGrowth(): AsyncIterable<Row> {
-  yield await moreMessages(1000);
+  yield moreMessages(20_000);
   yield await moreLines('fat-tree:20x3', 'fat-tree:44x3');
   yield await tooManyPorts(50_000);
 }
 
-async function moreMessages(count: number): Promise<Row> {
-  const run = async (each: number) => {
-    const cost = await costOfRun('--size', '8192', '--count', `${each}`);
-    const { completed, flows } = JSON.parse(cost.stdout).traffic;
-    strictEqual(completed, flows * each);
-    return { ...cost, completed };
-  };
-  const [few, many] = [await run(count), await run(10 * count)];
-  const [time, memory] = [many.seconds / few.seconds, many.megabytes / few.megabytes];
-  return {
-    work: `${many.completed} messages of 8 KiB`,
-    ours: describeCost(many),
-    peer: `a tenth of them: ${describeCost(few)}`,
-    ratio: `${time.toFixed(1)}× the time, ${memory.toFixed(2)}× the memory`,
-  };
+/** The run fails unless every message arrives intact. */
+function moreMessages(count: number): Row {
+  const run = (each: number) => costOfIbkit('run', '--size', '8192', '--count', `${each}`);
+  return growthRow(`${count} messages of 8 KiB from each of 32 hosts`, run(count), run(count / 10));
 }
 
 async function moreLines(small: string, large: string): Promise<Row> {

@@ -1,6 +1,8 @@
+const NONE: readonly never[] = [];
+
 /** Functions to call, any of which may add or remove others meanwhile. */
 export class Listeners<Listener> {
-  all: readonly Listener[] = [];
+  all: readonly Listener[] = NONE;
 
   /** Returns the function that removes it. */
   add(listener: Listener): () => void {

@@ -121,9 +121,20 @@ export function clearCounters(port: Port): void {
   for (const name in EVERY_TOTAL) setCounterValue(port, name as AnyCounter, 0n);
 }
 
+const TOTALS_IN_ORDER = COUNTER_NAMES.map((name) => [name, TOTALS[name]] as const);
+const NOTHING_COUNTED = Object.fromEntries(COUNTER_NAMES.map((name) => [name, 0])) as Record<
+  CounterName,
+  number
+>;
+
 /** What a Get of PortCountersExtended would find at a port, without sending one. */
 export function readCounters(port: Port): Record<CounterName, number> {
-  const values = {} as Record<CounterName, number>;
-  for (const name of COUNTER_NAMES) values[name] = Number(counterValue(port, 'extended', name));
+  const values = { ...NOTHING_COUNTED };
+  const isShifted = shifts.has(port);
+  port.channel?.countWait();
+  for (const [name, count] of TOTALS_IN_ORDER) {
+    const value = isShifted ? Number(counterValue(port, 'extended', name)) : count(port.counters);
+    if (value > 0) values[name] = Math.floor(value);
+  }
   return values;
 }

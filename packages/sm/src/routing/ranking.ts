@@ -46,6 +46,7 @@ function hopsToAllHosts({ size, firstEdge, target, hosts }: SwitchGraph): Float6
     for (let head = 0, tail = 1; head < tail; head++) {
       const s = queue[head]!;
       total[s]! += hops[s]! * hosts[leaf]!;
+      if (tail === size) continue;
       for (let edge = firstEdge[s]!; edge < firstEdge[s + 1]!; edge++) {
         const neighbour = target[edge]!;
         if (hops[neighbour]! >= 0) continue;

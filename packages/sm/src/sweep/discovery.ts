@@ -1,5 +1,6 @@
 import { MAX_DIRECTED_HOPS, NodeDescription, NodeInfo, PortInfo, SwitchInfo } from '@ibkit/mad';
 import { DEFAULT_P_KEY } from '@ibkit/packet';
+import { Slab } from '../bytes.js';
 import type { Batch, SmpRequest } from '../smp-request.js';
 import { type KnownNode, type KnownPort, nameOf, type Path } from '../subnet.js';
 
@@ -13,6 +14,7 @@ export class Discovery {
   /** The subnet manager's own port. */
   home: KnownPort | undefined;
 
+  readonly #kept = new Slab();
   #newNodes: KnownNode[] = [];
   #newPorts: KnownPort[] = [];
 
@@ -25,7 +27,7 @@ export class Discovery {
       yield readNodes(nodes);
       // Cleared before the ports are read, the flag shows any change that the reading missed.
       yield clearPortStateChange(nodes);
-      yield readPorts(ports);
+      yield readPorts(ports, this.#kept);
       yield this.#probeBeyond(ports);
     }
   }
@@ -36,7 +38,7 @@ export class Discovery {
       if (!passesSmpsOn || port.peer || !port.info) continue;
       if (PortInfo.get.portState(port.info) === 'down') continue;
       if (port.path.length < MAX_DIRECTED_HOPS) {
-        yield this.#probe([...port.path, port.number], port);
+        yield this.#probe(port.path.concat(port.number), port);
       } else {
         const limit = `a directed route ends after ${MAX_DIRECTED_HOPS} hops`;
         this.problems.push(`port ${port.number} of ${nameOf(port.node)} is too far away: ${limit}`);
@@ -56,7 +58,7 @@ export class Discovery {
       const node = this.nodes.get(nodeGuid) ?? this.#addNode(nodeGuid, nodeType, path, data);
       const port =
         node.ports[localPortNum] ??
-        this.#addPort(node, localPortNum, path, data.slice(0, NodeInfo.size));
+        this.#addPort(node, localPortNum, path, this.#kept.copy(data, NodeInfo.size));
       if (!from) {
         this.home = port;
       } else if (port === from || (port.peer && port.peer !== from)) {
@@ -77,7 +79,7 @@ export class Discovery {
       kind,
       path,
       description: '',
-      nodeDescription: new Uint8Array(NodeDescription.size),
+      nodeDescription: this.#kept.take(NodeDescription.size),
       ports: [],
       switchInfo: undefined,
       routes: undefined,
@@ -86,7 +88,7 @@ export class Discovery {
     this.nodes.set(guid, node);
     this.#newNodes.push(node);
     if (kind !== 'switch') return node;
-    const nodeInfo = data.slice(0, NodeInfo.size);
+    const nodeInfo = this.#kept.copy(data, NodeInfo.size);
     for (let i = 0; i <= NodeInfo.get.numPorts(data); i++) this.#addPort(node, i, path, nodeInfo);
     return node;
   }
@@ -142,14 +144,14 @@ function* clearPortStateChange(nodes: KnownNode[]): Batch {
   }
 }
 
-function* readPorts(ports: KnownPort[]): Batch {
+function* readPorts(ports: KnownPort[], kept: Slab): Batch {
   for (const port of ports) {
     yield {
       to: port.path,
       attribute: 'portInfo',
       modifier: port.number,
       onReply(data) {
-        port.info = data.slice(0, PortInfo.size);
+        port.info = kept.copy(data, PortInfo.size);
       },
     };
   }

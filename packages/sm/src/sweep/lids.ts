@@ -53,7 +53,7 @@ export class LidBook {
     if (this.#taken.subarray(lid, lid + count).includes(1)) return;
     this.#taken.fill(1, lid, lid + count);
     port.lid = lid;
-    const ofNode = this.#given.get(port.node.guid) ?? [];
+    const ofNode = this.#given.get(port.node.guid) ?? new Array(port.number + 1);
     ofNode[port.number] = lid;
     this.#given.set(port.node.guid, ofNode);
   }
