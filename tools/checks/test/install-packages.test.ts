@@ -32,7 +32,9 @@ test.for(NAMES)('publint and are-the-types-wrong pass %s', async (name) => {
   const { messages } = await publint({ pack: { tarball: bytes.buffer }, strict: true });
   expect(messages.filter(({ type }) => type !== 'suggestion')).toEqual([]);
   // The packages are ES modules, which Node 20.19 can `require` but older resolutions cannot.
-  const { problems } = await checkPackage(createPackageFromTarballData(bytes));
+  const { problems } = await checkPackage(createPackageFromTarballData(bytes), {
+    excludeEntrypoints: [/\.html$/],
+  });
   const older = ['node10', 'node16-cjs'];
   expect(problems.filter(({ resolutionKind }) => !older.includes(resolutionKind))).toEqual([]);
 });
