@@ -31,8 +31,10 @@ export function ipBytes(ip: bigint): Uint8Array {
   return Halves.encode({ high: ip >> 64n, low: BigInt.asUintN(64, ip) });
 }
 
-export function ipFrom(sixteen: Uint8Array): bigint {
-  return (Halves.get.high(sixteen) << 64n) | Halves.get.low(sixteen);
+/** An IPv4 address is the last four bytes, whatever a peer has put before them. */
+export function ipFrom(sixteen: Uint8Array, version: 4 | 6): bigint {
+  const { high, low } = Halves.decode(sixteen);
+  return version === 4 ? BigInt.asUintN(32, low) : (high << 64n) | low;
 }
 
 /** `undefined` if it is left unspecified. */
@@ -40,7 +42,7 @@ export function readSockaddr(sockaddr: Uint8Array): Address | undefined {
   const { family, port, ip } = Inet.decode(sockaddr);
   if (family === 0) return undefined;
   if (family === FAMILIES[4]) return { version: 4, ip: BigInt(ip), port };
-  if (family === FAMILIES[6]) return { version: 6, ip: ipFrom(Inet6.get.ip(sockaddr)), port };
+  if (family === FAMILIES[6]) return { version: 6, ip: ipFrom(Inet6.get.ip(sockaddr), 6), port };
   throw new Refusal(constants.errno.EAFNOSUPPORT);
 }
 

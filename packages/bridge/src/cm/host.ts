@@ -102,8 +102,12 @@ export class Host {
     const { ipVersion: version, ...header } = IpCmHeader.decode(request.privateData);
     if (header.majorVersion !== 0 || (version !== 4 && version !== 6)) return false;
     const port = Number(request.serviceId & 0xffffn);
-    const local: Address = { version, ip: ipFrom(header.destinationAddress), port };
-    const remote: Address = { version, ip: ipFrom(header.sourceAddress), port: header.sourcePort };
+    const local: Address = { version, ip: ipFrom(header.destinationAddress, version), port };
+    const remote: Address = {
+      version,
+      ip: ipFrom(header.sourceAddress, version),
+      port: header.sourcePort,
+    };
     const listener = this.ports.listener(Number(request.serviceId >> 16n), local);
     listener?.hear({ request, transactionId, from, local, remote });
     return listener !== undefined;
