@@ -49,7 +49,11 @@ function violations(name, file, source) {
 test.for(readdirSync(PACKAGES))('%s keeps to its layer', (name) => {
   const folder = join(PACKAGES, name);
   const { dependencies = {} } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
-  const declared = Object.keys(dependencies).map((dependency) => `import '${dependency}';`);
+  // A `/node` entry point may use libraries; the check of the sources keeps them out of the rest.
+  const usesNode = existsSync(join(folder, 'src/node'));
+  const declared = Object.keys(dependencies)
+    .filter((dependency) => dependency.startsWith('@ibkit/') || !usesNode)
+    .map((dependency) => `import '${dependency}';`);
   const sources = readdirSync(join(folder, 'src'), { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
     .map((entry) => join(entry.parentPath, entry.name));
