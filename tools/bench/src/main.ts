@@ -5,6 +5,7 @@ import { benchmarkBringUp } from './bring-up.js';
 import { benchmarkCodec } from './codec/benchmark.js';
 import { benchmarkDecodeCapture } from './decode-capture.js';
 import { benchmarkDecodeLog } from './decode-log.js';
+import { benchmarkHopBounds } from './hop-bounds.js';
 import { benchmarkHops } from './hops.js';
 import { benchmarkIbsim } from './ibsim.js';
 import type { Row } from './measure.js';
@@ -28,6 +29,7 @@ const BENCHMARKS: Record<string, () => Rows | Promise<Rows>> = {
   largest: () => benchmarkLargest(4096),
   growth: benchmarkGrowth,
   hops: () => [benchmarkHops('fat-tree:8x2', 600), benchmarkHops('fat-tree:16x3', 10)],
+  'hop-bounds': benchmarkHopBounds,
   ibsim: async () => [
     ...(await benchmarkIbsim('fat-tree:36x2')),
     ...(await benchmarkIbsim('fat-tree:20x3')),
