@@ -1,8 +1,8 @@
 export { connect } from '@ibkit/hca';
 export { loadTopology } from './files/load-topology.js';
 export { InputError } from './input-error.js';
-export type { ServeOptions } from './live/live-subnet.js';
-export { LiveSubnet, serve } from './live/live-subnet.js';
+export type { LiveSubnet, ServeOptions } from './live/live-subnet.js';
+export { serve } from './live/live-subnet.js';
 export type {
   ControlRequest,
   ControlResponses,

@@ -1,5 +1,6 @@
 import type { Bridge } from '@ibkit/bridge';
 import { FaultError } from '@ibkit/fabric';
+import type { FabricData } from '@ibkit/inspector';
 import { InputError } from '../input-error.js';
 import { fabricData } from '../report/fabric-data.js';
 import type { Subnet } from '../subnet.js';
@@ -10,6 +11,9 @@ import { describeNode, fabricStatus, requireNode } from './status.js';
 import { writeTopology } from './write-topology.js';
 
 type Handlers = {
+  /** For `ibkit view` alone, so that what the inspector draws is free to change. */
+  readonly picture: () => FabricData;
+} & {
   readonly [Command in keyof ControlResponses]: (
     request: ControlRequest & { command: Command },
   ) => ControlResponses[Command] extends null

@@ -1,12 +1,11 @@
 import type { CounterName, Fault, NodeKind, PhysicalState, PortState } from '@ibkit/fabric';
-import type { FabricData } from '@ibkit/inspector';
 import type { PortName } from '../port-name.js';
 import type { TrafficOptions } from '../traffic/options.js';
 import type { TrafficResult } from '../traffic/results.js';
 
-/** What can be asked of a live subnet. */
+/** What can be asked of a live subnet. `ControlResponses` says what each command does. */
 export type ControlRequest =
-  | { readonly command: 'status' | 'topology' | 'picture' | 'awaitTraffic' | 'quit' }
+  | { readonly command: 'status' | 'topology' | 'awaitTraffic' | 'quit' }
   | { readonly command: 'nodes'; readonly node?: string | undefined }
   | { readonly command: 'address'; readonly node: string }
   | { readonly command: 'fault'; readonly fault: Fault }
@@ -19,6 +18,7 @@ export type ControlRequest =
 
 /** The response to each command. */
 export interface ControlResponses {
+  /** Counts of nodes and links, and who is attached. */
   readonly status: LiveStatus;
   /** Every node, or the one with the given id or description. */
   readonly nodes: readonly NodeStatus[];
@@ -26,42 +26,60 @@ export interface ControlResponses {
   readonly address: string;
   /** The links that are up, as `ibnetdiscover` prints them. */
   readonly topology: string;
-  /** Every node and cable, and what each has carried, as the inspector draws them. */
-  readonly picture: FabricData;
+  /** Comes when the fault has been applied, or scheduled if it has a time. */
   readonly fault: null;
-  /** One run at a time. */
+  /** Comes as soon as the flows have started. One run at a time. */
   readonly startTraffic: null;
   /** Comes when the latest run has ended, or is caught in a credit loop. */
   readonly awaitTraffic: LiveTrafficResult;
   /** One of ibsim's console commands for links, errors and counters. */
   readonly ibsim: null;
+  /** Cuts off the client that has the given id in `LiveStatus.clients`. */
   readonly disconnect: null;
+  /** Fulfils `LiveSubnet.stopped`. */
   readonly quit: null;
 }
 
 /** A live subnet in figures. */
 export interface LiveStatus {
+  /** Since the fabric was switched on. */
   readonly virtualTimeNs: number;
+  /** How often a packet has crossed a link. */
   readonly packetHops: number;
+  /** How many switches there are. */
   readonly switches: number;
+  /** How many channel adapter nodes there are. */
   readonly hosts: number;
+  /** How many cables there are, pulled ones included. */
   readonly links: number;
   /** Those that have trained, whether or not they are active. */
   readonly upLinks: number;
+  /** Those whose ports are both Active. */
   readonly activeLinks: number;
   /** The ports on which a subnet manager runs. */
   readonly managers: readonly PortName[];
   /** What programs have open. `host` is a node's description. */
-  readonly clients: readonly { id: number; pid: number; program: string; host: string }[];
+  readonly clients: readonly {
+    readonly id: number;
+    readonly pid: number;
+    readonly program: string;
+    readonly host: string;
+  }[];
+  /** How far the latest `startTraffic` has come. */
   readonly traffic: 'none' | 'running' | 'ended';
 }
 
 /** A node, as it is now. */
 export interface NodeStatus {
+  /** Its name in the topology file. */
   readonly id: string;
+  /** Its NodeDescription. */
   readonly description: string;
+  /** Switch, adapter or router. */
   readonly kind: NodeKind;
+  /** Its node GUID, in hexadecimal. */
   readonly guid: string;
+  /** False while a fault has it switched off. */
   readonly powered: boolean;
   /** Those that have a cable or an address. */
   readonly ports: readonly PortStatus[];
@@ -69,10 +87,13 @@ export interface NodeStatus {
 
 /** A port, as it is now. */
 export interface PortStatus {
+  /** From 1, or 0 for the port by which a switch is managed. */
   readonly number: number;
   /** On a switch, that of port 0. */
   readonly lid: number;
+  /** PortInfo's PortState. */
   readonly state: PortState;
+  /** PortInfo's PortPhysicalState. */
   readonly physicalState: PhysicalState;
   /** Such as `4xEDR`, while the link is up. */
   readonly rate?: string | undefined;

@@ -2,6 +2,7 @@ import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { sendControl } from '@ibkit/bridge';
 import { Fabric } from '@ibkit/fabric';
+import type { FabricData } from '@ibkit/inspector';
 import { type InspectorOptions, type LiveFabric, serveInspector } from '@ibkit/inspector/node';
 import { named, naming } from '../../files/file-errors.js';
 import { loadTopology } from '../../files/load-topology.js';
@@ -59,7 +60,7 @@ async function liveFabric(socket: string): Promise<LiveFabric> {
   // Fails here, and not in the page, if nothing listens.
   await ask({ command: 'status' });
   return {
-    look: () => ask({ command: 'picture' }),
+    look: () => asInput(sendControl(socket, { command: 'picture' })) as Promise<FabricData>,
     async setCable(node, port, plugged) {
       await ask({
         command: 'fault',
