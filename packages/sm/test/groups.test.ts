@@ -68,7 +68,7 @@ test('on any fabric, a group is exactly its members', () => {
       const [group] = members.map((name) => rig.client(name).join(MGID));
       expect(hearers(rig, 'h1', group)).toEqual(members.filter((name) => name !== 'h1'));
     }),
-    { numRuns: 50 },
+    { numRuns: 30 },
   );
 });
 

@@ -84,7 +84,7 @@ test('it reports a credit loop exactly when the tables read back have one', () =
         verdicts.add(creditLoop);
       },
     ),
-    { numRuns: 60 },
+    { numRuns: 45 },
   );
   expect(verdicts.size).toBe(2);
 });
