@@ -12,7 +12,7 @@ export async function benchmarkLargest(size: number): Promise<Row> {
   const { topology, traffic } = JSON.parse(run.stdout);
   strictEqual(traffic.verifiedBytes, topology.hosts * size);
   return {
-    work: `Bring up \`fat-tree:56x3\` (${topology.hosts} hosts), then ${size / 1024} KiB from each`,
+    work: `Bring up \`fat-tree:56x3\` (${topology.hosts} hosts), then ${size} bytes from each`,
     ours: describeCost(run),
     peer: 'none',
     ratio: '',
