@@ -63,7 +63,9 @@ export class Subnet {
     if (typeof sm === 'string' && sm !== 'builtin' && sm !== 'none')
       throw new InputError(`sm must be builtin, none or its options, not ${sm}`);
     const topology =
-      typeof given === 'string' ? loadSparing(given, path) : { warnings: [], ...given };
+      typeof given === 'string'
+        ? loadSparing(given, { capture: path })
+        : { warnings: [], ...given };
     this.#warnings = [...topology.warnings];
     this.fabric = new Fabric(topology, options);
     this.adapters = this.fabric.nodes

@@ -70,6 +70,18 @@ test('a report holds the bytes, the rate and the latency of one message', async 
   expect(latencies).toEqual([[result.traffic.latencyNs.max, 1]]);
 });
 
+test('a report says that the links were lossy', async () => {
+  const { path } = await reported(
+    '--topology',
+    'fat-tree:4x2',
+    '--traffic',
+    'none',
+    '--loss',
+    '0.25',
+  );
+  expect(dataOf(path).subtitle).toContain('loss 0.25');
+});
+
 test('a report is written whole or not at all, and replaces no input', async () => {
   const path = saved('report.html', 'older');
   const isUntouched = () =>
@@ -80,6 +92,10 @@ test('a report is written whole or not at all, and replaces no input', async () 
   const refusals = [
     [['--report', path, '--topology', 'absent.topo'], 'absent.topo: no such file'],
     [['--report', path, '--topology', path], 'the report would replace the topology'],
+    [
+      ['--report', path, '--topology', saved('outer.topo', `include "${path}"\n`)],
+      'the report would replace the topology',
+    ],
     [
       ['--report', `${path}.new`, '--capture', `${path}.new`],
       'the report would replace the capture',
@@ -128,6 +144,10 @@ test('a report shows the fabric, the charts, what happened, and why requests fai
   expect(await page.locator('.cables path').count()).toBe(16);
   expect(await page.locator('.cables .down').count()).toBe(1);
   expect(await page.locator('.tiles dd').first().textContent()).toBe('42 of 56');
+  const { length } = result.expectations;
+  expect(await page.locator('.subtitle').textContent()).toContain(
+    `${length} of ${length} expectations met`,
+  );
 
   const [{ from, to, utilization }] = result.traffic.busiestLinks;
   const [busiest] = await tableOf(card(page, 'Busiest links'));
@@ -305,6 +325,16 @@ test('the live view follows a fabric, pulls and replugs, and no other page can',
   await active(15);
   expect((await ctl('dump', 'host-5'))[0].ports[0].state).toBe('down');
   await page.mouse.click(x + width / 2, y - 6);
+  await active(16);
+
+  // In a narrow window the hosts fold, and a square stands for the cable.
+  const wide = page.viewportSize();
+  onTestFinished(() => page.setViewportSize(wide));
+  await page.setViewportSize({ width: 220, height: 900 });
+  await page.locator('.cells rect').last().click();
+  await active(15);
+  expect((await ctl('dump', 'host-7'))[0].ports[0].state).toBe('down');
+  await page.locator('.cells .down').click();
   await active(16);
 
   await ctl('fault', 'pullCable', 'leaf-0[3]');

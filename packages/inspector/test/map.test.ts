@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { shortName, withDistinctNames } from '../src/page/fabric/names.ts';
+import { shortNames, withDistinctNames } from '../src/page/fabric/names.ts';
 import { arrange } from '../src/page/fabric/tiers.ts';
 
 /** From cables such as `leaf1-spine1`. Names that start with `h` are hosts. */
@@ -39,9 +39,14 @@ test('switches with the same description are told apart by their ids', () => {
     id: `S-${i}`,
     description,
   }));
-  expect(withDistinctNames({ nodes }).nodes.map((node) => shortName(node, 10))).toEqual([
+  expect(shortNames(withDistinctNames({ nodes }).nodes, 10)).toEqual([
     'Swit…B S-0',
     'Swit…B S-1',
     'core1/L05',
   ]);
+});
+
+test('names that differ only in the middle lose their start instead', () => {
+  const nodes = ['cluster-core1-slot/S01', 'cluster-core2-slot/S01'].map((id) => ({ id }));
+  expect(shortNames(nodes, 11)).toEqual(['…1-slot/S01', '…2-slot/S01']);
 });

@@ -117,6 +117,8 @@ test('layouts are found by a field, by keyboard alone, in light and dark', async
   // IBA 15.2.5.3: PortInfo follows four bytes, and has its LID at byte 16.
   await poll(async () => (await words(page))[5]).toBe('00070000');
   expect(await page.locator('.piece.lit span').textContent()).toBe('lid');
+  // Beside the list and the bits, the fields have little room.
+  expect((await page.locator('.meaning').first().boundingBox()).width).toBeGreaterThan(150);
 });
 
 test('in every layout, writing a field changes no bit that is drawn for another', () => {
@@ -229,6 +231,26 @@ test('PSNs wrap, a read takes several, and the rest of a read counts as resent',
     [0, false],
     [0, true],
     [0, false],
+  ]);
+});
+
+test('a queue pair that is connected anew, with a lower PSN, has resent nothing', () => {
+  const { rows } = read(pcap([900_000, 900_001, 5, 6, 5].map((psn) => request(psn))));
+  expect(rows.map(({ isResent }) => isResent)).toEqual([false, false, false, false, true]);
+});
+
+test('connections that start with the same PSN are told apart by the one that gets ahead', () => {
+  const packets = [
+    request(0, 0x41),
+    request(0, 0x42),
+    answer(0, Syndrome.ack, 0x12),
+    answer(0, Syndrome.ack, 0x11),
+    request(1, 0x42),
+    answer(1, Syndrome.ack, 0x12),
+  ];
+  expect(read(pcap(packets)).connections.map(({ ends }) => ends.map(({ qp }) => qp))).toEqual([
+    [0x11, 0x41],
+    [0x12, 0x42],
   ]);
 });
 

@@ -1,6 +1,6 @@
 import { request } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
-import { serveInspector } from '../dist/node/index.js';
+import { serveInspector } from '../dist/index.js';
 
 const CABLE = JSON.stringify({ node: 'leaf', port: 3, plugged: false });
 

@@ -15,14 +15,19 @@ const GENERATED = /^fat-tree:/i;
 
 /** Reads a topology file, or generates `fat-tree:RADIXxLEVELS`. Throws an `InputError`. */
 export function loadTopology(name: string): ParsedTopology {
-  return loadSparing(name, undefined);
+  return loadSparing(name, {});
 }
 
-/** The same, but refuses a capture that would replace the file or any that it includes. */
-export function loadSparing(name: string, capture: string | undefined): ParsedTopology {
+/** The same, but refuses an output that would replace the file or any that it includes. */
+export function loadSparing(
+  name: string,
+  outputs: Readonly<Partial<Record<'capture' | 'report', string | undefined>>>,
+): ParsedTopology {
   const read = (path: string): TopologyText => {
-    if (capture && isSameFile(path, capture))
-      throw new InputError(`${capture}: the capture would replace the topology`);
+    for (const [what, output] of Object.entries(outputs)) {
+      if (output && isSameFile(path, output))
+        throw new InputError(`${output}: the ${what} would replace the topology`);
+    }
     return readText(path, 'a topology', MAX_TOPOLOGY_SIZE);
   };
   try {

@@ -7,7 +7,7 @@ import { basename } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { type CableRequest, Route } from '../content.js';
-import type { FabricData } from '../index.js';
+import type { FabricData } from '../fabric-data.js';
 import { pageWith } from './page.js';
 
 /** A running fabric. The page shows the message of anything that these throw. */

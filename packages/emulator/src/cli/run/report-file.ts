@@ -1,7 +1,6 @@
 import { basename } from 'node:path';
 import { printable } from '@ibkit/codec';
-import type { EventData, FailureData, RunData } from '@ibkit/inspector';
-import { reportPage } from '@ibkit/inspector/node';
+import { type EventData, type FailureData, type RunData, reportPage } from '@ibkit/inspector';
 import { CompletionSyndrome, describeCompletionSyndrome } from '@ibkit/prm';
 import { WholeFile } from '../../files/whole-file.js';
 import { describePort } from '../../port-name.js';
@@ -31,18 +30,25 @@ export class ReportFile {
     if (traffic) this.#recorded ??= record(subnet, traffic);
   }
 
-  finish(sources: readonly string[], report: RunReport): void {
-    const html = reportPage(runData(sources, report, this.#recorded!()));
+  finish(sources: readonly string[], report: RunReport, loss = 0): void {
+    const html = reportPage(runData(sources, report, loss, this.#recorded!()));
     const file = this.#pipe ?? new WholeFile(this.path);
     file.write(html);
     file.finish();
   }
 }
 
-function runData(sources: readonly string[], report: RunReport, recording: Recording): RunData {
+function runData(
+  sources: readonly string[],
+  report: RunReport,
+  loss: number,
+  recording: Recording,
+): RunData {
   const { startNs, fabric, received, latencies } = recording;
   const { posted, completed, failed, verifiedBytes, throughputGbps, retransmits, dropped } =
     report.traffic;
+  const { expectations } = report;
+  const met = expectations.filter(({ met }) => met);
   const groups = report.traffic.groups.filter(({ flows }) => flows > 0);
   // A report is passed around, and the folders of the machine that made it are nobody's business.
   const [title = '', ...topology] = sources.map((source) => basename(source));
@@ -50,7 +56,12 @@ function runData(sources: readonly string[], report: RunReport, recording: Recor
     ...topology,
     ...groups.slice(0, MOST_GROUPS).map((group) => describeGroup(group, false)),
     ...(groups.length > MOST_GROUPS ? [`${groups.length - MOST_GROUPS} more`] : []),
+    ...(loss > 0 ? [`loss ${loss}`] : []),
     `seed ${report.seed}`,
+    // These are why a run with failed requests can pass.
+    ...(expectations.length > 0
+      ? [`${met.length} of ${expectations.length} expectations met`]
+      : []),
   ];
   const sinceStart = <T extends { timeNs: number }>(entry: T): T => ({
     ...entry,

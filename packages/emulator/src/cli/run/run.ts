@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { isSameFile } from '../../files/capture-file.js';
 import { naming } from '../../files/file-errors.js';
+import { loadSparing } from '../../files/load-topology.js';
 import { readScenario } from '../../files/read-text.js';
 import { InputError } from '../../input-error.js';
 import type { RunReport } from '../../run/report.js';
@@ -28,14 +29,16 @@ export async function run(path: string | undefined, flags: RunFlags): Promise<vo
   const results = isTaken ? process.stderr : process.stdout;
   const scenario = await scenarioOf(path === undefined ? undefined : readScenario(path), flags);
   const source = String(scenario.topology ?? DEFAULT_TOPOLOGY);
+  const topology = loadSparing(source, { capture, report: flags.report });
   const page = flags.report
-    ? await openReport(flags.report, { scenario: path, topology: source, capture })
+    ? await openReport(flags.report, { scenario: path, capture })
     : undefined;
-  const report = await follow(stepsOf({ ...scenario, capture }), capture !== undefined, page);
+  const steps = stepsOf({ ...scenario, topology, capture });
+  const report = await follow(steps, capture !== undefined, page);
   for (const warning of report.warnings) warn(warning);
   results.write(`${json ? toJson(report) : summarize(source, report)}\n`);
   if (!report.passed) process.exitCode = ExitStatus.failure;
-  page?.finish(path ? [path, source] : [source], report);
+  page?.finish(path ? [path, source] : [source], report, scenario.loss);
 }
 
 async function openReport(

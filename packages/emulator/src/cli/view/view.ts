@@ -2,8 +2,12 @@ import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { sendControl } from '@ibkit/bridge';
 import { Fabric } from '@ibkit/fabric';
-import type { FabricData } from '@ibkit/inspector';
-import { type InspectorOptions, type LiveFabric, serveInspector } from '@ibkit/inspector/node';
+import {
+  type FabricData,
+  type InspectorOptions,
+  type LiveFabric,
+  serveInspector,
+} from '@ibkit/inspector';
 import { named, naming } from '../../files/file-errors.js';
 import { loadTopology } from '../../files/load-topology.js';
 import { InputError } from '../../input-error.js';
@@ -12,7 +16,7 @@ import { fabricData } from '../../report/fabric-data.js';
 import { warn } from '../output.js';
 
 const HEAD_SIZE = 1 << 16;
-const NODE_LINE = /^\s*(switch|h?ca|rt)\s+\d+\s+"/im;
+const TOPOLOGY_LINE = /^[ \t]*((switch|h?ca|rt)[ \t]+\d+[ \t]+|include[ \t=]*)"/im;
 
 /** Serves until a signal ends the process. */
 export async function view(
@@ -35,7 +39,7 @@ function contentOf(file: string): InspectorOptions {
   if (head !== undefined && /^<!doctype html/i.test(head)) {
     throw new InputError(`${file}: a report needs no server; open it in a browser`);
   }
-  if (head !== undefined && !NODE_LINE.test(head)) return { file };
+  if (head !== undefined && !TOPOLOGY_LINE.test(head)) return { file };
   const topology = loadTopology(file);
   for (const warning of topology.warnings) warn(warning);
   const { nodes, links } = fabricData(new Fabric(topology));

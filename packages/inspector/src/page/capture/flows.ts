@@ -30,12 +30,16 @@ export interface Connection {
   readonly rows: Row[];
 }
 
+/** With more queue pairs in step than this, the first to ask is taken at once, to save time. */
+const MOST_SUSPECTS = 32;
 const RESPONSES = new Set(['acknowledge', 'atomicAcknowledge', 'readResponse']);
 
 export class FlowTracker {
   readonly #flows = new Map<string, Flow>();
-  /** By source, destination and PSN: the flows that asked and have no reverse yet, latest last. */
+  /** By source, destination and PSN: the flows that asked with no reverse yet, latest last. */
   readonly #asked = new Map<string, Flow[]>();
+  /** For a flow of responses, those that have asked for all that it has answered. */
+  readonly #suspects = new Map<Flow, Flow[]>();
 
   add(row: Row, packet: Packet): void {
     const { bth, deth, icrc, vcrc } = packet;
@@ -62,6 +66,7 @@ export class FlowTracker {
 
   /** In the order of their first packets. */
   finish(rows: readonly Row[]): Connection[] {
+    this.#pairTheSuspects();
     this.#pairTheOnlyOnes();
     const connections: Connection[] = [];
     for (const row of rows) {
@@ -98,12 +103,27 @@ export class FlowTracker {
     return flow;
   }
 
-  /** Where several queue pairs use the same PSNs, the first to ask is taken as the first answered. */
+  /** Where several queue pairs use the same PSNs, each response rules out those that are behind. */
   #answer(flow: Flow, psn: number): void {
     const asked = this.#asked.get(`${flow.destination}>${flow.source}#${psn}`) ?? [];
     while (asked[0]?.reverse) asked.shift();
-    const requester = asked.find((other) => other !== flow && !other.reverse);
-    if (requester) pair(flow, requester);
+    const earliest = asked.slice(0, MOST_SUSPECTS + 1);
+    const suspects = (this.#suspects.get(flow) ?? earliest).filter(
+      (other) => other !== flow && !other.reverse && earliest.includes(other),
+    );
+    if (suspects.length === 1 || (suspects.length > 1 && earliest.length > MOST_SUSPECTS))
+      pair(flow, suspects[0]!);
+    else if (suspects.length > 1) this.#suspects.set(flow, suspects);
+  }
+
+  /** The least doubtful go first. Where doubt remains, the first to ask was the first answered. */
+  #pairTheSuspects(): void {
+    for (const [flow, suspects] of [...this.#suspects].sort(
+      ([, a], [, b]) => a.length - b.length,
+    )) {
+      const requester = suspects.find(({ reverse }) => !reverse);
+      if (requester && !flow.reverse) pair(flow, requester);
+    }
   }
 
   /** Two addresses with one flow left over each way, as with unreliable connections. */

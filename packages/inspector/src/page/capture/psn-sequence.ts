@@ -1,6 +1,8 @@
 import type { Packet } from '@ibkit/packet';
 
 const MTUS = [256, 512, 1024, 2048, 4096];
+/** What may have been on its way when the capture began. */
+const MOST_IN_FLIGHT = 2 ** 16;
 
 /** How far `psn` is ahead of `other`. PSNs have 24 bits, and wrap. */
 function ahead(psn: number, other: number): number {
@@ -12,10 +14,12 @@ export class PsnSequence {
   /** The furthest request. A read takes as many PSNs as its response has packets. */
   #last: { psn: number; read: Packet['reth'] } | undefined;
   #lastResponse: number | undefined;
+  /** How far each of those two has come since the capture began. */
+  readonly #covered = { requests: 0, responses: 0 };
 
   request({ bth, reth }: Packet, isRead: boolean): { isResent: boolean; gap: number } {
     const last = this.#last;
-    const step = last ? ahead(bth!.psn, last.psn) : 1;
+    const step = this.#stepTo(bth!.psn, last?.psn, 'requests');
     const read = isRead ? reth : undefined;
     if (step <= 0 || (read && last?.read && isRestOf(read, last.read, step))) {
       return { isResent: true, gap: 0 };
@@ -25,9 +29,17 @@ export class PsnSequence {
   }
 
   repeatsResponse(psn: number): boolean {
-    if (this.#lastResponse !== undefined && ahead(psn, this.#lastResponse) <= 0) return true;
+    if (this.#stepTo(psn, this.#lastResponse, 'responses') <= 0) return true;
     this.#lastResponse = psn;
     return false;
+  }
+
+  /** A PSN from long before the first is no repeat: the queue pair has been connected anew. */
+  #stepTo(psn: number, last: number | undefined, kind: 'requests' | 'responses'): number {
+    const step = last === undefined ? 1 : ahead(psn, last);
+    const isAnew = -step > this.#covered[kind] + MOST_IN_FLIGHT;
+    this.#covered[kind] = isAnew ? 0 : this.#covered[kind] + Math.max(0, step);
+    return isAnew ? 1 : step;
   }
 }
 

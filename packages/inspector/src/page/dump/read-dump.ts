@@ -58,10 +58,11 @@ export function readDump(text: string, decoder: Decoder | undefined): Reading {
   const logged = findings.flatMap(({ line, dump }) => (dump ? { line, bytes: dump.bytes } : []));
   const plain = attemptHex(text);
   if (plain instanceof HexError && logged.length === 0) {
-    const where = plain.message.replace(/^text:(\d+)/, 'line $1').replace(/^text: /, '');
+    const cause = plain.message.replace(/^text:(\d+)/, 'line $1').replace(/^text: /, '');
+    const why = cause === 'found no hex' ? '' : ` (${cause})`;
     return {
       items: [],
-      problem: `Found no completion dump, status line or trap, and no hex (${where}).`,
+      problem: `Found no completion dump, status line or trap, and no hex${why}.`,
     };
   }
   const dumps = plain instanceof HexError || total(logged) >= total(plain) ? logged : plain;

@@ -1,6 +1,6 @@
 // Where everything goes, in pixels. Hosts that would not fit in a row fold into cells under their switch.
 import type { FabricData, NodeData } from '../../fabric-data.js';
-import { shortName } from './names.js';
+import { shortNames } from './names.js';
 import type { Arrangement } from './tiers.js';
 
 export interface Box {
@@ -69,8 +69,9 @@ export function draw(fabric: FabricData, { tiers, hostLinks }: Arrangement, room
   }
 
   function unfold(node: number, box: Box, pitch: number): number {
-    const labels = hostsOf(node).map((link) =>
-      shortName(fabric.nodes[hostAt(link, node)]!, HOST_NAME),
+    const labels = shortNames(
+      hostsOf(node).map((link) => fabric.nodes[hostAt(link, node)]!),
+      HOST_NAME,
     );
     const { length } = labels;
     const step = Math.min(pitch / (mostHosts(leaves) + 0.5), 64);
@@ -119,7 +120,8 @@ export function draw(fabric: FabricData, { tiers, hostLinks }: Arrangement, room
       title: titleOf(level, tiers.length, fabric.nodes[tier[0]!]!),
       count: tier.length,
     });
-    const count = tier.reduce((sum, node) => sum + hostsOf(node).length, 0);
+    const count = new Set(tier.flatMap((node) => hostsOf(node).map((link) => hostAt(link, node))))
+      .size;
     if (level === 0 && count > 0) {
       captions.push({
         y: y + height + (isUnfolded ? HOST.cable - 6 : Math.max(2, 32 - height)),
@@ -140,7 +142,7 @@ const lengthOf = (labels: readonly string[]): number =>
 function labelled(tier: readonly NodeData[], width: number): { labels: string[]; height: number } {
   if (width < UPRIGHT.least) return { labels: tier.map(() => ''), height: SWITCH.unnamed };
   const most = width < UPRIGHT.below ? UPRIGHT.name : Math.floor((width - 6) / CHARACTER_WIDTH);
-  const labels = tier.map((node) => shortName(node, most));
+  const labels = shortNames(tier, most);
   const isUpright = width < UPRIGHT.below && lengthOf(labels) > width - 6;
   return { labels, height: isUpright ? Math.max(width + 1, lengthOf(labels) + 14) : SWITCH.height };
 }

@@ -50,8 +50,9 @@ export function FabricMap(props: Props): JSX.Element {
 
   function onClick(event: MouseEvent): void {
     const { node, link } = targetOf(event) ?? {};
-    if (node !== undefined || link === undefined) onSelect(node === selected ? undefined : node);
-    else if (onCable) onCable(link);
+    if (onCable && link !== undefined) onCable(link);
+    else if (node !== undefined || link === undefined)
+      onSelect(node === selected ? undefined : node);
     else onSelect(fabric.links[link]!.ends[0].node);
   }
 
@@ -205,9 +206,7 @@ function Tip(props: {
         <small>
           {link.rate}
           {link.state !== 'active' && `, ${link.state === 'up' ? 'not active' : 'down'}`}
-          {isLive &&
-            target.node === undefined &&
-            `. Click to ${link.state === 'down' ? 'replug' : 'pull'}`}
+          {isLive && `. Click to ${link.state === 'down' ? 'replug' : 'pull'}`}
         </small>
       )}
     </div>

@@ -141,7 +141,7 @@ export function FabricView({ fabric: given, onCable, children }: Props): JSX.Ele
           </small>
         </footer>
       </Card>
-      {selected !== undefined && (
+      {selected !== undefined && selected < fabric.nodes.length && (
         <NodeCard fabric={fabric} node={selected} onClose={() => setSelected(undefined)}>
           <LinkTable
             {...table}

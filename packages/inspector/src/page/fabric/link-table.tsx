@@ -32,8 +32,8 @@ export function LinkTable({ fabric, directions, atFirst, onSelect, onCable }: Pr
   const [shown, more] = useSome(directions, atFirst);
   const isMeasured = fabric.durationNs > 0;
   const headings = [
-    'From',
-    'To',
+    'Port',
+    'Peer',
     'Rate',
     ...(isMeasured ? ['Sent', 'Load', 'Waiting', 'Errors'] : []),
   ];

@@ -27,7 +27,14 @@ export function LiveView({ isShown }: { isShown: boolean }): JSX.Element {
         try {
           const whole: FabricData = await (await ask(Route.state)).json();
           if (!isWanted) return;
-          setSeen((last) => ({ whole, recent: last ? fabricSince(last.whole, whole) : whole }));
+          // Time goes back when another fabric has taken over the socket.
+          setSeen((last) => ({
+            whole,
+            recent:
+              last && last.whole.durationNs <= whole.durationNs
+                ? fabricSince(last.whole, whole)
+                : whole,
+          }));
           setLost(undefined);
         } catch (error) {
           setLost((error as Error).message);

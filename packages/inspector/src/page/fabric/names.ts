@@ -22,8 +22,19 @@ export function portName({ nodes }: FabricData, { node, port }: LinkEndData): st
 }
 
 /** At most so many characters. A managed switch calls itself `MF0;NAME:MODEL/SLOT/U1`. */
-export function shortName(node: NodeData, most: number): string {
-  const name = nameOf(node).replace(/^MF\d+;([^:]+):[^/]*(\/[LS]\d+)?.*$/, '$1$2');
+export function shortNames(nodes: readonly NodeData[], most: number): string[] {
+  const names = nodes.map((node) =>
+    nameOf(node).replace(/^MF\d+;([^:]+):[^/]*(\/[LS]\d+)?.*$/, '$1$2'),
+  );
+  const short = names.map((name) => cut(name, most));
+  if (new Set(short).size === new Set(names).size) return short;
+  // What told them apart was in the middle, so the start that they share goes instead.
+  let shared = 0;
+  while (names.every((name) => name[shared] === names[0]![shared])) shared++;
+  return names.map((name) => cut(shared > 0 ? `…${name.slice(shared)}` : name, most));
+}
+
+function cut(name: string, most: number): string {
   if (name.length <= most) return name;
   const head = Math.floor((most - 1) / 2);
   return `${name.slice(0, head)}…${name.slice(head + 1 - most)}`;

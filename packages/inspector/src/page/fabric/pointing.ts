@@ -12,7 +12,7 @@ const CURVE_STEPS = 12;
 
 export function targetAt({ boxes, cells, lines }: Drawing, [x, y]: Point): Target | undefined {
   const holds = (box: Box): boolean =>
-    x >= box.x - 1 && x <= box.x + box.width + 1 && y >= box.y - 1 && y <= box.y + box.height + 1;
+    x >= box.x - 1 && x < box.x + box.width + 1 && y >= box.y - 1 && y < box.y + box.height + 1;
   const [box, cell] = [boxes.find(holds), cells.find(holds)];
   if (box) return { node: box.node };
   if (cell) return { node: cell.node, link: cell.link };

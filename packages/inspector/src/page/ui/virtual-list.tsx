@@ -23,6 +23,8 @@ export function VirtualList<Item>(props: Props<Item>): JSX.Element {
   const [top, setTop] = useState(0);
 
   useLayoutEffect(() => {
+    // Until it is measured, the selected row would go to the top, and hide what led up to it.
+    if (height === 0) return;
     const element = box.current!;
     const y = rowHeight * Math.max(0, items.indexOf(selected!));
     const [above, below] = [element.scrollTop - y, y + rowHeight - element.scrollTop - height];
