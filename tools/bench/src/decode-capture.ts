@@ -1,33 +1,38 @@
-import { strictEqual } from 'node:assert';
 import { spawnSync } from 'node:child_process';
 import { appendFileSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { CaptureReader, CaptureWriter } from '@ibkit/capture';
 import { bringUp } from '@ibkit/emulator';
-import { type Cost, costOf, costOfIbkit, growthRow, spent, withFile } from './command.js';
 import type { Row } from './measure.js';
+import {
+  type Cost,
+  costOfDecode,
+  costOfLines,
+  describeCost,
+  growthRow,
+  inFolder,
+} from './processes.js';
 
 /** Both programs write JSON for every packet into a pipe, which counts the lines. */
-export function benchmarkDecodeCapture(packets: number): Row[] {
-  const decode = (path: string, count: number): Cost => {
+export function benchmarkDecodeCapture(packets: number): Promise<Row[]> {
+  const decode = (path: string, count: number): Promise<Cost> => {
     writeMixedCapture(path, count);
-    const cost = costOfIbkit('decode', '--json', path);
-    strictEqual(cost.lines, count);
-    return cost;
+    return costOfDecode(count, path);
   };
-  return withFile('mixed.pcap', (path) => {
-    const tenth = decode(path, packets / 10);
-    const ours = decode(path, packets);
+  return inFolder(async (folder) => {
+    const path = join(folder, 'mixed.pcap');
+    const tenth = await decode(path, packets / 10);
+    const ours = await decode(path, packets);
     const work = `\`decode --json\`, ${packets.toLocaleString('en')} packets`;
     const growth = growthRow(work, ours, tenth);
     if (spawnSync('tshark', ['-v']).error) {
       console.error("Not measured against tshark: it needs Debian's tshark");
       return [growth];
     }
-    const tshark = costOf('tshark', '-n', '-T', 'ek', '-r', path);
-    strictEqual(tshark.lines, 2 * packets);
-    const peer = `\`tshark -T ek\`: ${spent(tshark)}`;
-    const ratio = `${(tshark.cpuSeconds / ours.cpuSeconds).toFixed(1)}× as fast`;
-    return [{ work, ours: spent(ours), peer, ratio }, growth];
+    const tshark = await costOfLines(2 * packets, 'tshark', '-n', '-T', 'ek', '-r', path);
+    const peer = `\`tshark -T ek\`: ${describeCost(tshark)}`;
+    const ratio = `${(tshark.seconds / ours.seconds).toFixed(1)}× as fast`;
+    return [{ work, ours: describeCost(ours), peer, ratio }, growth];
   });
 }
 

@@ -1,7 +1,7 @@
-import { strictEqual } from 'node:assert';
 import { appendFileSync, writeFileSync } from 'node:fs';
-import { type Cost, costOfIbkit, growthRow, withFile } from './command.js';
+import { join } from 'node:path';
 import type { Row } from './measure.js';
+import { type Cost, costOfDecode, growthRow, inFolder } from './processes.js';
 
 const ZEROS = '00000000 00000000 00000000 00000000';
 
@@ -26,16 +26,16 @@ function block(step: number): string {
   return chatter.join('') + status + DUMP;
 }
 
-export function benchmarkDecodeLog(lines: number): Row {
-  return withFile('job.log', (path) => {
-    const decode = (blocks: number): Cost => {
+export function benchmarkDecodeLog(lines: number): Promise<Row> {
+  return inFolder(async (folder) => {
+    const path = join(folder, 'job.log');
+    const decode = (blocks: number): Promise<Cost> => {
       writeFileSync(path, '');
       for (let i = 0; i < blocks; i++) appendFileSync(path, block(i));
-      const cost = costOfIbkit('decode', '--json', path);
-      strictEqual(cost.lines, 2 * blocks);
-      return cost;
+      return costOfDecode(2 * blocks, path);
     };
     const work = `\`decode --json\`, a log of ${lines.toLocaleString('en')} lines`;
-    return growthRow(work, decode(lines / BLOCK_LINES), decode(lines / BLOCK_LINES / 10));
+    const blocks = lines / BLOCK_LINES;
+    return growthRow(work, await decode(blocks), await decode(blocks / 10));
   });
 }

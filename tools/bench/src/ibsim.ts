@@ -6,9 +6,8 @@ import { machine, tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { serve } from '@ibkit/emulator';
-import { IBKIT } from './command.js';
 import { median, type Row, timed } from './measure.js';
-import { childrenCpuSeconds } from './processes.js';
+import { childrenCpuSeconds, IBKIT } from './processes.js';
 
 const UMAD2SIM = `/usr/lib/${machine()}-linux-gnu/umad2sim/libumad2sim.so`;
 const ROUNDS = 5;

@@ -1,4 +1,5 @@
 // What whole programs cost, as Linux reports it.
+import { strictEqual } from 'node:assert';
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
@@ -6,7 +7,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { serve } from '@ibkit/emulator';
-import { IBKIT } from './command.js';
+import type { Row } from './measure.js';
+
+export const IBKIT = join(import.meta.dirname, '../../../packages/emulator/bin/ibkit.js');
 
 const TICKS_PER_SECOND = 100;
 const POLL_MS = 10;
@@ -21,6 +24,18 @@ export interface Cost {
 
 export function describeCost({ seconds, cpuSeconds, megabytes }: Cost): string {
   return `${seconds.toFixed(2)} s (${cpuSeconds.toFixed(1)} s CPU), ${megabytes.toFixed(0)} MB`;
+}
+
+/** By processor time, which other work on the machine disturbs least. */
+export function growthRow(work: string, whole: Cost, tenth: Cost): Row {
+  const time = whole.cpuSeconds / tenth.cpuSeconds;
+  const memory = whole.megabytes / tenth.megabytes;
+  return {
+    work,
+    ours: describeCost(whole),
+    peer: `a tenth as many: ${describeCost(tenth)}`,
+    ratio: `${time.toFixed(1)}× the time, ${memory.toFixed(1)}× the memory`,
+  };
 }
 
 /** Of the children that have ended. */
@@ -55,6 +70,22 @@ export async function costOf(
     cpuSeconds: childrenCpuSeconds() - cpuBefore,
     megabytes: [...peaks.values()].reduce((sum, peak) => sum + peak, 0),
   };
+}
+
+/** A program that must succeed, and write this many lines into a pipe. */
+export function costOfLines(lines: number, program: string, ...args: string[]): Promise<Cost> {
+  return costOf(async (watch) => {
+    const child = spawn(program, args, { stdio: ['ignore', 'pipe', 'ignore'] });
+    const counter = spawn('wc', ['-l'], { stdio: [child.stdout, 'pipe', 'inherit'] });
+    watch(child);
+    const [count, [status]] = await Promise.all([text(counter.stdout), once(child, 'exit')]);
+    strictEqual(status, 0);
+    strictEqual(Number(count), lines);
+  });
+}
+
+export function costOfDecode(lines: number, path: string): Promise<Cost> {
+  return costOfLines(lines, process.execPath, IBKIT, 'decode', '--json', path);
 }
 
 /** `ibkit run --json` with these flags, from its start to its exit. */

@@ -3,9 +3,15 @@ import { match, strictEqual } from 'node:assert';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Fabric, parseTopology } from '@ibkit/fabric';
-import { costOfIbkit, growthRow } from './command.js';
 import { type Row, race, timed } from './measure.js';
-import { costOfRun, describeCost, inFolder, topologyText } from './processes.js';
+import {
+  type Cost,
+  costOfRun,
+  describeCost,
+  growthRow,
+  inFolder,
+  topologyText,
+} from './processes.js';
 
 export async function benchmarkLargest(size: number): Promise<Row> {
   const run = await costOfRun('--topology', 'fat-tree:56x3', '--size', `${size}`);
@@ -20,15 +26,19 @@ export async function benchmarkLargest(size: number): Promise<Row> {
 }
 
 export async function* benchmarkGrowth(): AsyncIterable<Row> {
-  yield moreMessages(20_000);
+  yield await moreMessages(20_000);
   yield await moreLines('fat-tree:20x3', 'fat-tree:44x3');
   yield await tooManyPorts(50_000);
 }
 
-/** The run fails unless every message arrives intact. */
-function moreMessages(count: number): Row {
-  const run = (each: number) => costOfIbkit('run', '--size', '8192', '--count', `${each}`);
-  return growthRow(`${count} messages of 8 KiB from each of 32 hosts`, run(count), run(count / 10));
+async function moreMessages(count: number): Promise<Row> {
+  const run = async (each: number): Promise<Cost> => {
+    const cost = await costOfRun('--size', '8192', '--count', `${each}`);
+    strictEqual(JSON.parse(cost.stdout).traffic.verifiedBytes, 32 * each * 8192);
+    return cost;
+  };
+  const work = `${count} messages of 8 KiB from each of 32 hosts`;
+  return growthRow(work, await run(count), await run(count / 10));
 }
 
 async function moreLines(small: string, large: string): Promise<Row> {

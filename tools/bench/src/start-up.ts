@@ -1,9 +1,10 @@
 import { match } from 'node:assert';
 import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
-import { IBKIT, withFile } from './command.js';
+import { join } from 'node:path';
 import { DUMP } from './decode-log.js';
 import { type Contestant, type Row, race, timed } from './measure.js';
+import { IBKIT, inFolder } from './processes.js';
 
 const ROUNDS = 31;
 
@@ -25,8 +26,9 @@ function row(work: string, command: Contestant): Row {
 }
 
 /** From starting the process to its exit. */
-export function benchmarkStartUp(): Row[] {
-  return withFile('dump.log', (path) => {
+export function benchmarkStartUp(): Promise<Row[]> {
+  return inFolder(async (folder) => {
+    const path = join(folder, 'dump.log');
     writeFileSync(path, DUMP);
     return [
       row('`ibkit decode` of one dump', node([IBKIT, 'decode', path], /IBV_WC_REM_ACCESS_ERR/)),
