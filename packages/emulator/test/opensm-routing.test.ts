@@ -57,7 +57,7 @@ describe.skipIf(!hasManagementTools())('OpenSM', () => {
       const text = readFileSync(path, 'utf8');
       expect(found.length).toBe(text.match(/^(\[\d|Switch|Ca|Hca)/gm).length);
       if (name.includes('handwritten')) return;
-      // In this file two cables are 1x at one end and 4x at the other.
+      // The ends of two cables in this file disagree on their width.
       const level = (fact) => (name.includes('2007') ? fact.replace(/\dxSDR/, 'SDR') : fact);
       expect(found.map(level)).toEqual(factsOf(text).map(level));
     },
