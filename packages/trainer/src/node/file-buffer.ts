@@ -1,5 +1,4 @@
-import { closeSync, openSync, readSync, statSync, writeFileSync } from 'node:fs';
-import { writeFileSync as replaceFile } from 'atomically';
+import { closeSync, openSync, readSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { MAX_BUFFER_BYTES, IGCBuffer as MemoryBuffer } from '../buffer.js';
 import { fail } from '../error.js';
 import { naming } from './file-errors.js';
@@ -12,8 +11,9 @@ export class IGCBuffer extends MemoryBuffer {
   WriteFile(path: string): void {
     naming(path, () => {
       // A failure must leave the old file whole. A pipe or a device is not to be replaced.
-      const isFile = statSync(path, { throwIfNoEntry: false })?.isFile() === true;
-      (isFile ? replaceFile : writeFileSync)(path, this.PeekData());
+      const old = statSync(path, { throwIfNoEntry: false });
+      if (old && !old.isFile()) writeFileSync(path, this.PeekData());
+      else replaceFile(old ? realpathSync(path) : path, this.PeekData(), old?.mode);
     });
   }
 
@@ -22,6 +22,17 @@ export class IGCBuffer extends MemoryBuffer {
     const pieces = naming(path, () => readPieces(path));
     this.Clear();
     for (const piece of pieces) this.PushData(piece);
+  }
+}
+
+/** The libraries for this listen for signals, which a thread that a script blocks then never obeys. */
+function replaceFile(path: string, bytes: Uint8Array, mode: number | undefined): void {
+  const partial = `${path}.${process.pid}.partial`;
+  try {
+    writeFileSync(partial, bytes, { mode });
+    renameSync(partial, path);
+  } finally {
+    rmSync(partial, { force: true });
   }
 }
 
