@@ -82,8 +82,10 @@ export class CaptureWriter {
 
   /** Hands over what is still buffered. After it, the pieces so far make a whole file. */
   flush(): void {
-    if (this.#used > 0) this.#sink(this.#chunk.subarray(0, this.#used));
+    const piece = this.#chunk.subarray(0, this.#used);
+    // First, so that a piece is never handed over twice, however the sink ends.
     this.#used = 0;
+    if (piece.length > 0) this.#sink(piece);
   }
 }
 

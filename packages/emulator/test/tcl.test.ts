@@ -315,7 +315,7 @@ test.for([
   [(script) => [`${script}x`], 'any.tclx: no such file or directory'],
   [(script) => [dirname(script)], 'is a directory'],
   [(script) => ['--plug', 'leaf-0', script], '"leaf-0" is a switch'],
-  [(script) => ['--capture', script, script], 'the capture would replace an input'],
+  [(script) => ['--capture', script, script], 'the capture would replace the script'],
   [(script) => ['--peer', 'exerciser', '--sm', 'builtin', script], 'needs a host or a switch'],
 ])('bad usage is one line (%#)', async ([args, message]) => {
   const { status, stderr } = await ibkit('tcl', ...args(saved('any.tcl', '')));

@@ -10,6 +10,7 @@ import { Refusal, type Service, Session } from './session.js';
 import { readDirectly } from './sockets.js';
 
 const MAX_GREETING_BYTES = 4096;
+const MAX_CLIENTS = 8192;
 
 export interface SessionsOptions {
   readonly pacer: Pacer;
@@ -94,6 +95,9 @@ export class Sessions {
     const { service: name, pid, program } = Hello.decode(body);
     const service = this.options.services.get(name);
     if (!service) throw new Refusal(constants.errno.ENOTSUP, `the emulator serves no ${name}`);
+    // Control requests still get in, since they can tell who the clients are and cut them off.
+    if (this.open.size >= MAX_CLIENTS && name !== 'control')
+      throw new Refusal(constants.errno.EMFILE, `a fabric serves ${MAX_CLIENTS} clients at most`);
     const host = body.toString('utf8', Hello.size);
     const node = this.options.findHost(host);
     if (!node) throw new Refusal(constants.errno.ENODEV, `SIM_HOST: no node is called "${host}"`);

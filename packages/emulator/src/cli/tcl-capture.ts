@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { runInNewContext } from 'node:vm';
 import type { Fabric } from '@ibkit/fabric';
 import type { CaptureFile } from '../files/capture-file.js';
 
@@ -19,7 +20,21 @@ export function recordTo(fabric: Fabric, capture: CaptureFile): () => void {
   };
 }
 
-/** A script blocks this process, which so can handle no signal. A shell waits for its input to close. */
+/**
+ * Gives the script's exit status, or `undefined` at Ctrl-C. A script blocks this process, so no
+ * listener would hear of the signal, but `vm` can break into the code that it runs.
+ */
+export async function untilInterrupted(run: () => Promise<number>): Promise<number | undefined> {
+  try {
+    return await runInNewContext('run()', { run }, { breakOnSigint: true, displayErrors: false });
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === 'ERR_SCRIPT_EXECUTION_INTERRUPTED' || code === 'EINTR') return undefined;
+    throw error;
+  }
+}
+
+/** Any other signal ends this process unheard. A shell waits for its input to close. */
 function removeAtExit(path: string): void {
   spawn('/bin/sh', ['-c', 'read _; command -p rm -f -- "$1"', 'sh', path], {
     stdio: ['pipe', 'ignore', 'ignore'],

@@ -1,14 +1,18 @@
+import { statSync } from 'node:fs';
 import { type FabricNode, isAggregationNode, type NodeSpec } from '@ibkit/fabric';
 import { Adapter } from '@ibkit/hca';
 import { SubnetManager } from '@ibkit/sm';
 import { Bench, IGCError } from '@ibkit/trainer';
 import { runTcl } from '@ibkit/trainer/node';
 import { CaptureFile, isSameFile } from '../files/capture-file.js';
-import { loadTopology } from '../files/load-topology.js';
+import { naming } from '../files/file-errors.js';
+import { loadSparing } from '../files/load-topology.js';
+import { MAX_SCRIPT_SIZE, tooLarge } from '../files/read-text.js';
 import { InputError } from '../input-error.js';
 import { DEFAULT_TOPOLOGY } from '../traffic/choices.js';
+import { endInterrupted } from './follow.js';
 import { warn } from './output.js';
-import { recordTo } from './tcl-capture.js';
+import { recordTo, untilInterrupted } from './tcl-capture.js';
 import { responderCommand } from './tcl-responder.js';
 
 export interface TclFlags {
@@ -24,15 +28,15 @@ const isHost = ({ kind, description }: NodeSpec): boolean =>
 
 /** Resolves to the script's exit status. */
 export async function runScript(script: string, args: string[], flags: TclFlags): Promise<number> {
-  for (const input of [script, flags.topology]) {
-    if (input && flags.capture && isSameFile(input, flags.capture)) {
-      throw new InputError(`${flags.capture}: the capture would replace an input`);
-    }
-  }
-  const capture = flags.capture ? new CaptureFile(flags.capture) : undefined;
+  if (flags.capture && isSameFile(script, flags.capture))
+    throw new InputError(`${flags.capture}: the capture would replace the script`);
+  if (naming(script, () => statSync(script)).size > MAX_SCRIPT_SIZE)
+    throw tooLarge(script, 'a script', MAX_SCRIPT_SIZE);
+  let capture: CaptureFile | undefined;
   try {
     const bench = benchOf(flags);
     const { fabric } = bench;
+    capture = flags.capture ? new CaptureFile(flags.capture) : undefined;
     const finishCapture = capture && recordTo(fabric, capture);
     const hosts = fabric.nodes.filter(({ spec, device }) => isHost(spec) && !device);
     const adapters = new Map(hosts.map((node) => [node, new Adapter(node)]));
@@ -40,18 +44,20 @@ export async function runScript(script: string, args: string[], flags: TclFlags)
       startManager([...hosts, ...fabric.nodes.filter((node) => node.port(0))]);
 
     const commands = { ibkit_responder: responderCommand(fabric, adapters) };
-    const status = await runTcl(script, { bench, args, commands });
-    finishCapture?.();
-    return status;
+    const run = (): Promise<number> => runTcl(script, { bench, args, commands });
+    if (!finishCapture) return await run();
+    const status = await untilInterrupted(run);
+    finishCapture();
+    return status ?? endInterrupted('SIGINT');
   } catch (error) {
     capture?.discard();
     throw error instanceof IGCError ? new InputError(error.message, { cause: error }) : error;
   }
 }
 
-function benchOf({ peer, topology: source, plug }: TclFlags): Bench {
+function benchOf({ peer, topology: source, plug, capture }: TclFlags): Bench {
   if (!source && !plug) return Bench.facing(peer);
-  const topology = loadTopology(source ?? DEFAULT_TOPOLOGY);
+  const topology = loadSparing(source ?? DEFAULT_TOPOLOGY, { capture });
   for (const warning of topology.warnings) warn(warning);
   const places =
     plug ??

@@ -4,6 +4,8 @@ import { naming } from './file-errors.js';
 
 const CHUNK_SIZE = 1 << 16;
 const MAX_SCENARIO_SIZE = 2 ** 20;
+/** For `ctl` or for Tcl. */
+export const MAX_SCRIPT_SIZE: number = 16 * 2 ** 20;
 
 export interface TextFile {
   readonly source: string;

@@ -31,6 +31,12 @@ export class WholeFile {
     );
   }
 
+  static save(path: string, text: string): void {
+    const file = new WholeFile(path);
+    file.write(text);
+    file.finish();
+  }
+
   /** Does nothing once the file is finished or discarded. */
   write(piece: Uint8Array | string): void {
     if (this.#file !== undefined) this.#orDiscard(() => writeFileSync(this.#file!, piece));

@@ -56,7 +56,15 @@ export class LiveSubnet {
 /** Brings a subnet up, and serves it to programs that have its `environment`. Throws an `InputError`. */
 export async function serve(options: ServeOptions = {}): Promise<LiveSubnet> {
   const library = await asInput(buildLibrary());
-  const subnet = bringUp(options);
+  return serveSubnet(bringUp(options), library, options);
+}
+
+/** The same for a subnet that is up already. */
+export async function serveSubnet(
+  subnet: Subnet,
+  library: string,
+  options: ServeOptions,
+): Promise<LiveSubnet> {
   let onError!: (error: unknown) => void;
   const failed = new Promise<never>((_, reject) => {
     onError = reject;

@@ -3,7 +3,7 @@ import { InputError } from '../input-error.js';
 import { checksOf } from '../scenario/expectations.js';
 import { forEntries } from '../scenario/located.js';
 import type { Scenario } from '../scenario/scenario.js';
-import { Subnet } from '../subnet.js';
+import { Subnet, type SubnetOptions } from '../subnet.js';
 import { Traffic } from '../traffic/traffic.js';
 import { watchHealth } from './health.js';
 import { describeSubnet, judge, type RunReport } from './report.js';
@@ -37,6 +37,24 @@ export function* stepsOf(scenario: Scenario): Generator<Progress, RunReport> {
     throw error;
   } finally {
     subnet.close();
+  }
+}
+
+/** `bringUp` in the same short steps. If it is given up, it too keeps its capture. */
+export function* bringUpSteps(options: SubnetOptions): Generator<Progress, Subnet> {
+  const subnet = new Subnet(options);
+  let isUp = false;
+  try {
+    // The last step does no work, so that no signal goes unheard during it.
+    for (let isIdle = false; !isIdle; yield { subnet })
+      isIdle = subnet.fabric.clock.run({ maxEvents: EVENTS_PER_STEP });
+    isUp = true;
+    return subnet;
+  } catch (error) {
+    subnet.close({ discardCapture: true });
+    throw error;
+  } finally {
+    if (!isUp) subnet.close();
   }
 }
 

@@ -6,6 +6,7 @@ import { InputError } from '../input-error.js';
 import { explain, nameOf, type Path } from './explain.js';
 import type { Scenario } from './scenario.js';
 import { scenarioFile } from './schema.js';
+import { checkShape } from './shape.js';
 
 /** Reads a scenario from a YAML or JSON file. Throws an `InputError` that names the line. */
 export function loadScenario(path: string): Scenario {
@@ -15,8 +16,10 @@ export function loadScenario(path: string): Scenario {
 export function parseScenario({ source, text }: TextFile): Scenario {
   if (text.includes('\0'))
     throw new InputError(`${source}: this is not UTF-8 text, so it is no scenario`);
+  const typed = asTyped(text);
+  checkShape(source, typed);
   const lineCounter = new LineCounter();
-  const document = parseDocument(asTyped(text), {
+  const document = parseDocument(typed, {
     lineCounter,
     prettyErrors: false,
     merge: true,

@@ -6,9 +6,9 @@ import * as z from 'zod';
 import { FAMILIES, HIGHEST, MISTAKES, MTUS, OPERATIONS, PATTERNS } from '../traffic/choices.js';
 import type { FlowFailure } from '../traffic/results.js';
 import { fault } from './fault-schema.js';
+import { MAX_ENTRIES } from './shape.js';
 import { bounds, chance, duration, name, size, whole } from './values.js';
 
-const MOST_ENTRIES = 10_000;
 const STATUSES = [...Object.keys(CompletionSyndrome), 'noLid'] as FlowFailure['status'][];
 
 export const flow = z
@@ -97,7 +97,7 @@ const manager = z
 const list = <Item extends z.ZodType>(item: Item) =>
   z
     .array(item)
-    .max(MOST_ENTRIES)
+    .max(MAX_ENTRIES)
     .nullish()
     .transform((items) => items ?? []);
 

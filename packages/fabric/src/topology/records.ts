@@ -40,6 +40,9 @@ const MAX_INCLUDE_DEPTH = 16;
 const MAX_INCLUDES = 4096;
 /** Well past the number of LIDs, so that a fabric that is merely too large is told its count. */
 const MAX_NODES = 4 * MAX_UNICAST_LID;
+/** Each is kept. A three-level tree that takes every LID has a quarter as many. */
+const MAX_PORT_LINES = 2 ** 20;
+const MAX_COMMANDS = 2 ** 16;
 
 export class Records {
   readonly nodes = new Map<string, NodeRecord>();
@@ -53,6 +56,7 @@ export class Records {
   #chassis: number | undefined;
   #size = 0;
   #includes = 0;
+  #portLines = 0;
 
   constructor(private readonly include: Includer | undefined) {}
 
@@ -102,6 +106,8 @@ export class Records {
         this.read(this.#open(statement.argument, where, depth), depth + 1);
         break;
       case 'do':
+        if (this.warnings.length >= MAX_COMMANDS)
+          throw where.error(`over ${MAX_COMMANDS} "do" lines`);
         this.warnings.push(where.say(`the console command "${statement.argument}" is not run`));
         break;
       case 'malformed':
@@ -166,6 +172,7 @@ export class Records {
   #addPort(statement: PortStatement, where: Location): void {
     const node = this.#current;
     if (!node) throw where.error('this port follows no Switch, Ca or Rt line');
+    if (++this.#portLines > MAX_PORT_LINES) throw where.error(`over ${MAX_PORT_LINES} port lines`);
     const { spec, ports } = node;
     const { port, isAlias, comment } = statement;
     if (port < 1 || port > spec.portCount) {

@@ -1,7 +1,6 @@
-import { writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { printable } from '@ibkit/codec';
-import { naming } from '../../files/file-errors.js';
+import { WholeFile } from '../../files/whole-file.js';
 import { InputError } from '../../input-error.js';
 import type { LiveSubnet } from '../../live/live-subnet.js';
 import { unquoted } from '../../live/place.js';
@@ -92,7 +91,7 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
   save: upTo(1, async ({ ask }, [path = '-']) => {
     const text = await ask({ command: 'topology' });
     if (path === '-') process.stdout.write(text);
-    else naming(`cannot write ${path}`, () => writeFileSync(path, text));
+    else WholeFile.save(path, text);
   }),
   fault: async ({ ask }, words) =>
     ask({ command: 'fault', fault: (await entries()).faultOf(words) }),

@@ -1,6 +1,5 @@
-import { createInterface } from 'node:readline';
 import { sendControl } from '@ibkit/bridge';
-import { readText } from '../../files/read-text.js';
+import { MAX_SCRIPT_SIZE, readText } from '../../files/read-text.js';
 import { InputError } from '../../input-error.js';
 import { IBSIM_USAGE } from '../../live/ibsim-console.js';
 import { asInput } from '../../live/live-subnet.js';
@@ -9,8 +8,8 @@ import type { CtlFlags } from './commands.js';
 import { COMMANDS, type Context } from './ctl-commands.js';
 import { splitWords } from './ctl-words.js';
 
-const MAX_SCRIPT_BYTES = 16 * 2 ** 20;
 const MAX_NESTING = 16;
+const MAX_LINE_LENGTH = 2 ** 16;
 
 export async function ctl(words: string[], { socket, json = false }: CtlFlags): Promise<void> {
   if (!socket) {
@@ -19,31 +18,51 @@ export async function ctl(words: string[], { socket, json = false }: CtlFlags): 
   const ask = ((request) => asInput(sendControl(socket, request))) as Context['ask'];
   const context = { ask, json };
   if (words.length > 0) return run(context, words.length > 1 ? words : splitWords(words[0]!), 0);
-  await runScript(context, 'standard input', createInterface({ input: process.stdin }), 0);
+  await runScript(context, 'standard input', process.stdin.setEncoding('utf8'), 0);
 }
 
 /** As in ibsim, a line that fails does not stop the rest. */
 async function runScript(
   context: Context,
   source: string,
-  lines: AsyncIterable<string> | string[],
+  pieces: AsyncIterable<string> | string[],
   depth: number,
 ): Promise<void> {
   let number = 0;
-  for await (const line of lines) {
+  for await (const line of linesOf(pieces)) {
     number++;
+    if (line.includes('\0'))
+      throw new BadScript(`${source}: this is not UTF-8 text, so it is no script`);
+    if (line.length > MAX_LINE_LENGTH)
+      throw new BadScript(
+        `${source}:${number}: a line may have ${MAX_LINE_LENGTH} characters at most`,
+      );
     try {
       const words = splitWords(line);
       await run(context, words, depth);
       if (words[0]?.toLowerCase() === 'quit') return;
     } catch (error) {
-      if (!(error instanceof InputError) || error instanceof TooDeep) throw error;
+      if (!(error instanceof InputError) || error instanceof BadScript) throw error;
       complain(`${source}:${number}: ${error.message}`);
     }
   }
 }
 
-class TooDeep extends InputError {}
+/** Stops every script that is under way. */
+class BadScript extends InputError {}
+
+/** Gives up on a line once it is too long, where `readline` would wait for its end. */
+async function* linesOf(pieces: AsyncIterable<string> | string[]): AsyncGenerator<string> {
+  let rest = '';
+  for await (const piece of pieces) {
+    // A CR at the very end may be half of a CRLF.
+    const lines = (rest + piece).split(/\r?\n|\r(?!$)/);
+    rest = lines.pop()!;
+    yield* lines;
+    if (rest.length > MAX_LINE_LENGTH) break;
+  }
+  yield rest;
+}
 
 async function run(context: Context, words: string[], depth: number): Promise<void> {
   const [first, ...rest] = words;
@@ -52,9 +71,9 @@ async function run(context: Context, words: string[], depth: number): Promise<vo
   if (name.startsWith('!')) {
     const path = words.join(' ').slice(1).trim();
     if (depth === MAX_NESTING)
-      throw new TooDeep(`${path}: scripts nest ${MAX_NESTING} deep at most`);
-    const { text } = readText(path, 'a script', MAX_SCRIPT_BYTES);
-    await runScript(context, path, text.split(/\r\n?|\n/), depth + 1);
+      throw new BadScript(`${path}: scripts nest ${MAX_NESTING} deep at most`);
+    const { text } = readText(path, 'a script', MAX_SCRIPT_SIZE);
+    await runScript(context, path, [text], depth + 1);
   } else if (Object.hasOwn(IBSIM_USAGE, name)) {
     await context.ask({ command: 'ibsim', words });
   } else if (Object.hasOwn(COMMANDS, name)) {

@@ -3,9 +3,10 @@ import { constants } from 'node:os';
 import { printable } from '@ibkit/codec';
 import { InputError } from '../../input-error.js';
 import type { LiveSubnet } from '../../live/live-subnet.js';
+import { ENDING_SIGNALS } from '../follow.js';
 import type { FabricFlags } from './commands.js';
 import { endMarked } from './leftovers.js';
-import { ENDING_SIGNALS, lacksTools, TOOLS_FOLDER, withSubnet } from './with-subnet.js';
+import { lacksTools, TOOLS_FOLDER, withSubnet } from './with-subnet.js';
 
 /** As a shell has them. */
 const Status = { cannotRun: 126, notFound: 127, signalBase: 128 };

@@ -5,8 +5,10 @@ import { buildLibrary } from '@ibkit/bridge';
 import { naming } from '../../files/file-errors.js';
 import { asInput } from '../../live/live-subnet.js';
 import { ExitStatus } from '../exit-status.js';
+import { ENDING_SIGNALS } from '../follow.js';
+import { ProgressLine } from '../progress.js';
 import type { FabricFlags } from './commands.js';
-import { ENDING_SIGNALS, lacksTools, TOOLS_FOLDER, withSubnet } from './with-subnet.js';
+import { lacksTools, TOOLS_FOLDER, withSubnet } from './with-subnet.js';
 
 const forShell = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
 
@@ -30,15 +32,31 @@ export async function serveDetached(): Promise<void> {
     detached: true,
     stdio: ['ignore', 'pipe', 'pipe'],
   });
-  server.stderr.on('data', (text) => process.stderr.write(text));
+  // It is out of the terminal's reach, and one that nobody waits for any more must not come up.
+  for (const signal of ENDING_SIGNALS) process.on(signal, () => server.kill(signal));
+  const line = new ProgressLine();
+  const ticks = setInterval(
+    () => line.update(() => `Bring-up, ${Math.floor(process.uptime())} s`),
+    250,
+  ).unref();
+  const stopProgress = (): void => {
+    clearInterval(ticks);
+    line.clear();
+  };
+  server.stderr.on('data', (text) => {
+    line.clear();
+    process.stderr.write(text);
+  });
   const ended = once(server, 'close');
   for await (const environment of server.stdout) {
+    stopProgress();
     process.stdout.write(environment);
     await new Promise(setImmediate);
     server.stderr.destroy();
     server.unref();
     return;
   }
+  stopProgress();
   process.exitCode = (await ended)[0] ?? ExitStatus.failure;
 }
 

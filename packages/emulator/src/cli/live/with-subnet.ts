@@ -1,19 +1,28 @@
+import { buildLibrary } from '@ibkit/bridge';
 import { isSameFile } from '../../files/capture-file.js';
 import { InputError } from '../../input-error.js';
-import { type LiveSubnet, type ServeOptions, serve } from '../../live/live-subnet.js';
+import {
+  asInput,
+  type LiveSubnet,
+  type ServeOptions,
+  serveSubnet,
+} from '../../live/live-subnet.js';
+import { bringUpSteps } from '../../run/run.js';
 import type { Scenario } from '../../scenario/scenario.js';
+import { ENDING_SIGNALS, follow } from '../follow.js';
 import { warn } from '../output.js';
 import type { FabricFlags } from './commands.js';
-
-export const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 
 /** Serves a subnet for as long as `use` takes. No signal ends the process before it has tidied up. */
 export async function withSubnet(
   flags: FabricFlags,
   use: (live: LiveSubnet) => Promise<void>,
 ): Promise<void> {
-  const live = await serve({ ...(await optionsOf(flags)), onWarning: warn });
+  const options = { ...(await optionsOf(flags)), onWarning: warn };
+  const library = await asInput(buildLibrary());
+  const subnet = await follow(bringUpSteps(options), flags.capture !== undefined);
   for (const signal of ENDING_SIGNALS) process.on(signal, () => {});
+  const live = await serveSubnet(subnet, library, options);
   try {
     for (const warning of live.subnet.warnings) warn(warning);
     await use(live);

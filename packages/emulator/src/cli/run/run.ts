@@ -1,24 +1,19 @@
 import { fstatSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { setImmediate } from 'node:timers/promises';
 import { isSameFile } from '../../files/capture-file.js';
 import { naming } from '../../files/file-errors.js';
 import { loadSparing } from '../../files/load-topology.js';
 import { readScenario } from '../../files/read-text.js';
 import { InputError } from '../../input-error.js';
-import type { RunReport } from '../../run/report.js';
-import { type Progress, stepsOf } from '../../run/run.js';
+import { stepsOf } from '../../run/run.js';
 import { DEFAULT_TOPOLOGY } from '../../traffic/choices.js';
 import { ExitStatus } from '../exit-status.js';
+import { follow } from '../follow.js';
 import { toJson, warn } from '../output.js';
-import { ProgressLine } from '../progress.js';
-import { time } from './figures.js';
 import type { RunFlags } from './flags.js';
 import type { ReportFile } from './report-file.js';
 import { scenarioOf } from './scenario-of.js';
 import { summarize } from './summary.js';
-
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 export async function run(path: string | undefined, flags: RunFlags): Promise<void> {
   const { capture, json } = flags;
@@ -34,7 +29,7 @@ export async function run(path: string | undefined, flags: RunFlags): Promise<vo
     ? await openReport(flags.report, { scenario: path, capture })
     : undefined;
   const steps = stepsOf({ ...scenario, topology, capture });
-  const report = await follow(steps, capture !== undefined, page);
+  const report = await follow(steps, capture !== undefined, (step) => page?.follow(step));
   for (const warning of report.warnings) warn(warning);
   results.write(`${json ? toJson(report) : summarize(source, report)}\n`);
   if (!report.passed) process.exitCode = ExitStatus.failure;
@@ -58,39 +53,4 @@ function isStandardOutput(path: string): boolean {
   const file = naming(`cannot write ${path}`, () => statSync(path, { throwIfNoEntry: false }));
   const { dev, ino } = fstatSync(process.stdout.fd);
   return file?.dev === dev && file.ino === ino && !file.isCharacterDevice();
-}
-
-/** Without a capture to close, a signal may end the process as it always does: at once. */
-async function follow(
-  steps: Generator<Progress, RunReport>,
-  hasCapture: boolean,
-  page: ReportFile | undefined,
-): Promise<RunReport> {
-  const line = new ProgressLine();
-  let interruption: NodeJS.Signals | undefined;
-  const interrupt = (signal: NodeJS.Signals): void => {
-    interruption = signal;
-  };
-  if (hasCapture) for (const signal of SIGNALS) process.once(signal, interrupt);
-  try {
-    while (!interruption) {
-      const step = steps.next();
-      if (step.done) return step.value;
-      page?.follow(step.value);
-      line.update(() => describe(step.value));
-      await setImmediate();
-    }
-    steps.return(undefined as never);
-  } finally {
-    line.clear();
-    for (const signal of SIGNALS) process.off(signal, interrupt);
-  }
-  warn('the run was interrupted; its capture holds the packets so far');
-  process.kill(process.pid, interruption);
-  return new Promise(() => {});
-}
-
-function describe({ subnet: { fabric }, traffic }: Progress): string {
-  const stage = traffic ? `${traffic.ended} of ${traffic.planned} messages` : 'Bring-up';
-  return `${stage}, ${fabric.packetHops.toLocaleString('en')} hops, ${time(fabric.clock.now)} of virtual time`;
 }

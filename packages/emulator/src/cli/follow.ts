@@ -1,0 +1,50 @@
+import { setImmediate } from 'node:timers/promises';
+import type { Progress } from '../run/run.js';
+import { warn } from './output.js';
+import { ProgressLine } from './progress.js';
+import { time } from './run/figures.js';
+
+export const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
+
+/**
+ * Takes a job's steps and shows how far they have come. A signal gives the job up, which finishes
+ * its capture. Without one to finish, a signal ends the process as it always does: at once.
+ */
+export async function follow<Result>(
+  steps: Generator<Progress, Result>,
+  hasCapture: boolean,
+  onStep?: (progress: Progress) => void,
+): Promise<Result> {
+  const line = new ProgressLine();
+  let interruption: NodeJS.Signals | undefined;
+  const interrupt = (signal: NodeJS.Signals): void => {
+    interruption = signal;
+  };
+  if (hasCapture) for (const signal of ENDING_SIGNALS) process.on(signal, interrupt);
+  try {
+    while (!interruption) {
+      const step = steps.next();
+      if (step.done) return step.value;
+      onStep?.(step.value);
+      line.update(() => describe(step.value));
+      await setImmediate();
+    }
+    steps.return(undefined as never);
+  } finally {
+    line.clear();
+    for (const signal of ENDING_SIGNALS) process.off(signal, interrupt);
+  }
+  return endInterrupted(interruption);
+}
+
+/** For a job whose capture is finished. Dying of the signal stops a shell's loop too. */
+export function endInterrupted(signal: NodeJS.Signals): Promise<never> {
+  warn('the run was interrupted; its capture holds the packets so far');
+  process.kill(process.pid, signal);
+  return new Promise(() => {});
+}
+
+function describe({ subnet: { fabric }, traffic }: Progress): string {
+  const stage = traffic ? `${traffic.ended} of ${traffic.planned} messages` : 'Bring-up';
+  return `${stage}, ${fabric.packetHops.toLocaleString('en')} hops, ${time(fabric.clock.now)} of virtual time`;
+}
