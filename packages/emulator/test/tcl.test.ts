@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { hasTcl, hasTshark, scratchPath, tshark } from '#oracle';
+import { hasTcl, hasTshark, readCapture, scratchPath, tshark } from '#oracle';
 import { IBKIT, ibkit, saved } from './cli.ts';
 
 const PRELUDE = `
@@ -260,7 +260,7 @@ describe.skipIf(!hasTcl())('ibkit tcl', () => {
     IGCGenerator_TransmitProg $a $packet
     IGCGenerator_TransmitRun $a`;
 
-  test('an interrupt ends tclsh too, and leaves no part of a capture', async () => {
+  test('an interrupt ends tclsh too, and finishes the capture', async () => {
     const folder = scratchPath();
     const script = saved('endless.tcl', `${FLOOD}\nputs ready; flush stdout; after 600000`);
     const child = spawn(process.execPath, [IBKIT, 'tcl', '--capture', `${folder}/a.pcap`, script]);
@@ -269,7 +269,8 @@ describe.skipIf(!hasTcl())('ibkit tcl', () => {
     child.kill('SIGINT');
     // Its output closes only once tclsh has gone.
     expect(await once(child, 'close')).toEqual([null, 'SIGINT']);
-    await expect.poll(() => readdirSync(folder), { timeout: 60_000 }).toEqual([]);
+    expect(readdirSync(folder)).toEqual(['a.pcap']);
+    expect(readCapture(`${folder}/a.pcap`).length).toBeGreaterThan(0);
   });
 
   test.skipIf(!existsSync('/dev/full'))('a script cannot hide a full disk', async () => {

@@ -1,4 +1,13 @@
-import { closeSync, openSync, readSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  openSync,
+  readSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { MAX_BUFFER_BYTES, IGCBuffer as MemoryBuffer } from '../buffer.js';
 import { fail } from '../error.js';
 import { naming } from './file-errors.js';

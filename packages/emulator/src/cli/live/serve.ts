@@ -50,7 +50,8 @@ export async function serveDetached(): Promise<void> {
   const ended = once(server, 'close');
   for await (const environment of server.stdout) {
     stopProgress();
-    process.stdout.write(environment);
+    // Nobody could reach a fabric whose variables were lost.
+    process.stdout.write(environment, (error) => error && server.kill());
     await new Promise(setImmediate);
     server.stderr.destroy();
     server.unref();
