@@ -3,6 +3,7 @@ export { useChromium } from './chromium.ts';
 export { compileAndRun, hasCompiler } from './gcc.ts';
 export { hasLibibmad, hasOpensmHeaders, libibmadFields, madGet, readInC } from './libibmad.ts';
 export { eventually, hasManagementTools, programsOn } from './management-tools.ts';
+export { hasProgram } from './programs.ts';
 export { hasScapy, scapy } from './scapy.ts';
 export { hex, scratchPath } from './scratch.ts';
 export { sharedFiles, sharedPath } from './shared-data.ts';

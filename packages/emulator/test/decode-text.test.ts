@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { buildPacket, Opcode } from '@ibkit/packet';
 import { expect, test } from 'vitest';
-import { scratchPath, sharedFiles, sharedPath } from '#oracle';
+import { hasProgram, scratchPath, sharedFiles, sharedPath } from '#oracle';
 import { IBKIT, ibkit, jsonLines, pipeInto, saved } from './cli.ts';
 
 test.for(sharedFiles('dumps', /\.txt$/))(
@@ -185,7 +185,7 @@ test('output that fits its file only in part is an error', () => {
   expect([status, String(stderr)]).toEqual([2, expect.stringMatching(/^ibkit: cannot write.*\n$/)]);
 });
 
-test.skipIf(process.platform !== 'linux')(
+test.skipIf(process.platform !== 'linux' || !hasProgram('script', 'bsdutils'))(
   'a long read shows progress on a terminal, until Ctrl-C',
   async () => {
     const command = 'while seq 200; do sleep 0.1; done | "$NODE" "$IBKIT" decode';

@@ -58,6 +58,12 @@ describe.skipIf(!hasManagementTools())('ibkit exec', () => {
 
   test.for([
     [['--', 'no-such-program'], {}, 127, 'no-such-program: no such program'],
+    [
+      ['ib_write_bw'],
+      { PATH: '/absent' },
+      127,
+      'ib_write_bw: no such program; on Debian or Ubuntu, run: apt-get install perftest',
+    ],
     [['ibstat'], { SIM_HOST: 'nobody' }, 2, 'SIM_HOST: no node is called "nobody"'],
     [['--topology', 'absent.topo', 'ibstat'], {}, 2, 'absent.topo'],
     [

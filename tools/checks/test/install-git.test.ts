@@ -1,11 +1,13 @@
 import { cpSync } from 'node:fs';
 import { basename } from 'node:path';
 import { expect, test } from 'vitest';
+import { hasProgram } from '#oracle';
 import { emptyProject, ROOT } from '../newcomer.ts';
 
 const NOT_COMMITTED = ['.git', '.turbo', 'node_modules', 'dist'];
 
-test('npm installs the command from a git URL', { timeout: 480_000 }, async () => {
+test('npm installs the command from a git URL', { timeout: 480_000 }, async ({ skip }) => {
+  skip(!hasProgram('git', 'git'));
   // A repository of its own, so that this tests the files as they are now.
   const origin = emptyProject();
   const filter = (path) => !NOT_COMMITTED.includes(basename(path));

@@ -5,6 +5,7 @@ import { InputError } from '../../input-error.js';
 import type { LiveSubnet } from '../../live/live-subnet.js';
 import { ENDING_SIGNALS } from '../follow.js';
 import type { FabricFlags } from './commands.js';
+import { adviceFor } from './debian-packages.js';
 import { endMarked } from './leftovers.js';
 import { lacksTools, TOOLS_FOLDER, withSubnet } from './with-subnet.js';
 
@@ -52,7 +53,8 @@ function statusOf(child: ChildProcess, program: string): Promise<number> {
     );
     child.on('error', ({ code }: NodeJS.ErrnoException) => {
       if (child.pid !== undefined) return;
-      const reason = code === 'ENOENT' ? 'no such program' : `cannot be run (${code})`;
+      const reason =
+        code === 'ENOENT' ? `no such program${adviceFor(program)}` : `cannot be run (${code})`;
       process.stderr.write(`ibkit: ${printable(program)}: ${reason}\n`);
       resolve(code === 'ENOENT' ? Status.notFound : Status.cannotRun);
     });
