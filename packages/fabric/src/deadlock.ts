@@ -4,8 +4,11 @@ import type { Port } from './port.js';
 
 /** One direction of one lane of a link, on which packets wait for credit that will never come. */
 export interface BlockedLink {
+  /** The port whose packets wait. */
   readonly from: Port;
+  /** The port whose buffer is full. */
   readonly to: Port;
+  /** The virtual lane. */
   readonly vl: number;
 }
 

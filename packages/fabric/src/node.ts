@@ -14,7 +14,9 @@ import type { NodeSpec } from './topology/topology.js';
 
 /** A switch, adapter or router: ports, a management agent, and a device behind them. */
 export class FabricNode {
+  /** The fabric that it is part of. */
   readonly fabric: Fabric;
+  /** What the topology says of it. It never changes. */
   readonly spec: NodeSpec;
   /** In order, from port 0 of a switch and from port 1 of anything else. */
   readonly ports: readonly Port[];
@@ -61,6 +63,7 @@ export class FabricNode {
     return this.#gmps;
   }
 
+  /** What `attach` put behind the ports. A switch starts with its own relay. */
   get device(): Device | undefined {
     return this.#device;
   }

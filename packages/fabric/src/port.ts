@@ -33,16 +33,21 @@ export type PhysicalState = 'sleep' | 'polling' | 'disabled' | 'linkUp';
 
 /** One port of a node. A switch also has a port 0, with its address and no cable. */
 export class Port {
+  /** The node that it is on. */
   readonly node: FabricNode;
+  /** From 1, but for a switch's port 0. */
   readonly number: number;
+  /** The port GUID. A switch's ports share one. */
   readonly guid: bigint;
   /** 0 until a topology file or a subnet manager gives it one. */
   lid: number;
   /** The port answers to 2 to this power LIDs. */
   lmc: number;
+  /** The upper half of its GIDs: the link-local prefix, until a subnet manager sets another. */
   gidPrefix: bigint = LINK_LOCAL_PREFIX;
   /** Where the port's traps and its users' queries go, and on which service level. */
   smLid = 0;
+  /** The service level on which they go. */
   smSl = 0;
   /** The MTU code that the subnet manager set: 1 (256 bytes) to 5 (4096). */
   mtuCode: number = MTU_CAP;
@@ -94,10 +99,12 @@ export class Port {
     return this.cabling?.active ?? DEFAULT_RATE;
   }
 
+  /** The logical state, which a subnet manager advances once the link is up. */
   get state(): PortState {
     return this.#state;
   }
 
+  /** `linkUp` once the link has trained. */
   get physicalState(): PhysicalState {
     return this.#physicalState;
   }

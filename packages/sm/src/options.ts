@@ -8,19 +8,25 @@ export type PartitionMembers = 'all' | readonly (bigint | string)[];
 export interface Partition {
   /** From 1 to 0x7fff, which is the default partition. The membership bit is ignored. */
   readonly pKey: number;
+  /** Its full members. None unless given. */
   readonly full?: PartitionMembers | undefined;
+  /** Its limited members. None unless given. */
   readonly limited?: PartitionMembers | undefined;
 }
 
 /** A lane's turn to send `weight` times 64 bytes. */
 export interface VlWeight {
+  /** A data lane, from 0 to 14. */
   readonly vl: number;
+  /** From 0, which skips the turn, to 255. */
   readonly weight: number;
 }
 
 /** How lanes share every link. A table that is left out is empty. */
 export interface VlArbitration {
+  /** Up to 64 turns, taken when `high` has nothing to send or has reached its limit. */
   readonly low?: readonly VlWeight[] | undefined;
+  /** Up to 64 turns, which go first. */
   readonly high?: readonly VlWeight[] | undefined;
   /** The 4 KiB units that `high` may send before `low` gets a turn; 255 is no limit. 0 unless given. */
   readonly highLimit?: number | undefined;
@@ -44,6 +50,7 @@ export interface SubnetManagerOptions {
   readonly switchesEnforcePartitions?: boolean | undefined;
   /** The lane of each service level from 0; 15 discards. Levels that are left out get lane 0. */
   readonly slToVl?: readonly number[] | undefined;
+  /** Written to every port. Ports keep their own tables unless given. */
   readonly vlArbitration?: VlArbitration | undefined;
   /**
    * A switch drops a packet that has been stuck for 4.096 µs times 2 to this power, from 0 to 19.

@@ -32,6 +32,7 @@ const OWN_PORT_CHECK_NS = 100e6;
  * port. After its first `sweep` it sweeps again whenever the fabric changes.
  */
 export class SubnetManager {
+  /** The port that it runs on. */
   readonly port: Port;
   readonly #state: SubnetState;
   readonly #scheduler: Scheduler;

@@ -17,16 +17,25 @@ export interface FaultSite {
 
 /** Packets whose headers have all of these values. */
 export interface PacketPattern {
+  /** The LRH's source LID. */
   readonly slid?: number | undefined;
+  /** The LRH's destination LID. */
   readonly dlid?: number | undefined;
+  /** The LRH's virtual lane. */
   readonly vl?: number | undefined;
+  /** The LRH's service level. */
   readonly sl?: number | undefined;
   /** A number, or a name in `Opcode`. */
   readonly opcode?: number | string | undefined;
+  /** The BTH's destination queue pair. */
   readonly destQp?: number | undefined;
+  /** The BTH's packet sequence number. */
   readonly psn?: number | undefined;
+  /** A MAD's management class. */
   readonly mgmtClass?: number | undefined;
+  /** A MAD's method, with its response bit. */
   readonly method?: number | undefined;
+  /** A MAD's attribute. */
   readonly attributeId?: number | undefined;
 }
 

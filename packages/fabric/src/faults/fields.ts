@@ -3,6 +3,7 @@ import { printable } from '@ibkit/codec';
 
 /** A fault that is malformed, or names what the fabric does not have. The message is one line, safe to print. */
 export class FaultError extends Error {
+  /** Tells it from other errors. */
   override readonly name = 'FaultError';
 
   constructor(message: string) {

@@ -27,6 +27,7 @@ export type EndDelimiter =
 export class Frame {
   /** The packet's size in bytes, from the LRH through the VCRC. */
   length = 0;
+  /** How it ends on the wire. `egp`, a good end, unless changed. */
   end: EndDelimiter = 'egp';
   /** Goes out even if the peer has granted no room for it. */
   ignoreCredits = false;

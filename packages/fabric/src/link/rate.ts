@@ -9,7 +9,9 @@ export type LinkSpeed = 'SDR' | 'DDR' | 'QDR' | 'FDR10' | 'FDR' | 'EDR' | 'HDR' 
 
 /** What a link trained to. */
 export interface LinkRate {
+  /** The 4 of 4xQDR. */
   readonly width: LinkWidth;
+  /** The QDR of 4xQDR. */
   readonly speed: LinkSpeed;
 }
 

@@ -3,11 +3,17 @@
  * VCRC. These never saturate, and no MAD resets them: `readCounters` gives what a MAD would read.
  */
 export interface PortTotals {
+  /** Packets sent, SMPs included and link packets not. */
   transmittedPackets: number;
+  /** Their bytes. */
   transmittedBytes: number;
+  /** Those of them that went to a multicast LID. */
   transmittedMulticastPackets: number;
+  /** Packets received, SMPs included and link packets not. */
   receivedPackets: number;
+  /** Their bytes. */
   receivedBytes: number;
+  /** Those of them that went to a multicast LID. */
   receivedMulticastPackets: number;
   /** Time with packets to send and no credit for them, up to the last try. */
   transmitWaitNs: number;
@@ -25,8 +31,11 @@ export interface PortTotals {
   transmitConstraintErrors: number;
   /** Packets that it kept from entering. */
   receiveConstraintErrors: number;
+  /** Symbols that arrived damaged. */
   symbolErrors: number;
+  /** Times that the link recovered from errors without going down. */
   linkErrorRecoveries: number;
+  /** Times that it went down. */
   linkDowns: number;
   /** Times that damaged packets passed the port's threshold. */
   linkIntegrityErrors: number;

@@ -11,6 +11,7 @@ export const GSI_Q_KEY = 0x8001_0000;
 
 /** Where a MAD goes. */
 export interface GmpAddress {
+  /** The other port's LID. */
   readonly lid: number;
   /** 1 unless given. */
   readonly qp?: number | undefined;
@@ -22,6 +23,7 @@ export interface GmpAddress {
   readonly pKey?: number | undefined;
   /** Which of the port's LIDs it comes from; the first unless given. */
   readonly pathBits?: number | undefined;
+  /** A global route header to send with it. None unless given. */
   readonly grh?: Input<typeof Grh> | undefined;
 }
 
@@ -29,10 +31,13 @@ export interface GmpAddress {
 export interface GmpSender extends GmpAddress {
   /** The port that it was for: port 0, on a switch. */
   readonly port: Port;
+  /** The sender's queue pair. */
   readonly qp: number;
+  /** The service level that it came on. */
   readonly sl: number;
   /** The entry of the port's own table that let it in. */
   readonly pKey: number;
+  /** Which of the port's LIDs it was sent to, from 0. */
   readonly pathBits: number;
   /** The one that it came with, turned round. */
   readonly grh: Value<typeof Grh> | undefined;

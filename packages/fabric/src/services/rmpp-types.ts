@@ -17,6 +17,7 @@ export interface MadSendOptions<Peer> {
   readonly timeoutNs?: number | undefined;
   /** Tries after the first, counted afresh whenever an RMPP transfer advances. 0 unless given. */
   readonly retries?: number | undefined;
+  /** Hears how the send ended. */
   onDone?(outcome: MadOutcome<Peer>): void;
 }
 

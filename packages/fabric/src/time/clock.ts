@@ -3,7 +3,9 @@ import { checkDelay, QueuedTimer, type Timer, TimerQueue } from './timers.js';
 
 /** Where a run of the clock stops early. */
 export interface RunLimits {
+  /** After this much virtual time. */
   readonly forNs?: number;
+  /** After this many events. */
   readonly maxEvents?: number;
   /** Asked before each event. */
   readonly until?: () => boolean;

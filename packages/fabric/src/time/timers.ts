@@ -2,9 +2,11 @@ import { EventHeap } from './event-heap.js';
 
 /** A timeout that is cheap to push back or call off. One that is off never holds the clock up. */
 export interface Timer {
+  /** It was started, and has neither expired nor been stopped. */
   readonly running: boolean;
   /** Starts it, or starts it afresh. */
   start(delayNs: number): void;
+  /** Calls it off, if it is running. */
   stop(): void;
 }
 

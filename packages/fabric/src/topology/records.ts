@@ -8,7 +8,9 @@ import { type NodeSpec, type PortAddress, TopologyError } from './topology.js';
 
 /** A topology file's text, and the name that messages give it. */
 export interface TopologyText {
+  /** What messages call it, such as the file's path. */
   readonly source: string;
+  /** The whole content. */
   readonly text: string;
 }
 

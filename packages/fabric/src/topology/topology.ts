@@ -7,27 +7,37 @@ export type NodeKind = 'switch' | 'adapter' | 'router';
 
 /** The address with which a port powers on. */
 export interface PortAddress {
+  /** Its number: 0 on a switch, and from 1 on anything else. */
   readonly port: number;
+  /** The port GUID. */
   readonly guid: bigint;
   /** 0 for none. */
   readonly lid: number;
+  /** The port answers to 2 to this power LIDs. */
   readonly lmc: number;
 }
 
 /** A node of a topology. */
 export interface NodeSpec {
+  /** Only a switch forwards packets. */
   readonly kind: NodeKind;
   /** Its name in a topology file, such as `S-0002c903007b78b0`. */
   readonly id: string;
+  /** The NodeDescription with which it powers on, such as `node01 HCA-1`. */
   readonly description: string;
+  /** The node GUID. */
   readonly guid: bigint;
+  /** Shared by the nodes of one chassis or host. */
   readonly systemImageGuid: bigint;
+  /** The maker's IEEE OUI, as NodeInfo gives it. */
   readonly vendorId: number;
+  /** The model, as NodeInfo gives it. */
   readonly deviceId: number;
   /** Not counting a switch's port 0. */
   readonly portCount: number;
   /** A port left out has no LID, and the node's GUID: plus its number, unless on a switch. */
   readonly addresses: readonly PortAddress[];
+  /** A switch's port 0 must be armed and activated like an adapter's port. False unless given. */
   readonly enhancedPort0?: boolean;
   /** The number of the chassis that `ibnetdiscover --grouping` put it in. */
   readonly chassis?: number | undefined;
@@ -35,24 +45,31 @@ export interface NodeSpec {
 
 /** A port, by its node's index in `nodes` and its own number. */
 export interface CableEnd {
+  /** An index into the topology's `nodes`. */
   readonly node: number;
+  /** From 1. */
   readonly port: number;
 }
 
 /** A cable between two ports. */
 export interface Cable {
+  /** In either order. */
   readonly ends: readonly [CableEnd, CableEnd];
+  /** The best that its link can train to. */
   readonly rate: LinkRate;
 }
 
 /** Nodes and the cables between them, as plain data. */
 export interface Topology {
+  /** Cables name them by their index here. */
   readonly nodes: readonly NodeSpec[];
+  /** At most one on each port. */
   readonly cables: readonly Cable[];
 }
 
 /** A topology that cannot be read or built. The message is one line, safe to print. */
 export class TopologyError extends Error {
+  /** Tells it from other errors. */
   override readonly name = 'TopologyError';
 
   constructor(message: string) {

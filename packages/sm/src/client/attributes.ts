@@ -3,35 +3,61 @@ import * as mad from '@ibkit/mad';
 
 /** The layout of each attribute that a node's agent may have, by its name. */
 export interface SmpAttributes {
+  /** The node's name. */
   nodeDescription: typeof mad.NodeDescription;
+  /** Its type, GUIDs and number of ports. */
   nodeInfo: typeof mad.NodeInfo;
+  /** A switch's table sizes and settings. */
   switchInfo: typeof mad.SwitchInfo;
+  /** Eight of a port's GUIDs. The modifier is the block. */
   guidInfo: typeof mad.GuidInfo;
+  /** A port's address, state and rate. The modifier is the port's number. */
   portInfo: typeof mad.PortInfo;
+  /** 32 P_Keys. The modifier is the block, with a switch's port number from bit 16. */
   pKeyTable: typeof mad.PKeyTable;
+  /** Each service level's lane. A switch's modifier is the port out, with the port in from bit 8. */
   slToVlMappingTable: typeof mad.SlToVlMappingTable;
+  /** 32 turns of lanes. The modifier is the port, with the block from bit 16: 1-2 low, 3-4 high. */
   vlArbitrationTable: typeof mad.VlArbitrationTable;
+  /** The port out for each of 64 LIDs. The modifier is the block. */
   linearForwardingTable: typeof mad.LinearForwardingTable;
+  /** Pairs of LID and port. The fabric's own switches have none. */
   randomForwardingTable: typeof mad.RandomForwardingTable;
+  /** Masks of 16 ports for 32 multicast LIDs. The modifier is the block, with which 16 from bit 28. */
   multicastForwardingTable: typeof mad.MulticastForwardingTable;
+  /** The state and priority of the subnet manager on a port. */
   smInfo: typeof mad.SmInfo;
+  /** A vendor's diagnostic data. */
   vendorDiag: typeof mad.VendorDiag;
+  /** Whether the node's LED is lit. */
   ledInfo: typeof mad.LedInfo;
+  /** Mellanox's extension of PortInfo, which shows FDR10. The modifier is the port's number. */
   mlnxExtPortInfo: typeof mad.MlnxExtPortInfo;
 }
 
 /** The layout of each record that the administrator has, by its name. */
 export interface SaRecords {
+  /** What the administrator can do. */
   classPortInfo: typeof mad.ClassPortInfo;
+  /** NodeInfo and description, for each port that has a LID. */
   nodeRecord: typeof mad.NodeRecord;
+  /** A port's PortInfo. */
   portInfoRecord: typeof mad.PortInfoRecord;
+  /** A switch's SwitchInfo. */
   switchInfoRecord: typeof mad.SwitchInfoRecord;
+  /** One direction of a link. */
   linkRecord: typeof mad.LinkRecord;
+  /** A block of a switch's routes. */
   linearForwardingTableRecord: typeof mad.LinearForwardingTableRecord;
+  /** The subnet manager's SMInfo. */
   smInfoRecord: typeof mad.SmInfoRecord;
+  /** What a connection between two ports needs: LIDs, service level, MTU and rate. */
   pathRecord: typeof mad.PathRecord;
+  /** A multicast group, or a port's membership of one. */
   mcMemberRecord: typeof mad.McMemberRecord;
+  /** A service that a port registered. */
   serviceRecord: typeof mad.ServiceRecord;
+  /** A subscription to notices. */
   informInfoRecord: typeof mad.InformInfoRecord;
 }
 

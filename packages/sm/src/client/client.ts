@@ -42,6 +42,7 @@ const FULL_MEMBER = 1;
  * clock until its answer comes, and throws a `ManagementError` if that is a refusal or never comes.
  */
 export class ManagementClient {
+  /** The port that it asks from. */
   readonly port: Port;
   readonly #requests: Requests;
 

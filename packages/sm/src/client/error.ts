@@ -1,5 +1,6 @@
 /** A management request that was refused, or got no answer. */
 export class ManagementError extends Error {
+  /** Tells it from other errors. */
   override readonly name = 'ManagementError';
 
   constructor(

@@ -32,6 +32,7 @@ export type GroupOptions = Omit<Input<typeof McMemberRecord>, 'mgid'>;
 
 /** Which notices a subscription is for. What is left out matches any. */
 export interface TrapFilter {
+  /** Such as 128, for a link that changed state. */
   readonly trapNumber?: number | undefined;
   /** For 64 to 67, the issuer is the subnet manager. */
   readonly issuerLid?: number | undefined;

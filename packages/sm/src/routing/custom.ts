@@ -11,13 +11,17 @@ export interface RoutingSwitch extends NodeName {
 
 /** A link, from one switch's side. */
 export interface RoutingLink {
+  /** The number of the port that it leaves by. */
   readonly port: number;
+  /** The switch at its other end. */
   readonly to: RoutingSwitch;
+  /** Its data rate. */
   readonly gigabitsPerSecond: number;
 }
 
 /** A LID that needs routes. The name is its node's. */
 export interface RoutingDestination extends NodeName {
+  /** With an LMC, each of a port's LIDs is a destination of its own. */
   readonly lid: number;
   /** False for a switch's own LID, and for an aggregation node. */
   readonly isHost: boolean;
@@ -27,7 +31,9 @@ export interface RoutingDestination extends NodeName {
 
 /** The subnet that a sweep found. Switches are in the order of their GUIDs. */
 export interface RoutingGraph {
+  /** All that the sweep reached. */
   readonly switches: readonly RoutingSwitch[];
+  /** Those behind the first switch, then those behind the second, and so on. */
   readonly destinations: readonly RoutingDestination[];
 }
 
