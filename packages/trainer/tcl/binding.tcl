@@ -98,6 +98,10 @@ try {
 } on error {message options} {
     # Whoever read the output has seen enough, as `head` does.
     if {$message eq {error writing "stdout": broken pipe}} {exit 0}
+    if {[string match {error writing "stdout": *} $message]} {
+        catch {puts stderr "$argv0: $message"}
+        exit 1
+    }
     ::ibkit::report $options
     exit 1
 } finally {

@@ -51,6 +51,8 @@ export async function buildLibrary(options: LibraryOptions = {}): Promise<string
     await compile([...FLAGS, ...flags, '-I', workshop, ...sources, '-ldl', '-o', output]);
     fs.renameSync(output, library);
     return library;
+  } catch (cause) {
+    throw cause instanceof BridgeError ? cause : cannotKeep(cache, cause);
   } finally {
     fs.rmSync(workshop, { recursive: true, force: true });
   }
@@ -67,8 +69,12 @@ function makeWorkshop(cache: string): string {
     fs.mkdirSync(cache, { recursive: true });
     return fs.mkdtempSync(resolve(cache, 'build-'));
   } catch (cause) {
-    const { code } = cause as NodeJS.ErrnoException;
-    const advice = 'set IBKIT_CACHE to a folder of your own';
-    throw new BridgeError(`cannot keep the library in ${cache} (${code}); ${advice}`, { cause });
+    throw cannotKeep(cache, cause);
   }
+}
+
+function cannotKeep(cache: string, cause: unknown): BridgeError {
+  const { code } = cause as NodeJS.ErrnoException;
+  const advice = 'set IBKIT_CACHE to a folder that you can write to';
+  return new BridgeError(`cannot keep the library in ${cache} (${code}); ${advice}`, { cause });
 }

@@ -1,6 +1,7 @@
 import { fstatSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
+import { named } from '../files/file-errors.js';
 import { InputError } from '../input-error.js';
 import { ExitStatus } from './exit-status.js';
 import { complain } from './output.js';
@@ -33,7 +34,7 @@ if (fstatSync(1, { bigint: true }).isFile()) {
 }
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   // A reader that has seen enough, such as `head`, is no failure.
-  if (error.code !== 'EPIPE') complain(`cannot write the result: ${error.message}`);
+  if (error.code !== 'EPIPE') complain((named('cannot write the result', error) as Error).message);
   process.exit();
 });
 process.stderr.on('error', () => {});
@@ -55,8 +56,8 @@ const program = new Command('ibkit')
   });
 
 async function main(): Promise<void> {
-  const named = COMMANDS.get(process.argv[2] ?? '');
-  for (const load of named ? [named] : COMMANDS.values()) (await load())(program);
+  const chosen = COMMANDS.get(process.argv[2] ?? '');
+  for (const load of chosen ? [chosen] : COMMANDS.values()) (await load())(program);
   await program.parseAsync();
 }
 

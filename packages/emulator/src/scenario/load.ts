@@ -8,6 +8,9 @@ import type { Scenario } from './scenario.js';
 import { scenarioFile } from './schema.js';
 import { checkShape } from './shape.js';
 
+/** What stands before a first line that has no key. YAML's own error would blame a later line. */
+const TITLE = /^(?:[ \t]*(?:#.*)?\n)*(?=\w)(?!.*:\s)/;
+
 /** Reads a scenario from a YAML or JSON file. Throws an `InputError` that names the line. */
 export function loadScenario(path: string): Scenario {
   return parseScenario(readScenario(path));
@@ -32,6 +35,9 @@ export function parseScenario({ source, text }: TextFile): Scenario {
     throw new InputError(
       `${at(fault.pos[0])}: a file holds one scenario, and a second starts here`,
     );
+  const title = fault && /^version:/m.test(typed) ? TITLE.exec(typed) : null;
+  if (title)
+    throw new InputError(`${at(title[0].length)}: expected "key: value"; put # before a title`);
   if (fault) throw new InputError(`${at(fault.pos[0])}: ${fault.message}`);
   if (!isMap(document.contents)) {
     throw new InputError(

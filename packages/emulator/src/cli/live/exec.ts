@@ -3,6 +3,7 @@ import { constants } from 'node:os';
 import { printable } from '@ibkit/codec';
 import { InputError } from '../../input-error.js';
 import type { LiveSubnet } from '../../live/live-subnet.js';
+import { SIGNAL_BASE } from '../exit-status.js';
 import { ENDING_SIGNALS } from '../follow.js';
 import type { FabricFlags } from './commands.js';
 import { adviceFor } from './debian-packages.js';
@@ -10,7 +11,7 @@ import { endMarked } from './leftovers.js';
 import { lacksTools, TOOLS_FOLDER, withSubnet } from './with-subnet.js';
 
 /** As a shell has them. */
-const Status = { cannotRun: 126, notFound: 127, signalBase: 128 };
+const Status = { cannotRun: 126, notFound: 127 };
 
 export function exec([program, ...args]: string[], flags: FabricFlags): Promise<void> {
   if (!program) throw new InputError("the program's name is empty");
@@ -48,9 +49,7 @@ function environmentFor({ environment }: LiveSubnet): NodeJS.ProcessEnv {
 
 function statusOf(child: ChildProcess, program: string): Promise<number> {
   return new Promise((resolve) => {
-    child.on('exit', (code, signal) =>
-      resolve(code ?? Status.signalBase + constants.signals[signal!]),
-    );
+    child.on('exit', (code, signal) => resolve(code ?? SIGNAL_BASE + constants.signals[signal!]));
     child.on('error', ({ code }: NodeJS.ErrnoException) => {
       if (child.pid !== undefined) return;
       const reason =

@@ -1,10 +1,11 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeSync } from 'node:fs';
+import { constants } from 'node:os';
 import { buildLibrary } from '@ibkit/bridge';
 import { naming } from '../../files/file-errors.js';
 import { asInput } from '../../live/live-subnet.js';
-import { ExitStatus } from '../exit-status.js';
+import { SIGNAL_BASE } from '../exit-status.js';
 import { ENDING_SIGNALS } from '../follow.js';
 import { ProgressLine } from '../progress.js';
 import type { FabricFlags } from './commands.js';
@@ -58,7 +59,8 @@ export async function serveDetached(): Promise<void> {
     return;
   }
   stopProgress();
-  process.exitCode = (await ended)[0] ?? ExitStatus.failure;
+  const [status, signal] = (await ended) as [number | null, NodeJS.Signals];
+  process.exitCode = status ?? SIGNAL_BASE + constants.signals[signal];
 }
 
 export async function buildBridge(): Promise<void> {
