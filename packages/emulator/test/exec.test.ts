@@ -140,17 +140,18 @@ faults:
 `,
     );
     const run = (...flags) => {
+      // The sweep that follows the fault must not meet the traffic in one run and miss it in another.
+      const script = `until ${CTL} dump host-3 | grep -q later; do :; done; ${CTL} --json`;
       const { child, ended } = begin([
         'exec',
         '--scenario',
         scenario,
         ...flags,
-        ...CTL.split(' '),
-        '--json',
+        'sh',
+        '-c',
+        script,
       ]);
-      child.stdin.end(
-        'status\ntraffic from=host-2 to=host-5 size=128K timeout=8\nwait 0.4\ndump host-3',
-      );
+      child.stdin.end('status\ntraffic from=host-2 to=host-5 size=128K timeout=8\ndump host-3');
       return ended.then(({ stdout }) => stdout.trim().split('\n').map(JSON.parse));
     };
     const [[status, traffic, [node]], same, other] = await Promise.all([
@@ -198,6 +199,22 @@ faults:
     expect(stdout).toMatch(/^[1-9]\d*\n8\n$/);
     expect(fs.readFileSync(join(home, 'log'), 'utf8')).toMatch(/^(?!.*ERR).*SUBNET UP/s);
     expect(fs.readdirSync(join(home, '.cache/ibkit'))).toEqual([expect.stringMatching(/\.so$/)]);
+  });
+
+  test('lets a script find ibkit, though it is not installed', async () => {
+    const env = { PATH: `${dirname(process.execPath)}:/usr/bin:/bin` };
+    const result = await shell('ibkit ctl address host-7', [], { env }).ended;
+    expect(result).toEqual({ status: 0, stdout: '127.1.0.8\n', stderr: '', left: [] });
+  });
+
+  test("keeps the user's folders for OpenSM, but not an earlier fabric's", async () => {
+    const env = {
+      IBKIT_SOCKET: '/gone/socket',
+      OSM_CACHE_DIR: '/gone/opensm',
+      OSM_TMP_DIR: '/own',
+    };
+    const result = await shell('test -d $OSM_CACHE_DIR && echo $OSM_TMP_DIR', [], { env }).ended;
+    expect(result).toMatchObject({ status: 0, stdout: '/own\n' });
   });
 
   test('needs no compiler once build-bridge has run', async () => {

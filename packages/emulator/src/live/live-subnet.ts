@@ -1,11 +1,10 @@
-import { mkdirSync } from 'node:fs';
-import { join } from 'node:path';
 import { Bridge, BridgeError, buildLibrary } from '@ibkit/bridge';
 import { InputError } from '../input-error.js';
 import { applyFaults } from '../run/run.js';
 import type { Scenario } from '../scenario/scenario.js';
 import { bringUp, type Subnet } from '../subnet.js';
 import { Controller } from './controller.js';
+import { opensmFolders } from './opensm-folders.js';
 import type { ControlRequest, ControlResponses } from './requests.js';
 
 /** What `serve` takes. The times of faults count from when it starts to serve. */
@@ -32,11 +31,7 @@ export class LiveSubnet {
     this.#bridge = bridge;
     this.#controller = new Controller(subnet, bridge);
     this.stopped = Promise.race([failed, this.#controller.quitting]);
-    // OpenSM would share the machine's own files with every other fabric, and need root for them.
-    const forOpensm = join(bridge.folder, 'opensm');
-    mkdirSync(forOpensm);
-    const { OSM_CACHE_DIR = forOpensm, OSM_TMP_DIR = forOpensm } = process.env;
-    this.environment = { ...bridge.environment, OSM_CACHE_DIR, OSM_TMP_DIR };
+    this.environment = { ...bridge.environment, ...opensmFolders(bridge.folder) };
   }
 
   /** Does what `ibkit ctl` does. Both request and response are plain JSON. Throws an `InputError`. */

@@ -1,5 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
+import { mkdirSync, symlinkSync } from 'node:fs';
 import { constants } from 'node:os';
+import { dirname, join } from 'node:path';
 import { printable } from '@ibkit/codec';
 import { InputError } from '../../input-error.js';
 import type { LiveSubnet } from '../../live/live-subnet.js';
@@ -37,14 +39,23 @@ export function exec([program, ...args]: string[], flags: FabricFlags): Promise<
 
 function environmentFor({ environment }: LiveSubnet): NodeJS.ProcessEnv {
   const { LD_PRELOAD, PATH = '/usr/bin:/bin' } = process.env;
+  const ownFolder = offerCommand(dirname(environment.IBKIT_SOCKET!));
   return {
     ...process.env,
     ...environment,
     // The user's own come first, as a sanitizer's runtime must.
     LD_PRELOAD: [LD_PRELOAD, environment.LD_PRELOAD].filter(Boolean).join(':'),
-    PATH: lacksTools(PATH) ? `${PATH}:${TOOLS_FOLDER}` : PATH,
+    PATH: [PATH, lacksTools(PATH) && TOOLS_FOLDER, ownFolder].filter(Boolean).join(':'),
     IBKIT_EXEC: environment.IBKIT_SOCKET,
   };
+}
+
+/** Gives a folder that has this command, so that scripts find `ibkit ctl` where it is only an alias. */
+function offerCommand(privateFolder: string): string {
+  const folder = join(privateFolder, 'bin');
+  mkdirSync(folder);
+  symlinkSync(process.argv[1]!, join(folder, 'ibkit'));
+  return folder;
 }
 
 function statusOf(child: ChildProcess, program: string): Promise<number> {
