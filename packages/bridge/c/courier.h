@@ -77,7 +77,9 @@ int mailbox_take(struct mailbox mailbox, void *into, size_t size);
 // Brings `fd` up to date, after a call that may have discarded events.
 void mailbox_settle(struct mailbox mailbox);
 
-// What `open` does for librdmacm.
+// What `open` does for a subnet manager, whose port's number follows the prefix, and for librdmacm.
+#define ISSM_PREFIX "/dev/infiniband/ibkit-issm"
+int open_issm_device(const char *number);
 #define CM_DEVICE "/dev/infiniband/rdma_cm"
 int open_cm_device(void);
 

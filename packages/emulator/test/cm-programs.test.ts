@@ -74,6 +74,8 @@ describe.skipIf(!hasVerbsPrograms())('programs of librdmacm', () => {
     await pair('rping -s -q -V -C 2 -a ::0', `rping -c -q -V -C 2 -a ::ffff:${to}`);
     await pair('ucmatose -m -c 3', `ucmatose -m -c 3 -s ${to}`);
     expect((await pair('rdma_server', `rdma_client -s ${to}`)).client).toContain('end 0');
+    // It sends inline without having asked for room.
+    expect((await pair('rdma_xserver', `rdma_xclient -s ${to}`)).client).toContain('end 0');
     const stream = 'rstream -T v -C 4 -I 2 -S 10000';
     expect((await pair(stream, `${stream} -s ${to}`)).client).toMatch(/^custom +9.7k +4 +2 /m);
   });

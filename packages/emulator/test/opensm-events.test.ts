@@ -110,6 +110,8 @@ describe.skipIf(!hasManagementTools())('a running OpenSM', () => {
     const {
       sm: master,
       opensm,
+      run,
+      lid,
       tool,
       fault,
       traffic,
@@ -119,12 +121,17 @@ describe.skipIf(!hasManagementTools())('a running OpenSM', () => {
     const polling = 'sminfo_polling_timeout 300\npolling_retry_number 2';
     const standby = opensm('-p 5', polling, { SIM_HOST: 'host-7' });
     await standby.logs('Entering STANDBY state');
-    const manager = () => tool('sminfo', { SIM_HOST: 'host-3' });
-    expect(await manager()).toMatch(/0x2c90300000011, .* priority 10 state 3/);
+    // On a loaded machine the standby may take over early, and hand back.
+    const isMaster = (host, pattern) =>
+      eventually(async () => expect(await tool(`sminfo ${lid(host)}`)).toMatch(pattern));
+    await isMaster('host-0', /0x2c90300000011, .* priority 10 state 3/);
 
     await master.kill('SIGKILL');
     await standby.logs(/Entering MASTER state.*SUBNET UP/s);
-    expect(await manager()).toMatch(/0x2c90300000081, .* priority 5 state 3/);
+    await isMaster('host-7', /0x2c90300000081, .* priority 5 state 3/);
+    await eventually(async () =>
+      expect(await run('ibstat', { SIM_HOST: 'host-3' })).toContain(`SM lid: ${lid('host-7')}\n`),
+    );
     expect((await control({ command: 'status' })).managers).toMatchObject([
       { description: 'host-7' },
     ]);

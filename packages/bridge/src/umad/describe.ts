@@ -1,23 +1,16 @@
 // What Linux shows of a device in sysfs.
 import { constants } from 'node:os';
-import type { Input, Layout } from '@ibkit/codec';
+import type { Input } from '@ibkit/codec';
 import { type FabricNode, gigabitsPerSecond, type Port } from '@ibkit/fabric';
-import { NodeInfo, PortInfo } from '@ibkit/mad';
+import { DEVICE_NAME, nodeTypeOf, statesOf } from '../device.js';
 import { Refusal } from '../server/session.js';
 import { type UmadDevice, UmadPort } from './messages.js';
-
-/** Every node shows one device, with this name. */
-export const DEVICE_NAME = 'ibkit0';
 
 /** libibumad's structs have no room for a higher one. */
 const HIGHEST_PORT = 9;
 
 /** Gb/s of a lane as sysfs has it, where that is not its data rate. */
 const SIGNAL_RATES: Partial<Record<string, number>> = { SDR: 2.5, DDR: 5, QDR: 10, FDR: 14 };
-
-export function codeOf(layout: Pick<Layout, 'fields'>, field: string, name: string): number {
-  return layout.fields.find((placed) => placed.name === field)!.field.names![name]!;
-}
 
 /** Those from which software on the node can send. */
 function visiblePorts({ ports }: FabricNode): Port[] {
@@ -46,7 +39,7 @@ export function describeDevice(node: FabricNode, port: number): Input<typeof Uma
   return {
     name: DEVICE_NAME,
     model: `MT${node.spec.deviceId}`,
-    nodeType: codeOf(NodeInfo, 'nodeType', node.spec.kind),
+    nodeType: nodeTypeOf(node),
     nodeGuid: node.spec.guid,
     systemImageGuid: node.systemImageGuid,
     chosenPort: choosePort(node, port)?.number ?? -1,
@@ -62,8 +55,7 @@ function describePort(port: Port): Input<typeof UmadPort> {
   const laneRate = SIGNAL_RATES[rate.speed];
   return {
     ...{ number, lid, lmc, smLid, smSl, capabilityMask, gidPrefix, guid, pKeys },
-    state: codeOf(PortInfo, 'portState', port.state),
-    physicalState: codeOf(PortInfo, 'portPhysicalState', port.physicalState),
+    ...statesOf(port),
     gigabits: Math.floor(laneRate ? laneRate * rate.width : gigabitsPerSecond(rate)),
     pKeyCount: Math.max(pKeys.length, 1),
   };

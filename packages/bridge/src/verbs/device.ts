@@ -10,7 +10,7 @@ import {
   SMP_DATA_OFFSET,
   SmpAttribute,
 } from '@ibkit/mad';
-import { codeOf } from '../umad/describe.js';
+import { statesOf } from '../device.js';
 import { DeviceAttr, PortAttr } from './abi.js';
 import type { Context } from './context.js';
 import * as verbs from './messages.js';
@@ -106,9 +106,10 @@ function describePort({ limits }: Adapter, port: Port): Input<typeof PortAttr> {
     ...{ attributeId: SmpAttribute.portInfo, attributeModifier: port.number },
   });
   const info = PortInfo.decode(new PortProbe(port).askAgent(query), SMP_DATA_OFFSET);
+  const { state, physicalState } = statesOf(port);
   return {
-    state: codeOf(PortInfo, 'portState', port.state),
-    physState: codeOf(PortInfo, 'portPhysicalState', port.physicalState),
+    state,
+    physState: physicalState,
     maxMtu: info.mtuCap,
     activeMtu: info.neighborMtu,
     gidTblLen: limits.gids,

@@ -26,6 +26,8 @@ import { ahAttrOf, pathOf } from './domains.js';
 import * as verbs from './messages.js';
 
 const KNOWN_BITS = Object.values(QpMask).reduce<number>((bits, bit) => bits | bit, 0);
+/** The smallest WQE has this much room. Hardware grants it unasked, and programs rely on that. */
+const LEAST_INLINE_BYTES = 28;
 
 export function serveQueuePairs(context: Context): void {
   const { objects } = context;
@@ -42,7 +44,7 @@ export function serveQueuePairs(context: Context): void {
       sendDepth: cap.maxSendWr,
       receiveDepth: cap.maxRecvWr,
       maxSegments: Math.max(cap.maxSendSge, srq ? 0 : cap.maxRecvSge, 1),
-      maxInlineData: cap.maxInlineData,
+      maxInlineData: Math.max(cap.maxInlineData, LEAST_INLINE_BYTES),
     });
     calls.send(verbs.VerbsCreated, { handle: objects.add(qp, cookie).handle, number: qp.qpn });
   });

@@ -1,9 +1,9 @@
 import { constants } from 'node:os';
 import type { Adapter } from '@ibkit/hca';
+import { DEVICE_NAME } from '../device.js';
 import { ProtocolError } from '../protocol/frames.js';
 import { Done } from '../protocol/message.js';
 import { Refusal, type Service } from '../server/session.js';
-import { DEVICE_NAME } from '../umad/describe.js';
 import { serveCompletions } from './completions.js';
 import { Context } from './context.js';
 import { serveDevice } from './device.js';
