@@ -7,8 +7,9 @@ import {
   isAggregationNode,
   type Port,
   type Topology,
+  TopologyError,
 } from '@ibkit/fabric';
-import { Adapter } from '@ibkit/hca';
+import { Adapter, VerbsError } from '@ibkit/hca';
 import {
   ManagementClient,
   SubnetManager,
@@ -20,6 +21,7 @@ import { loadSparing } from './files/load-topology.js';
 import { hostNamed, nodeNamed } from './hosts.js';
 import { InputError } from './input-error.js';
 import { runToIdle } from './run-to-idle.js';
+import { locating } from './scenario/located.js';
 import { DEFAULT_TOPOLOGY } from './traffic/choices.js';
 import type { TrafficOptions } from './traffic/options.js';
 import type { TrafficResult } from './traffic/results.js';
@@ -58,7 +60,9 @@ export class Subnet {
   #sweep: SweepResult | undefined;
 
   /** @internal The subnet comes up as its clock runs. */
-  constructor(options: SubnetOptions) {
+  constructor(
+    options: SubnetOptions & { readonly locations?: Record<string, string> | undefined },
+  ) {
     const { topology: given = DEFAULT_TOPOLOGY, capture: path, adapter: family, sm } = options;
     if (typeof sm === 'string' && sm !== 'builtin' && sm !== 'none')
       throw new InputError(`sm must be builtin, none or its options, not ${sm}`);
@@ -67,14 +71,17 @@ export class Subnet {
         ? loadSparing(given, { capture: path })
         : { warnings: [], ...given };
     this.#warnings = [...topology.warnings];
-    this.fabric = new Fabric(topology, options);
+    this.fabric = checked(() => new Fabric(topology, options));
     this.adapters = this.fabric.nodes
       .filter(({ spec }) => spec.kind === 'adapter' && !isAggregationNode(spec.description))
-      .map((node) => new Adapter(node, { family }));
+      .map((node) => checked(() => new Adapter(node, { family })));
     const { node, ...settings }: ManagerOptions = typeof sm === 'object' ? sm : {};
     this.#mKey = settings.mKey;
-    this.manager =
-      sm === 'none' ? undefined : new SubnetManager(this.#managersPort(node), settings);
+    if (sm !== 'none') {
+      const place = node === undefined ? undefined : options.locations?.['sm.node'];
+      const port = locating(place, () => this.#managersPort(node));
+      this.manager = checked(() => new SubnetManager(port, settings));
+    }
 
     const capture = path ? new CaptureFile(path) : undefined;
     if (capture) this.fabric.tap((packet, timeNs) => capture.write(packet, timeNs));
@@ -96,7 +103,10 @@ export class Subnet {
     return this.#sweep;
   }
 
-  /** Oddities in the topology, and parts of it that stayed down. Each is one line, safe to print. */
+  /**
+   * Oddities in the topology, parts of it that stayed down, and a fault that turns the subnet manager
+   * off. Each is one line, safe to print.
+   */
   get warnings(): readonly string[] {
     return this.#warnings;
   }
@@ -115,7 +125,9 @@ export class Subnet {
 
   /** Makes something go wrong, now or after `afterNs`. The returned function undoes it. */
   applyFault(fault: Fault): () => void {
-    return applyFault(this.fabric, fault);
+    const undo = applyFault(this.fabric, fault);
+    if (fault.kind === 'powerOff') this.#warnIfManagers(fault);
+    return undo;
   }
 
   /**
@@ -163,6 +175,17 @@ export class Subnet {
     return cabled.endPort;
   }
 
+  /** No trap and no sweep would tell of it. */
+  #warnIfManagers({ node, port }: Fault): void {
+    const off =
+      typeof node === 'string' ? this.fabric.findNode(node) : (node ?? (port as Port).node);
+    if (!off || off !== this.manager?.port.node) return;
+    const warning = printable(
+      `a fault turns off "${off.description}", where the subnet manager runs, so no route is mended meanwhile; sm.node moves it`,
+    );
+    if (!this.#warnings.includes(warning)) this.#warnings.push(warning);
+  }
+
   #leftDown(sweep: SweepResult): string[] {
     const nodes = this.fabric.nodes.length - sweep.nodes;
     const links = this.fabric.links.length - sweep.activeLinks;
@@ -179,7 +202,18 @@ export class Subnet {
   }
 }
 
-/** Builds a fabric and has the subnet manager bring it up. Throws an `InputError` for a bad file. */
+/** Each layer checks its own options, and refuses them in its own way. */
+function checked<Made>(make: () => Made): Made {
+  try {
+    return make();
+  } catch (error) {
+    const isRefusal =
+      error instanceof RangeError || error instanceof TopologyError || error instanceof VerbsError;
+    throw isRefusal ? new InputError(error.message, { cause: error }) : error;
+  }
+}
+
+/** Builds a fabric and has the subnet manager bring it up. Throws an `InputError` for a bad file or option. */
 export function bringUp(options: SubnetOptions = {}): Subnet {
   const subnet = new Subnet(options);
   try {

@@ -212,6 +212,48 @@ flows: [{ from: host-3, to: host-1, at: 1ms }, { from: host-1, to: host-3, op: s
   ]);
 });
 
+test.for(['write', 'read', 'send'])('a %s to a host that is off arrives once it is back', (op) => {
+  const ends = op === 'read' ? 'from: host-3, to: host-1' : 'from: host-1, to: host-3';
+  const { traffic, problems } = run(`faults: [{ kind: powerOff, node: host-3, for: 2ms }]
+flows: [{ ${ends}, op: ${op}, size: 1K, count: 3, at: 1ms }]`);
+  expect([problems, traffic.verifiedBytes]).toEqual([[], 3072]);
+});
+
+test.for([
+  ['host-0', '', 1],
+  ['host-0', 'sm: { node: spine-1 }', 0],
+  ['spine-1', 'sm: { node: spine-1 }', 1],
+])('turning %s off, with "%s", gives %i warnings', ([node, sm, count]) => {
+  const { warnings } = run(`${sm}\nfaults: [{ kind: powerOff, node: ${node}, at: 1ms }]`);
+  expect(warnings).toEqual(
+    Array(count).fill(expect.stringContaining(`"${node}", where the subnet manager runs`)),
+  );
+});
+
+test('a sweep is told in words, with its problems and its credit loop', async () => {
+  const path = saved(
+    's.yaml',
+    `version: 1
+topology: ${JSON.stringify(join(EXAMPLES, 'ring.topo'))}
+sm: { routing: shortestPaths }
+faults: [{ kind: pullCable, node: s2, port: 2, for: 1ms }]`,
+  );
+  const { sweeps } = runScenario(loadScenario(path));
+  // Without one cable the ring is a line, which has no loop.
+  expect(sweeps[0]).toMatchObject({ problems: [], creditLoop: undefined });
+  expect(
+    sweeps
+      .at(-1)
+      .creditLoop.map(({ id }) => id)
+      .sort(),
+  ).toEqual(['s0', 's1', 's2', 's3', 's4']);
+  const { stdout } = await ibkit('run', path);
+  expect(stdout).toMatch(
+    /Sweeps .*: after a trap; 1 link down, \d+ route blocks written, in \S+ µs\n/,
+  );
+  expect(stdout).toMatch(/after a trap; 1 link up, .*; the routes have a credit loop: "s\d"/);
+});
+
 test('a request that can never end is a failure', () => {
   const { problems } = run(
     'flows: [{ pattern: pair, timeout: 0 }]\nfaults: [{ kind: drop, match: { opcode: rcAcknowledge }, count: all }]',
@@ -231,6 +273,12 @@ test('flags override the file', async () => {
     [6, 16],
     [5, 7 * 65536],
   ]);
+});
+
+test.for(['--op read', '--size 8', '--count 2'])('%s needs flows to change', async (flag) => {
+  const { status, stderr } = await ibkit('run', file(''), ...flag.split(' '));
+  expect(status).toBe(2);
+  expect(stderr).toContain(`s.yaml: there are no flows for ${flag.split(' ')[0]} to change`);
 });
 
 test('CRLF, a BOM, a paste from a page, JSON and anchors give the same scenario', () => {
@@ -294,6 +342,8 @@ test.for(
       'version: 1\nexpect:\n  - { trap: 128, node: leaf-99 }',
       /s.yaml:3: no node is called "leaf-99"/,
     ],
+    ['version: 1\nsm:\n  lmc: 1\n  node: nobody', /s.yaml:4: no node is called "nobody"/],
+    ['version: 1\nflows: [{ from: host-1, to: host-1 }]', /s.yaml:2: .*"host-1" to itself/],
     ['version: 1\n---\nexpect: [{ failed: 1 }]', /s.yaml:2: a file holds one scenario/],
     ['version: 1\nflows: [{ pKeyIndex: 64 }]', /s.yaml:2: flows\[0\].pKeyIndex: .*63/],
     ['version: 1\nsm: { partitions: [{ pKey: 0x8001 }] }', /s.yaml:2: .*pKey: .*high bit/],

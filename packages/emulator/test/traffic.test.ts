@@ -128,6 +128,18 @@ test('a flow whose cable is pulled fails, and the rest complete', () => {
   expect(Math.min(result.retransmits, result.dropped)).toBeGreaterThan(0);
 });
 
+test.for([
+  [{ seed: -1 }, /seed must be/],
+  [{ bufferBlocks: 1 }, /bufferBlocks must be/],
+  [{ adapter: 'hermon' }, /mlx5, arbel/],
+  [{ sm: { lmc: 8 } }, /lmc must be/],
+  [{ topology: { nodes: [], cables: fatTree(4, 2).cables.slice(0, 1) } }, /cable 0/],
+])('bringUp refuses %j with an InputError', ([options, message]) => {
+  expect(() => bringUp({ topology: 'fat-tree:4x2', ...options })).toThrow(
+    expect.objectContaining({ name: 'InputError', message: expect.stringMatching(message) }),
+  );
+});
+
 test('run gives up on RNR retries that have no end, and only on those', () => {
   const subnet = bringUp({ topology: 'fat-tree:4x2' });
   const [a, b] = ['host-0', 'host-7'].map((name) =>

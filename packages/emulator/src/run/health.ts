@@ -6,7 +6,7 @@ import {
   readCounters,
 } from '@ibkit/fabric';
 import { describeTrap } from '@ibkit/mad';
-import type { LoggedTrap, SweepCause, SweepResult } from '@ibkit/sm';
+import type { LoggedTrap, PortName as ManagedPort, SweepResult } from '@ibkit/sm';
 import { nameOf, type PortName } from '../port-name.js';
 import type { Subnet } from '../subnet.js';
 
@@ -25,15 +25,11 @@ export interface TrapEntry {
 }
 
 /** A sweep of the subnet manager. */
-export interface SweepEntry
-  extends Pick<
-    SweepResult,
-    'startNs' | 'durationNs' | 'abandoned' | 'activeLinks' | 'smps' | 'routeBlocks'
-  > {
-  /** Why it ran. */
-  readonly cause: SweepCause;
+export interface SweepEntry extends Omit<SweepResult, 'changes' | 'creditLoop'> {
   /** How many of each it found, against the sweep before. */
   readonly changes: Readonly<Record<keyof SweepResult['changes'], number>>;
+  /** If its routes can deadlock: the ports that would each wait for the next, and so round. */
+  readonly creditLoop?: readonly PortName[] | undefined;
 }
 
 /** A port whose error counters are not all 0. */
@@ -86,9 +82,14 @@ export function watchHealth({ fabric, manager }: Subnet): () => FabricHealth {
   const timer = clock.timer(check, { background: true });
   timer.start(DEADLOCK_CHECK_NS);
 
+  const name = namerFor(fabric);
   return () => ({
-    traps: trapEntries(fabric, manager?.traps.filter((trap) => !trapsBefore.has(trap)) ?? []),
-    sweeps: manager?.sweeps.filter((sweep) => !sweepsBefore.has(sweep)).map(sweepEntry) ?? [],
+    traps: (manager?.traps ?? [])
+      .filter((trap) => !trapsBefore.has(trap))
+      .map((trap) => trapEntry(trap, name)),
+    sweeps: (manager?.sweeps ?? [])
+      .filter((sweep) => !sweepsBefore.has(sweep))
+      .map((sweep) => sweepEntry(sweep, name)),
     portErrors: portErrors(fabric),
     deadlock: deadlock ?? deadlockNow(fabric),
   });
@@ -103,44 +104,36 @@ function deadlockNow(fabric: Fabric): Deadlock | undefined {
   return cycle && { timeNs: Math.round(fabric.clock.now), cycle };
 }
 
-function trapEntries({ nodes }: Fabric, traps: readonly LoggedTrap[]): TrapEntry[] {
-  const ids = new Map(traps.length > 0 ? nodes.map(({ spec }) => [spec.guid, spec.id]) : []);
-  return traps.map(({ timeNs, issuer, notice, bytes }) => {
-    const trapNumber = notice.trapNumber ?? 0;
-    return {
-      timeNs: Math.round(timeNs),
-      trapNumber,
-      trapName: describeTrap(trapNumber)?.name ?? 'unknown',
-      issuer: issuer && {
-        id: ids.get(issuer.guid)!,
-        description: issuer.description,
-        port: issuer.port,
-      },
-      notice: `0x${Buffer.from(bytes).toString('hex')}`,
-    };
-  });
+type Namer = (port: ManagedPort) => PortName;
+
+/** The subnet manager knows a node by its GUID, and people by its id. */
+function namerFor({ nodes }: Fabric): Namer {
+  let ids: Map<bigint, string> | undefined;
+  return ({ guid, description, port }) => {
+    ids ??= new Map(nodes.map(({ spec }) => [spec.guid, spec.id]));
+    return { id: ids.get(guid)!, description, port };
+  };
 }
 
-function sweepEntry({
-  cause,
-  startNs,
-  durationNs,
-  abandoned,
-  activeLinks,
-  smps,
-  routeBlocks,
-  changes,
-}: SweepResult): SweepEntry {
-  const counts = Object.entries(changes).map(([change, list]) => [change, list.length]);
-  const times = { startNs: Math.round(startNs), durationNs: Math.round(durationNs) };
+function trapEntry({ timeNs, issuer, notice, bytes }: LoggedTrap, name: Namer): TrapEntry {
+  const trapNumber = notice.trapNumber ?? 0;
   return {
-    cause,
-    ...times,
-    abandoned,
-    activeLinks,
-    smps,
-    routeBlocks,
+    timeNs: Math.round(timeNs),
+    trapNumber,
+    trapName: describeTrap(trapNumber)?.name ?? 'unknown',
+    issuer: issuer && name(issuer),
+    notice: `0x${Buffer.from(bytes).toString('hex')}`,
+  };
+}
+
+function sweepEntry(sweep: SweepResult, name: Namer): SweepEntry {
+  const counts = Object.entries(sweep.changes).map(([change, list]) => [change, list.length]);
+  return {
+    ...sweep,
+    startNs: Math.round(sweep.startNs),
+    durationNs: Math.round(sweep.durationNs),
     changes: Object.fromEntries(counts),
+    creditLoop: sweep.creditLoop?.map(({ from }) => name(from)),
   };
 }
 

@@ -65,7 +65,7 @@ export function parseScenario({ source, text }: TextFile): Scenario {
     },
     ...{ seed, adapter, loss, flows, faults, expect },
     locations: Object.fromEntries(
-      places.map((path) => [nameOf(path), at(offsetOf(document, path))]),
+      [...places, ['sm', 'node']].map((path) => [nameOf(path), at(offsetOf(document, path))]),
     ),
   };
 }

@@ -11,13 +11,18 @@ export function forEntries<Key extends 'flows' | 'faults' | 'expect', Result>(
   return (scenario[key] ?? []).map((entry, i) => {
     const place = `${key}[${i}]`;
     const location = scenario.locations?.[place] ?? place;
-    try {
-      return action(entry, location);
-    } catch (error) {
-      if (!(error instanceof InputError || error instanceof FaultError)) throw error;
-      throw new InputError(location ? `${location}: ${error.message}` : error.message, {
-        cause: error,
-      });
-    }
+    return locating(location, () => action(entry, location));
   });
+}
+
+/** Puts the location, if there is one, before the message of a refusal. */
+export function locating<Result>(location: string | undefined, action: () => Result): Result {
+  try {
+    return action();
+  } catch (error) {
+    if (!(error instanceof InputError || error instanceof FaultError)) throw error;
+    throw new InputError(location ? `${location}: ${error.message}` : error.message, {
+      cause: error,
+    });
+  }
 }

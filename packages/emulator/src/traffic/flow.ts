@@ -1,6 +1,7 @@
 import type { Clock } from '@ibkit/fabric';
 import type {
   ConnectionOptions,
+  Endpoint,
   MemoryRegion,
   ProtectionDomain,
   QueuePair,
@@ -51,6 +52,7 @@ export class Flow {
   #posted = 0;
   #ended = 0;
   #broken = false;
+  #stopWaiting: (() => void) | undefined;
 
   constructor(
     private readonly context: FlowContext,
@@ -68,7 +70,7 @@ export class Flow {
     const [ours, theirs] = [this.#requester.endpoint, this.#responder.endpoint];
     if (ours.lid)
       this.#requester.connect({ ...theirs, lid: theirs.lid || answering.lid }, connection);
-    if (theirs.lid) this.#responder.connect({ ...ours, lid: ours.lid || asking.lid }, connection);
+    this.#connectResponder({ ...ours, lid: ours.lid || asking.lid });
     this.#requester.sendCq.onCompletion(() => this.#pollRequests());
     this.#responder.receiveCq.onCompletion(() => this.#pollReceives());
   }
@@ -82,6 +84,25 @@ export class Flow {
     }
   }
 
+  /** One whose host is off holds its receives until the host is back, for the requester's retries. */
+  #connectResponder(requester: Endpoint): void {
+    const { adapter } = this.#responder.domain;
+    const connect = (): void => {
+      if (adapter.port.lid === 0) return;
+      this.#stopWaiting?.();
+      this.#responder.connect(requester, this.context.connection);
+    };
+    if (adapter.port.lid === 0) {
+      this.#responder.modify({
+        state: 'init',
+        port: adapter.port.number,
+        pKeyIndex: 0,
+        access: [],
+      });
+      this.#stopWaiting = adapter.onEvent(connect);
+    } else connect();
+  }
+
   #post(slot: number): void {
     const { workload, mistake, payload, clock, tally } = this.context;
     const { operation, size } = workload;
@@ -89,7 +110,7 @@ export class Flow {
     const source = this.sender.source.segment(offset, size);
     const target = this.#buffers.segment(slot * size, mistake === 'shortReceive' ? size - 1 : size);
     const [local, remote] = operation === 'read' ? [target, source] : [source, target];
-    if (operation === 'send' && mistake !== 'noReceive' && this.#responder.state !== 'reset') {
+    if (operation === 'send' && mistake !== 'noReceive') {
       this.#responder.postReceive({ id: slot, local: target });
     }
     this.#requester.postSend({
@@ -151,6 +172,7 @@ export class Flow {
   }
 
   #end(): void {
+    this.#stopWaiting?.();
     this.#requester.destroy();
     this.#responder.destroy();
     this.#buffers.deregister();

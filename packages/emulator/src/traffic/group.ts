@@ -33,6 +33,11 @@ export class Group {
     const [from, to] = [options.from, options.to].map((name) =>
       name === undefined ? undefined : adapters.indexOf(hostNamed(fabric, adapters, name)),
     );
+    // Its packets would cross no link and take no time, so it would have no rate.
+    if (from !== undefined && from === to)
+      throw new InputError(
+        `a flow joins two hosts, but this one goes from "${options.from}" to itself`,
+      );
     this.#workload = workload;
     this.#plan = planFlows(workload.pattern, adapters.length, fabric.random, { from, to });
     this.#concurrency = concurrencyFor(this.#plan, workload);

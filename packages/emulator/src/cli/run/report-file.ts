@@ -8,7 +8,8 @@ import { type Recording, record } from '../../report/recording.js';
 import type { RunReport } from '../../run/report.js';
 import type { Progress } from '../../run/run.js';
 import type { FlowFailure } from '../../traffic/results.js';
-import { describeFault, describeGroup, describeSweep, describeTrap } from './summary.js';
+import { describeFault, describeGroup, describeTrap } from './summary.js';
+import { describeSweep } from './sweep-text.js';
 
 /** Of each kind of failure. */
 const MOST_FLOWS = 1000;

@@ -1,4 +1,5 @@
 import type { TextFile } from '../../files/read-text.js';
+import { InputError } from '../../input-error.js';
 import type { Scenario } from '../../scenario/scenario.js';
 import { workloadOf } from '../../traffic/options.js';
 import type { ScenarioFlags } from './flags.js';
@@ -19,8 +20,14 @@ export async function scenarioOf(
   const workload = given({ operation, size, count });
   const scenario = { ...base, ...given({ topology, loss, adapter, seed }) };
   workloadOf(workload);
-  if (file && !pattern)
+  if (file && !pattern) {
+    const [flag] = Object.keys(given({ op: operation, size, count }));
+    if (flag && base.flows!.length === 0)
+      throw new InputError(
+        `${file.source}: there are no flows for --${flag} to change; add some, or --traffic`,
+      );
     return { ...scenario, flows: base.flows!.map((flow) => ({ ...flow, ...workload })) };
+  }
   return {
     ...scenario,
     flows: [{ pattern, ...workload }],

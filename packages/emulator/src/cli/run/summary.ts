@@ -1,9 +1,10 @@
 import { printable } from '@ibkit/codec';
 import { describePort } from '../../port-name.js';
-import type { PortErrors, SweepEntry, TrapEntry } from '../../run/health.js';
+import type { PortErrors, TrapEntry } from '../../run/health.js';
 import type { RunReport } from '../../run/report.js';
 import type { GroupResult } from '../../traffic/results.js';
 import { bytes, counted, figure, time } from './figures.js';
+import { describeSweep } from './sweep-text.js';
 
 const LABEL_WIDTH = 12;
 const MOST_LINES = 5;
@@ -128,22 +129,6 @@ export function describeTrap({ trapNumber, trapName, issuer }: TrapEntry): strin
 
 export function describeFault({ kind, node, port }: RunReport['faults'][number]): string {
   return `${kind}${node ? ` at ${node}` : ''}${port === undefined ? '' : ` [${port}]`}`;
-}
-
-export function describeSweep({
-  durationNs,
-  cause,
-  abandoned,
-  changes,
-  routeBlocks,
-}: SweepEntry): string {
-  const found = Object.entries(changes).flatMap(([change, count]) =>
-    count > 0 ? `${change} ${count}` : [],
-  );
-  const outcome = abandoned
-    ? ['abandoned']
-    : [...found, `${counted(routeBlocks, 'route block')} written`];
-  return `${cause}; ${outcome.join(', ')}, in ${time(durationNs)}`;
 }
 
 function verdictSections({ expectations, problems }: RunReport): Section[] {
