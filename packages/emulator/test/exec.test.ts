@@ -103,6 +103,25 @@ describe.skipIf(!hasManagementTools())('ibkit exec', () => {
     expect(await third.ended).toMatchObject({ status: 130, stderr: '', left: [] });
   });
 
+  test('in a terminal, Ctrl-C reaches the program once, and so does a SIGINT to ibkit alone', async () => {
+    const program = saved(
+      'count.cjs',
+      `let count = 0;
+      process.on('SIGINT', () => (++count === 1 ? process.kill(process.ppid, 'SIGUSR2') : process.exit(count)));
+      process.on('SIGUSR2', () => {
+        count += 10;
+        process.kill(process.ppid, 'SIGINT');
+      });
+      process.stdin.resume();
+      console.log('ready');`,
+    );
+    const command = `exec ${process.execPath} ${IBKIT} exec ${process.execPath} ${program}`;
+    const terminal = spawn('script', ['-qec', command, '/dev/null']);
+    onTestFinished(() => void terminal.kill());
+    terminal.stdout.once('data', () => terminal.stdin.write('\x03'));
+    expect((await once(terminal, 'close'))[0]).toBe(12);
+  });
+
   test('leaves no process behind, not even a daemon', async () => {
     const script = `opensm -B -f $OSM_TMP_DIR/log >&2; ${CTL} await-active; ${CTL} attached
       setsid sleep 1000 >&- 2>&- & echo "(process $!)"`;

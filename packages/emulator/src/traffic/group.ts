@@ -27,7 +27,7 @@ export class Group {
     const workload = workloadOf(options);
     if (workload.pattern !== 'none' && adapters.length < 2) {
       throw new InputError(
-        `traffic needs two active hosts, but this fabric has ${adapters.length}; it can run with none`,
+        `traffic needs two active hosts, but this fabric has ${adapters.length}; only the pattern "none" needs fewer`,
       );
     }
     const [from, to] = [options.from, options.to].map((name) =>

@@ -6,10 +6,10 @@ import { printable } from '@ibkit/codec';
 import { InputError } from '../../input-error.js';
 import type { LiveSubnet } from '../../live/live-subnet.js';
 import { SIGNAL_BASE } from '../exit-status.js';
-import { ENDING_SIGNALS } from '../follow.js';
 import type { FabricFlags } from './commands.js';
 import { adviceFor } from './debian-packages.js';
 import { endMarked } from './leftovers.js';
+import { passSignals } from './signals.js';
 import { lacksTools, TOOLS_FOLDER, withSubnet } from './with-subnet.js';
 
 /** As a shell has them. */
@@ -23,15 +23,15 @@ export function exec([program, ...args]: string[], flags: FabricFlags): Promise<
       throw new InputError(`SIM_HOST: no node is called "${SIM_HOST}"`);
     }
     const env = environmentFor(live);
+    // First, since the program may be signalled as soon as it shows itself.
+    const stopPassing = passSignals(() => child);
     const child = spawn(program, args, { stdio: 'inherit', env });
-    for (const signal of [...ENDING_SIGNALS, 'SIGUSR1', 'SIGUSR2'] as const) {
-      process.on(signal, () => child.kill(signal));
-    }
     const status = statusOf(child, program);
     try {
       await Promise.race([status, live.stopped]);
     } finally {
       await endMarked(`IBKIT_EXEC=${env.IBKIT_EXEC}`, child);
+      await stopPassing();
     }
     process.exitCode = await status;
   });
