@@ -74,7 +74,7 @@ describe.skipIf(!hasManagementTools())('OpenSM', () => {
     const flows = hosts * (hosts - 1);
     const result = await traffic({ pattern: 'all-to-all', size: 256 });
     expect(result).toMatchObject({ completed: flows, verifiedBytes: flows * 256, dropped: 0 });
-    expect(result.creditLoop).toBeUndefined();
+    expect(result.deadlock).toBeUndefined();
   });
 
   test("minhop's credit loop round a ring is reported", async () => {
@@ -83,7 +83,7 @@ describe.skipIf(!hasManagementTools())('OpenSM', () => {
     const { socket } = await bringUp(join(EXAMPLES, 'ring.topo'), 'minhop', forEver);
     const flows = `scenario=${join(EXAMPLES, 'ring-deadlock.yaml')}`;
     const { status, stdout } = await ibkit('ctl', '--socket', socket, 'traffic', flows);
-    expect(stdout).toContain('Credit loop s0[2] -> s1[2] -> s2[2] -> s3[2] -> s4[2]\n');
+    expect(stdout).toContain('Deadlock    s0[2] -> s1[2] -> s2[2] -> s3[2] -> s4[2]\n');
     expect(status).toBe(1);
   });
 });

@@ -1,5 +1,5 @@
 import { Capability } from '@ibkit/mad';
-import { MANAGEMENT_VL } from '@ibkit/packet';
+import { LINK_LOCAL_PREFIX, MANAGEMENT_VL } from '@ibkit/packet';
 import type { Tap } from './fabric.js';
 import type { Channel } from './link/channel.js';
 import type { Frame } from './link/frame.js';
@@ -15,7 +15,6 @@ import { type Cause, countCause, type PortTotals, zeroCounters } from './ports/c
 import { pKeysMatch, reportBadKey } from './ports/keys.js';
 import {
   DATA_VL_CAP,
-  LINK_LOCAL_PREFIX,
   MTU_CAP,
   NO_DEFECTS,
   P_KEY_CAP,

@@ -79,4 +79,4 @@ export { MAD_OFFSET, SMP_PACKET_SIZE, writeSmpHeaders } from './smp-packet.js';
 export { SwitchInfo } from './switch-info.js';
 export type { TrapDescription } from './traps.js';
 export { describeTrap } from './traps.js';
-export { rateGigabits } from './words.js';
+export { rateGbps } from './words.js';

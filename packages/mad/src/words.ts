@@ -34,7 +34,7 @@ const GIGABITS = [
 ];
 
 /** The Gb/s that the `rate` of a path or a multicast group stands for, if it is a known code. */
-export function rateGigabits(code: number): number | undefined {
+export function rateGbps(code: number): number | undefined {
   return GIGABITS[code - 2];
 }
 

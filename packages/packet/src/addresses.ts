@@ -7,6 +7,9 @@ export const MAX_UNICAST_LID = 0xbfff;
 /** The LID that any port accepts, used by directed-route SMPs. */
 export const PERMISSIVE_LID = 0xffff;
 
+/** The GID prefix with which a port powers on, and to which it always answers: `fe80::/64`. */
+export const LINK_LOCAL_PREFIX = 0xfe80_0000_0000_0000n;
+
 const GID_GROUPS = 8;
 const LONGEST_QUOTE = 60;
 
@@ -54,6 +57,14 @@ export function parseGuid(text: string): bigint {
   const trimmed = text.trim();
   if (GUID_FORMS.test(trimmed)) return BigInt(`0x${trimmed.replace(/^0x|:/gi, '')}`);
   throw new AddressError(text, 'a GUID', 'expected 0x0002c9030001e3f1 or 0002:c903:0001:e3f1');
+}
+
+/** The 16 bytes of a port's GID: its subnet's prefix, then one of its GUIDs. */
+export function buildGid(prefix: bigint, guid: bigint): Uint8Array {
+  const view = new DataView(new ArrayBuffer(2 * GID_GROUPS));
+  view.setBigUint64(0, prefix);
+  view.setBigUint64(8, guid);
+  return new Uint8Array(view.buffer);
 }
 
 /** A GID or an IPv6 address in its shortest form (RFC 5952): `fe80::2:c903:1:e3f1`, `::ffff:10.0.0.1`. */

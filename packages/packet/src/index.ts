@@ -1,11 +1,13 @@
 export {
   AddressError,
+  buildGid,
   formatGid,
   formatGuid,
   formatIpv4,
   formatLid,
   formatMac,
   gid,
+  LINK_LOCAL_PREFIX,
   MAX_UNICAST_LID,
   PERMISSIVE_LID,
   parseGid,

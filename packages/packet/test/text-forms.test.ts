@@ -2,11 +2,13 @@ import { SocketAddress } from 'node:net';
 import {
   AddressError,
   Aeth,
+  buildGid,
   describeSyndrome,
   formatGid,
   formatGuid,
   formatLid,
   Grh,
+  LINK_LOCAL_PREFIX,
   Lrh,
   parseGid,
   parseGuid,
@@ -52,6 +54,10 @@ test.for([
   ['2001:db8::1:0:0:1', '2001:db8:0:0:1:0:0:1'],
 ])('%s is the GID %j', ([shortest, text]) => {
   expect(formatGid(parseGid(text))).toBe(shortest);
+});
+
+test('a GID is a prefix and then a GUID', () => {
+  expect(formatGid(buildGid(LINK_LOCAL_PREFIX, 0x0002c9030001e3f1n))).toBe('fe80::2:c903:1:e3f1');
 });
 
 test("GIDs are written as Node's inet_ntop writes them, and read back", () => {

@@ -1,4 +1,5 @@
 import { NodeInfo } from '@ibkit/mad';
+import { buildGid } from '@ibkit/packet';
 import { isEndPort, type KnownNode, type KnownPort, portsOf, SUBNET_PREFIX } from './subnet.js';
 
 /** The subnet as one sweep found it, with its end ports by address. */
@@ -41,8 +42,5 @@ export function guidOf({ nodeInfo }: KnownPort): bigint {
 }
 
 export function gidOf(guid: bigint, prefix: bigint = SUBNET_PREFIX): Uint8Array {
-  const view = new DataView(new ArrayBuffer(16));
-  view.setBigUint64(0, prefix);
-  view.setBigUint64(8, guid);
-  return new Uint8Array(view.buffer);
+  return buildGid(prefix, guid);
 }

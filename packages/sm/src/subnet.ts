@@ -1,7 +1,7 @@
 // What the subnet manager knows, all of it from the responses to its SMPs.
 import { activeRate, type LinkRate, type NodeKind } from '@ibkit/fabric';
 import { PortInfo } from '@ibkit/mad';
-import { formatGuid } from '@ibkit/packet';
+import { formatGuid, LINK_LOCAL_PREFIX } from '@ibkit/packet';
 import type { LinkName, NodeName, PortName } from './results.js';
 
 /** The ports to leave by, one for each hop from the subnet manager's own. */
@@ -43,7 +43,7 @@ export interface KnownPort {
   written: Map<string, Uint8Array> | undefined;
 }
 
-export const SUBNET_PREFIX = 0xfe80_0000_0000_0000n;
+export const SUBNET_PREFIX: bigint = LINK_LOCAL_PREFIX;
 
 /** The longest that a packet may take, as a power of 2 times 4.096 µs. It is OpenSM's. */
 export const SUBNET_TIMEOUT = 18;

@@ -1,13 +1,14 @@
 import type { Bridge } from '@ibkit/bridge';
 import { FaultError } from '@ibkit/fabric';
 import type { FabricData } from '@ibkit/inspector';
+import { nodeNamed } from '../hosts.js';
 import { InputError } from '../input-error.js';
 import { fabricData } from '../report/fabric-data.js';
 import type { Subnet } from '../subnet.js';
 import { IbsimConsole } from './ibsim-console.js';
 import { LiveTraffic } from './live-traffic.js';
 import type { ControlRequest, ControlResponses } from './requests.js';
-import { describeNode, fabricStatus, requireNode } from './status.js';
+import { describeNode, fabricStatus } from './status.js';
 import { writeTopology } from './write-topology.js';
 
 type Handlers = {
@@ -49,9 +50,9 @@ export class Controller {
         traffic: traffic.state,
       }),
       nodes: ({ node }) =>
-        (node === undefined ? fabric.nodes : [requireNode(fabric, node)]).map(describeNode),
+        (node === undefined ? fabric.nodes : [nodeNamed(fabric, node)]).map(describeNode),
       address: ({ node }) => {
-        const address = bridge.addressOf(requireNode(fabric, node));
+        const address = bridge.addressOf(nodeNamed(fabric, node));
         if (!address) throw new InputError(`"${node}" is not a host, so it has no address`);
         return address;
       },

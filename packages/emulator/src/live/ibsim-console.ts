@@ -1,9 +1,9 @@
 import { applyFault, type CounterName, type Fabric, type Port, readCounters } from '@ibkit/fabric';
 import { DirectedSmp, MAD_OFFSET, MadHeader, RESPONSE_BIT, SMP_PACKET_SIZE } from '@ibkit/mad';
 import { Bth, Lrh, PERMISSIVE_LID } from '@ibkit/packet';
+import { nodeNamed } from '../hosts.js';
 import { InputError } from '../input-error.js';
 import { parsePlace } from './place.js';
-import { requireNode } from './status.js';
 
 export const IBSIM_USAGE = {
   link: 'Link NODE[PORT] NODE[PORT]',
@@ -35,7 +35,7 @@ export class IbsimConsole {
     if (place === undefined) throw usage;
     const { fabric } = this;
     const { node: name, port: number } = parsePlace(place);
-    const node = requireNode(fabric, name);
+    const node = nodeNamed(fabric, name);
     const port = number === undefined ? undefined : node.port(number);
     if (number !== undefined && !port) throw new InputError(`"${name}" has no port ${number}`);
     const ports = port ? [port] : node.ports.filter(({ peer }) => peer);

@@ -42,7 +42,7 @@ export class LiveSubnet {
   }
 
   /** Cuts every program off, removes the socket, and finishes the capture as `Subnet.close` does. */
-  close(options: { discardCapture?: boolean } = {}): void {
+  close(options: { readonly discardCapture?: boolean | undefined } = {}): void {
     this.#bridge.close();
     this.subnet.close(options);
   }

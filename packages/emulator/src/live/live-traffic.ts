@@ -1,6 +1,5 @@
-import { findCreditDeadlock } from '@ibkit/fabric';
 import { InputError } from '../input-error.js';
-import { nameOf, type PortName } from '../port-name.js';
+import { type Deadlock, deadlockNow } from '../run/health.js';
 import type { Subnet } from '../subnet.js';
 import type { TrafficOptions } from '../traffic/options.js';
 import type { LiveStatus, LiveTrafficResult } from './requests.js';
@@ -20,17 +19,17 @@ export class LiveTraffic {
     if (this.state === 'running') throw new InputError('traffic is running already');
     const { fabric } = this.subnet;
     let settle: ((result: LiveTrafficResult) => void) | undefined;
-    const end = (creditLoop?: PortName[]): void => {
+    const end = (deadlock?: Deadlock): void => {
       if (!settle) return;
       check.stop();
       this.state = 'ended';
-      settle({ ...resultSoFar(), creditLoop });
+      settle({ ...resultSoFar(), deadlock });
       settle = undefined;
     };
     // Flows in a credit loop may never end, so it is reported at once.
     const check = fabric.clock.timer(() => {
-      const cycle = findCreditDeadlock(fabric);
-      if (cycle) end(cycle.map(({ from }) => nameOf(from)));
+      const deadlock = deadlockNow(fabric);
+      if (deadlock) end(deadlock);
       else check.start(DEADLOCK_CHECK_NS);
     });
     const resultSoFar = this.subnet.startTraffic(options, end);

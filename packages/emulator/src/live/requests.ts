@@ -1,5 +1,6 @@
 import type { CounterName, Fault, NodeKind, PhysicalState, PortState } from '@ibkit/fabric';
 import type { PortName } from '../port-name.js';
+import type { Deadlock } from '../run/health.js';
 import type { TrafficOptions } from '../traffic/options.js';
 import type { TrafficResult } from '../traffic/results.js';
 
@@ -105,6 +106,6 @@ export interface PortStatus {
 
 /** What traffic did on a live subnet. */
 export interface LiveTrafficResult extends TrafficResult {
-  /** The ports whose packets waited for one another's credits in a circle, if that happened. */
-  readonly creditLoop?: readonly PortName[] | undefined;
+  /** If links waited for one another's credits in a circle. The result is then that of the moment. */
+  readonly deadlock?: Deadlock | undefined;
 }

@@ -1,18 +1,11 @@
 import { type Fabric, type FabricNode, type Port, readCounters } from '@ibkit/fabric';
 import { formatGuid } from '@ibkit/packet';
-import { InputError } from '../input-error.js';
 import { nameOf } from '../port-name.js';
 import type { LiveStatus, NodeStatus, PortStatus } from './requests.js';
 
 export const isUp = ({ physicalState }: Port): boolean => physicalState === 'linkUp';
 
 export const rateOf = ({ rate }: Port): string => `${rate.width}x${rate.speed}`;
-
-export function requireNode(fabric: Fabric, name: string): FabricNode {
-  const node = fabric.findNode(name) ?? fabric.nodes.find((known) => known.description === name);
-  if (!node) throw new InputError(`no node is called "${name}"`);
-  return node;
-}
 
 export function fabricStatus(fabric: Fabric): Omit<LiveStatus, 'clients' | 'traffic'> {
   const { clock, nodes, links, packetHops } = fabric;

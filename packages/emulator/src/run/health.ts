@@ -95,7 +95,7 @@ export function watchHealth({ fabric, manager }: Subnet): () => FabricHealth {
   });
 }
 
-function deadlockNow(fabric: Fabric): Deadlock | undefined {
+export function deadlockNow(fabric: Fabric): Deadlock | undefined {
   const cycle = findCreditDeadlock(fabric)?.map(({ from, to, vl }) => ({
     from: nameOf(from),
     to: nameOf(to),

@@ -1,8 +1,9 @@
+import { LINK_LOCAL_PREFIX } from '@ibkit/packet';
 import { guidOf } from '../guid.js';
 import { retrain, train } from '../link/training.js';
 import type { FabricNode } from '../node.js';
 import type { Port } from '../port.js';
-import { DATA_VL_CAP, LINK_LOCAL_PREFIX, MTU_CAP, POWER_ON_SETTINGS } from '../ports/settings.js';
+import { DATA_VL_CAP, MTU_CAP, POWER_ON_SETTINGS } from '../ports/settings.js';
 import { clearCounters } from '../services/counter-views.js';
 import { text } from './fields.js';
 import type { Kind } from './kind.js';

@@ -12,8 +12,6 @@ export const GUID_CAP = 8;
 /** PortInfo codes 1, 2, 4 and 8 data lanes as 1 to 4. */
 export const vlCode = (dataVls: number): number => 32 - Math.clz32(dataVls);
 
-export const LINK_LOCAL_PREFIX = 0xfe80_0000_0000_0000n;
-
 const FIRST_P_KEYS = Object.freeze([DEFAULT_P_KEY]);
 const NO_GUIDS: readonly bigint[] = [];
 

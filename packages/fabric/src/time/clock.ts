@@ -4,11 +4,11 @@ import { checkDelay, QueuedTimer, type Timer, TimerQueue } from './timers.js';
 /** Where a run of the clock stops early. */
 export interface RunLimits {
   /** After this much virtual time. */
-  readonly forNs?: number;
+  readonly forNs?: number | undefined;
   /** After this many events. */
-  readonly maxEvents?: number;
+  readonly maxEvents?: number | undefined;
   /** Asked before each event. */
-  readonly until?: () => boolean;
+  readonly until?: (() => boolean) | undefined;
 }
 
 /** Virtual time. It moves only inside `run`, from one event to the next. */
@@ -53,8 +53,8 @@ export class Clock {
    * Makes a timer, not yet started, that runs `action` each time it expires. One in the `background`
    * expires as time passes, but is no reason for time to pass: it may repeat for ever.
    */
-  timer(action: () => void, { background = false }: { background?: boolean } = {}): Timer {
-    return new QueuedTimer(this, background ? this.#background : this.#timers, action);
+  timer(action: () => void, options: { readonly background?: boolean | undefined } = {}): Timer {
+    return new QueuedTimer(this, options.background ? this.#background : this.#timers, action);
   }
 
   /**
@@ -63,7 +63,8 @@ export class Clock {
    *
    * @returns Whether the clock is `idle`.
    */
-  run({ forNs = Infinity, maxEvents = Infinity, until }: RunLimits = {}): boolean {
+  run(limits: RunLimits = {}): boolean {
+    const { forNs = Infinity, maxEvents = Infinity, until } = limits;
     const end = this.#now + checkDelay(forNs);
     for (let fired = 0; fired < maxEvents && !until?.(); ) {
       const eventTime = this.#events.nextTime;

@@ -38,7 +38,7 @@ export interface NodeSpec {
   /** A port left out has no LID, and the node's GUID: plus its number, unless on a switch. */
   readonly addresses: readonly PortAddress[];
   /** A switch's port 0 must be armed and activated like an adapter's port. False unless given. */
-  readonly enhancedPort0?: boolean;
+  readonly enhancedPort0?: boolean | undefined;
   /** The number of the chassis that `ibnetdiscover --grouping` put it in. */
   readonly chassis?: number | undefined;
 }

@@ -1,13 +1,11 @@
 // What an adapter looks up in the tables that the subnet manager keeps in its ports.
 import { struct, uint } from '@ibkit/codec';
 import type { Port } from '@ibkit/fabric';
-import { Grh, Lrh } from '@ibkit/packet';
+import { buildGid, Grh, LINK_LOCAL_PREFIX, Lrh } from '@ibkit/packet';
 
 const Gid = struct({ name: 'gid', size: 16, fields: { prefix: uint(64), guid: uint(64) } });
 
 const DGID_AT = Lrh.size + Grh.offsetOf('dgid');
-/** A port answers to its GUIDs under this prefix too, whatever that of its subnet. */
-const LINK_LOCAL_PREFIX = 0xfe80_0000_0000_0000n;
 
 /** An empty entry is 0, which matches nothing. */
 export const pKeyAt = (port: Port, index: number): number => port.pKeys[index] ?? 0;
@@ -15,7 +13,7 @@ export const pKeyAt = (port: Port, index: number): number => port.pKeys[index] ?
 export const mtuOf = (port: Port): number => 128 << port.mtuCode;
 
 export function gidAt(port: Port, index: number): Uint8Array {
-  return Gid.encode({ prefix: port.gidPrefix, guid: port.guids[index] ?? 0n });
+  return buildGid(port.gidPrefix, port.guids[index] ?? 0n);
 }
 
 /** Whether a packet's GRH has one of the port's GIDs as its destination. */

@@ -15,8 +15,8 @@ export interface RoutingLink {
   readonly port: number;
   /** The switch at its other end. */
   readonly to: RoutingSwitch;
-  /** Its data rate. */
-  readonly gigabitsPerSecond: number;
+  /** Its data rate, in Gb/s. */
+  readonly gbps: number;
 }
 
 /** A LID that needs routes. The name is its node's. */
@@ -91,7 +91,7 @@ function describeSwitches(graph: SwitchGraph): RoutingSwitch[] {
   for (const [s, { links }] of switches.entries()) {
     for (let edge = firstEdge[s]!; edge < firstEdge[s + 1]!; edge++) {
       const to = switches[target[edge]!]!;
-      links.push(Object.freeze({ port: port[edge]!, to, gigabitsPerSecond: 1 / slowness[edge]! }));
+      links.push(Object.freeze({ port: port[edge]!, to, gbps: 1 / slowness[edge]! }));
     }
     Object.freeze(links);
   }

@@ -1,6 +1,6 @@
 // The MTU, rate and lifetime of a path or a group, which a query can bound from either side.
 import type { LinkSpeed } from '@ibkit/fabric';
-import { PortInfo, rateGigabits } from '@ibkit/mad';
+import { PortInfo, rateGbps } from '@ibkit/mad';
 import { type KnownPort, rateOf } from '../subnet.js';
 import type { Query } from './components.js';
 
@@ -19,8 +19,8 @@ const range = (length: number): number[] => Array.from({ length }, (_, i) => i);
 const SCALES: Record<Quality, number[]> = {
   mtu: [1, 2, 3, 4, 5],
   rate: range(64)
-    .filter(rateGigabits)
-    .sort((a, b) => rateGigabits(a)! - rateGigabits(b)!),
+    .filter(rateGbps)
+    .sort((a, b) => rateGbps(a)! - rateGbps(b)!),
   packetLifeTime: range(64),
 };
 
@@ -45,7 +45,7 @@ export function capacityOf(ports: readonly KnownPort[]): Pick<Qualities, 'mtu' |
     mtu = Math.min(mtu, PortInfo.get[port.peer ? 'neighborMtu' : 'mtuCap'](port.info!));
     gigabits = Math.min(gigabits, rate ? rate.width * LANE_GIGABITS[rate.speed] : 0);
   }
-  const rate = SCALES.rate.findLast((code) => rateGigabits(code)! <= gigabits) ?? SCALES.rate[0]!;
+  const rate = SCALES.rate.findLast((code) => rateGbps(code)! <= gigabits) ?? SCALES.rate[0]!;
   return { mtu, rate };
 }
 

@@ -1,6 +1,6 @@
 import type { Frame } from '@ibkit/fabric';
 import { Method } from '@ibkit/mad';
-import { Lrh, MANAGEMENT_VL } from '@ibkit/packet';
+import { LINK_LOCAL_PREFIX, Lrh, MANAGEMENT_VL } from '@ibkit/packet';
 import { Action, NotifyEvent, ReceiveMode, VLResource } from '../constants.js';
 import { IGCMADPacket, type IGCPacket, IGCSMPPacket, packetOf } from '../packets/packets.js';
 import { blocksOf, type Context } from './context.js';
@@ -12,7 +12,6 @@ import { Store } from './store.js';
 const BUFFER_BLOCKS = 1024;
 const FOR_AGENTS: readonly number[] = [Method.get, Method.set, Method.trapRepress];
 const MULTICAST_GID = 0xffn;
-const LINK_LOCAL_PREFIX = 0xfe80n << 48n;
 
 /** Takes each packet through its lane's path, the pattern terms and the handlers, into a store. */
 export class Receiver {

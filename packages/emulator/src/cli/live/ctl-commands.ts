@@ -45,7 +45,7 @@ const startTraffic: Command = async ({ ask }, words) =>
 const awaitTraffic: Command = async (context) => {
   const result = await context.ask({ command: 'awaitTraffic' });
   show(context, result, trafficLines);
-  if (result.failed + result.corrupted > 0 || result.creditLoop) {
+  if (result.failed + result.corrupted > 0 || result.deadlock) {
     process.exitCode ||= ExitStatus.failure;
   }
 };

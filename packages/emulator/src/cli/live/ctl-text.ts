@@ -39,7 +39,7 @@ export function nodeLines({ id, description, kind, guid, powered, ports }: NodeS
 }
 
 export function trafficLines(result: LiveTrafficResult): string[] {
-  const { posted, completed, corrupted, verifiedBytes, dropped, retransmits, creditLoop } = result;
+  const { posted, completed, corrupted, verifiedBytes, dropped, retransmits, deadlock } = result;
   const outcome = [
     `${completed} of ${posted} completed`,
     ...Object.entries(result.errors).map(([status, count]) => `${count} failed (${status})`),
@@ -48,6 +48,8 @@ export function trafficLines(result: LiveTrafficResult): string[] {
   ];
   return [
     row('Traffic', outcome.join(', ')),
-    ...(creditLoop ? [row('Credit loop', creditLoop.map(nameOf).join(' -> '))] : []),
+    ...(deadlock
+      ? [row('Deadlock', deadlock.cycle.map(({ from }) => nameOf(from)).join(' -> '))]
+      : []),
   ];
 }
