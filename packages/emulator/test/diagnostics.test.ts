@@ -4,10 +4,11 @@ import { fieldsOf, liveSubnet, PATIENT, underOpensm } from './live.ts';
 
 const count = (text, pattern) => text.match(new RegExp(pattern, 'gm'))?.length ?? 0;
 
-describe.skipIf(!hasManagementTools()).for([
+// `each`, because vitest's `describe.for` forgets a `skipIf` before it.
+describe.skipIf(!hasManagementTools()).each([
   ['the built-in manager', (options?) => liveSubnet(options)],
   ['OpenSM', (options?) => underOpensm('', '', options)],
-])('under %s', ([, start]) => {
+])('under %s', (_, start) => {
   test('ibstat, smpquery, sminfo and iblinkinfo describe the fabric', async () => {
     const { run, tool, lid } = await start();
     const stat = await run('ibstat', { SIM_HOST: 'host-5' });

@@ -58,7 +58,7 @@ test("the report names a deadlock's cycle, and the default routes have none", ()
   ).toEqual([]);
 });
 
-test.for(['write', 'read', 'send'])('all-to-all %s survives a loss of 1%%', async (op) => {
+test.for(['write', 'read', 'send'])('all-to-all %s survives 1 loss in 100', async (op) => {
   const flags = '--topology fat-tree:8x2 --traffic all-to-all --size 65536 --loss 0.01 --json';
   const result = await ibkit('run', ...flags.split(' '), '--op', op);
   const [{ traffic, packetHops, portErrors }] = jsonLines(result);
