@@ -1,6 +1,7 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { constants } from 'node:os';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { hasTcl, hasTshark, readCapture, scratchPath, tshark } from '#oracle';
@@ -260,17 +261,38 @@ describe.skipIf(!hasTcl())('ibkit tcl', () => {
     IGCGenerator_TransmitProg $a $packet
     IGCGenerator_TransmitRun $a`;
 
-  test('an interrupt ends tclsh too, and finishes the capture', async () => {
+  /** Signals a capturing run once its script is `waiting`. Gives the status that a shell reports. */
+  async function signalled(waiting, send) {
     const folder = scratchPath();
-    const script = saved('endless.tcl', `${FLOOD}\nputs ready; flush stdout; after 600000`);
-    const child = spawn(process.execPath, [IBKIT, 'tcl', '--capture', `${folder}/a.pcap`, script]);
+    const script = saved('endless.tcl', `${FLOOD}\nputs ready; flush stdout; ${waiting}`);
+    const args = [IBKIT, 'tcl', '--capture', `${folder}/a.pcap`, script];
+    const child = spawn(process.execPath, args, { detached: true });
     await once(child.stdout, 'data');
     expect(readdirSync(folder)).toHaveLength(1);
-    child.kill('SIGINT');
+    send(child.pid);
     // Its output closes only once tclsh has gone.
-    expect(await once(child, 'close')).toEqual([null, 'SIGINT']);
+    const [status, signal] = await once(child, 'close');
+    return { folder, status: status ?? 128 + constants.signals[signal] };
+  }
+
+  test.each([
+    ['Ctrl-C, which reaches the whole job,', 'after 600000', (pid) => process.kill(-pid, 'SIGINT')],
+    [
+      'an interrupt in a command',
+      'IGCGenerator_Wait $a 1e14',
+      (pid) => process.kill(pid, 'SIGINT'),
+    ],
+  ])('%s finishes the capture', async (_, waiting, send) => {
+    const { folder, status } = await signalled(waiting, send);
+    expect(status).toBe(130);
     expect(readdirSync(folder)).toEqual(['a.pcap']);
     expect(readCapture(`${folder}/a.pcap`).length).toBeGreaterThan(0);
+  });
+
+  test('another signal takes tclsh along, and leaves no part of a capture', async () => {
+    const { folder, status } = await signalled('after 600000', (pid) => process.kill(pid));
+    expect(status).toBe(143);
+    await expect.poll(() => readdirSync(folder), { timeout: 30_000 }).toEqual([]);
   });
 
   test.skipIf(!existsSync('/dev/full'))('a script cannot hide a full disk', async () => {

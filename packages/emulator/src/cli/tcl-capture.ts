@@ -22,7 +22,8 @@ export function recordTo(fabric: Fabric, capture: CaptureFile): () => void {
 
 /**
  * Gives the script's exit status, or `undefined` at Ctrl-C. A script blocks this process, so no
- * listener would hear of the signal, but `vm` can break into the code that it runs.
+ * listener would hear of the signal, but `vm` can break into the code that it runs. It cannot end
+ * a read that begins just after the signal. Ctrl-C does, because it also ends `tclsh`.
  */
 export async function untilInterrupted(run: () => Promise<number>): Promise<number | undefined> {
   try {
