@@ -10,18 +10,37 @@ import { median, type Row, timed } from './measure.js';
 import { childrenCpuSeconds, IBKIT } from './processes.js';
 
 const UMAD2SIM = `/usr/lib/${machine()}-linux-gnu/umad2sim/libumad2sim.so`;
-const ROUNDS = 5;
+const ROUNDS = 9;
 
 /** Starts a fabric from a file, and gives the variables that its programs need. */
-type Simulator = (file: string, folder: string) => Promise<[ChildProcess, NodeJS.ProcessEnv]>;
+type Simulator<Server> = (file: string, folder: string) => Promise<[Server, NodeJS.ProcessEnv]>;
+type Stop = () => unknown;
 
-const ibkit: Simulator = async (file) => {
-  const args = [IBKIT, 'serve', '--sm', 'none', '--topology', file];
-  const server = spawn(process.execPath, args, { stdio: ['ignore', 'pipe', 'inherit'] });
-  const [printed] = await once(server.stdout, 'data');
+const serving = (file: string): string[] => [IBKIT, 'serve', '--sm', 'none', '--topology', file];
+
+function variablesIn(printed: Buffer): NodeJS.ProcessEnv {
   const variables = String(printed).matchAll(/^export (\w+)='(.*)'$/gm);
-  return [server, Object.fromEntries(Array.from(variables, (match) => match.slice(1)))];
+  return Object.fromEntries(Array.from(variables, (match) => match.slice(1)));
+}
+
+const ibkit: Simulator<ChildProcess> = async (file) => {
+  const server = spawn(process.execPath, serving(file), { stdio: ['ignore', 'pipe', 'inherit'] });
+  const [printed] = await once(server.stdout, 'data');
+  return [server, variablesIn(printed)];
 };
+
+const detached: Simulator<Stop> = async (file) => {
+  const env = variablesIn(execFileSync(process.execPath, [...serving(file), '--detach']));
+  return [() => execFileSync(process.execPath, [IBKIT, 'ctl', 'quit'], { env }), env];
+};
+
+function attached(simulator: Simulator<ChildProcess>): Simulator<Stop> {
+  return async (file, folder) => {
+    const [server, variables] = await simulator(file, folder);
+    const ended = once(server, 'exit');
+    return [() => server.kill() && ended, variables];
+  };
+}
 
 /** Says so if not. */
 export function hasIbsim(): boolean {
@@ -33,7 +52,7 @@ export function hasIbsim(): boolean {
   return false;
 }
 
-export const ibsim: Simulator = async (file, folder) => {
+export const ibsim: Simulator<ChildProcess> = async (file, folder) => {
   const env = { IBSIM_SOCKNAME: basename(folder) };
   const log = join(folder, 'ibsim.log');
   const output = openSync(log, 'w');
@@ -60,16 +79,15 @@ export const ibsim: Simulator = async (file, folder) => {
   return [server, { ...env, LD_PRELOAD: UMAD2SIM }];
 };
 
-/** In seconds. `cpu` is that of the simulator and both programs together. */
+/** In seconds. `cpu` is that of both programs and, unless it is detached, the simulator. */
 type Times = Record<'opensm' | 'discover' | 'all' | 'cpu', number>;
 
 /** Starts a simulator, runs `opensm -o` and then `ibnetdiscover`, and stops it. */
-async function round(simulator: Simulator, topology: string, hosts: number): Promise<Times> {
+async function round(simulator: Simulator<Stop>, topology: string, hosts: number): Promise<Times> {
   const cwd = mkdtempSync(join(tmpdir(), 'ibkit-bench-'));
   writeFileSync(join(cwd, 'fabric.topo'), topology);
   const [cpuBefore, startMs] = [childrenCpuSeconds(), performance.now()];
-  const [server, variables] = await simulator(join(cwd, 'fabric.topo'), cwd);
-  const ended = once(server, 'exit');
+  const [stop, variables] = await simulator(join(cwd, 'fabric.topo'), cwd);
   const env = { ...variables, SIM_HOST: 'host-0', OSM_CACHE_DIR: cwd, OSM_TMP_DIR: cwd };
   const options = { cwd, env, stdio: 'pipe', maxBuffer: 2 ** 28 } as const;
   let printed = '';
@@ -87,8 +105,7 @@ async function round(simulator: Simulator, topology: string, hosts: number): Pro
     ok(readFileSync(join(cwd, 'opensm.log'), 'utf8').includes('SUBNET UP'));
     strictEqual(printed.match(/^Ca\t/gm)?.length, hosts);
   } finally {
-    server.kill();
-    await ended;
+    await stop();
     rmSync(cwd, { recursive: true });
   }
   return { ...times, cpu: childrenCpuSeconds() - cpuBefore };
@@ -109,15 +126,23 @@ export async function benchmarkIbsim(topology: string): Promise<Row[]> {
   const { hosts } = await live.control({ command: 'status' });
   live.close();
 
-  const rounds: [ours: Times, peer: Times][] = [];
+  const rounds: Record<'serve' | 'peer' | 'serve --detach', Times>[] = [];
   while (rounds.length < ROUNDS) {
-    rounds.push([await round(ibkit, text, hosts), await round(ibsim, text, hosts)]);
+    rounds.push({
+      serve: await round(attached(ibkit), text, hosts),
+      peer: await round(attached(ibsim), text, hosts),
+      'serve --detach': await round(detached, text, hosts),
+    });
   }
   const seconds = (times: number[]): string => `${median(times).toFixed(2)} s`;
-  return (Object.keys(WORK) as (keyof Times)[]).map((key) => ({
-    work: `${WORK[key]}, \`${topology}\` (${hosts} hosts)`,
-    ours: seconds(rounds.map(([ours]) => ours[key])),
-    peer: `ibsim: ${seconds(rounds.map(([, peer]) => peer[key]))}`,
-    ratio: `${median(rounds.map(([ours, peer]) => ours[key] / peer[key])).toFixed(2)}× the time`,
-  }));
+  const row = (ours: 'serve' | 'serve --detach', key: keyof Times): Row => ({
+    work: `${WORK[key]}, ${hosts} hosts, \`${ours}\``,
+    ours: seconds(rounds.map((each) => each[ours][key])),
+    peer: `ibsim: ${seconds(rounds.map(({ peer }) => peer[key]))}`,
+    ratio: `${median(rounds.map((each) => each[ours][key] / each.peer[key])).toFixed(2)}× the time`,
+  });
+  return [
+    ...(['opensm', 'discover', 'all'] as const).map((key) => row('serve --detach', key)),
+    ...(['opensm', 'discover', 'all', 'cpu'] as const).map((key) => row('serve', key)),
+  ];
 }

@@ -29,7 +29,8 @@ export function serveHere(flags: FabricFlags): Promise<void> {
 /** Starts the same command without `--detach`, and passes on what it says until it is ready. */
 export async function serveDetached(): Promise<void> {
   const args = process.argv.slice(1).filter((arg) => arg !== '--detach');
-  const server = spawn(process.execPath, args, {
+  // As many compiler threads as there are spare cores. Node's four would crowd out the clients.
+  const server = spawn(process.execPath, ['--v8-pool-size=0', ...args], {
     detached: true,
     stdio: ['ignore', 'pipe', 'pipe'],
   });
