@@ -1,7 +1,6 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { constants } from 'node:os';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { hasTcl, hasTshark, readCapture, scratchPath, tshark } from '#oracle';
@@ -261,7 +260,7 @@ describe.skipIf(!hasTcl())('ibkit tcl', () => {
     IGCGenerator_TransmitProg $a $packet
     IGCGenerator_TransmitRun $a`;
 
-  /** Signals a capturing run once its script is `waiting`. Gives the status that a shell reports. */
+  /** Signals a capturing run once its script is `waiting`. Gives its status and fatal signal. */
   async function signalled(waiting, send) {
     const folder = scratchPath();
     const script = saved('endless.tcl', `${FLOOD}\nputs ready; flush stdout; ${waiting}`);
@@ -269,29 +268,53 @@ describe.skipIf(!hasTcl())('ibkit tcl', () => {
     const child = spawn(process.execPath, args, { detached: true });
     await once(child.stdout, 'data');
     expect(readdirSync(folder)).toHaveLength(1);
-    send(child.pid);
     // Its output closes only once tclsh has gone.
-    const [status, signal] = await once(child, 'close');
-    return { folder, status: status ?? 128 + constants.signals[signal] };
+    const [end] = await Promise.all([once(child, 'close'), send(child)]);
+    return { folder, end };
   }
 
-  test.each([
-    ['Ctrl-C, which reaches the whole job,', 'after 600000', (pid) => process.kill(-pid, 'SIGINT')],
-    [
-      'an interrupt in a command',
-      'IGCGenerator_Wait $a 1e14',
-      (pid) => process.kill(pid, 'SIGINT'),
-    ],
-  ])('%s finishes the capture', async (_, waiting, send) => {
-    const { folder, status } = await signalled(waiting, send);
-    expect(status).toBe(130);
+  function expectCaptureIn(folder) {
     expect(readdirSync(folder)).toEqual(['a.pcap']);
     expect(readCapture(`${folder}/a.pcap`).length).toBeGreaterThan(0);
+  }
+
+  test.skipIf(!existsSync('/proc/self/stat'))(
+    'an interrupt ends tclsh too, and finishes the capture',
+    async () => {
+      const { folder, end } = await signalled('after 600000', async (child) => {
+        // A signal that comes just before it blocks on the script is not heard.
+        const stat = () => readFileSync(`/proc/${child.pid}/stat`, 'utf8');
+        await expect.poll(stat, { timeout: 30_000 }).toMatch(/\) S /);
+        child.kill('SIGINT');
+      });
+      expect(end).toEqual([null, 'SIGINT']);
+      expectCaptureIn(folder);
+    },
+  );
+
+  test('an interrupt in a command finishes the capture', async () => {
+    const { folder, end } = await signalled('IGCGenerator_Wait $a 1e14', (child) =>
+      child.kill('SIGINT'),
+    );
+    expect(end).toEqual([null, 'SIGINT']);
+    expectCaptureIn(folder);
+  });
+
+  test('Ctrl-C, which reaches the whole job, finishes the capture', async () => {
+    const { folder, end } = await signalled('after 600000', ({ pid }) =>
+      process.kill(-pid, 'SIGINT'),
+    );
+    // If tclsh is seen to die first, its status is passed on.
+    expect([
+      [null, 'SIGINT'],
+      [130, null],
+    ]).toContainEqual(end);
+    expectCaptureIn(folder);
   });
 
   test('another signal takes tclsh along, and leaves no part of a capture', async () => {
-    const { folder, status } = await signalled('after 600000', (pid) => process.kill(pid));
-    expect(status).toBe(143);
+    const { folder, end } = await signalled('after 600000', (child) => child.kill('SIGTERM'));
+    expect(end).toEqual([null, 'SIGTERM']);
     await expect.poll(() => readdirSync(folder), { timeout: 30_000 }).toEqual([]);
   });
 
