@@ -1,13 +1,12 @@
 import { ok, strictEqual } from 'node:assert';
 import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { machine, tmpdir } from 'node:os';
+import { existsSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import { machine } from 'node:os';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { serve } from '@ibkit/emulator';
 import { median, type Row, timed } from './measure.js';
-import { childrenCpuSeconds, IBKIT } from './processes.js';
+import { childrenCpuSeconds, IBKIT, inFolder, topologyText } from './processes.js';
 
 const UMAD2SIM = `/usr/lib/${machine()}-linux-gnu/umad2sim/libumad2sim.so`;
 const ROUNDS = 9;
@@ -82,9 +81,10 @@ export const ibsim: Simulator<ChildProcess> = async (file, folder) => {
 /** In seconds. `cpu` is that of both programs and, unless it is detached, the simulator. */
 type Times = Record<'opensm' | 'discover' | 'all' | 'cpu', number>;
 
+const hostsIn = (topology: string): number => topology.match(/^Ca\t/gm)!.length;
+
 /** Starts a simulator, runs `opensm -o` and then `ibnetdiscover`, and stops it. */
-async function round(simulator: Simulator<Stop>, topology: string, hosts: number): Promise<Times> {
-  const cwd = mkdtempSync(join(tmpdir(), 'ibkit-bench-'));
+async function round(simulator: Simulator<Stop>, topology: string, cwd: string): Promise<Times> {
   writeFileSync(join(cwd, 'fabric.topo'), topology);
   const [cpuBefore, startMs] = [childrenCpuSeconds(), performance.now()];
   const [stop, variables] = await simulator(join(cwd, 'fabric.topo'), cwd);
@@ -103,10 +103,9 @@ async function round(simulator: Simulator<Stop>, topology: string, hosts: number
       all: (performance.now() - startMs) / 1e3,
     };
     ok(readFileSync(join(cwd, 'opensm.log'), 'utf8').includes('SUBNET UP'));
-    strictEqual(printed.match(/^Ca\t/gm)?.length, hosts);
+    strictEqual(hostsIn(printed), hostsIn(topology));
   } finally {
     await stop();
-    rmSync(cwd, { recursive: true });
   }
   return { ...times, cpu: childrenCpuSeconds() - cpuBefore };
 }
@@ -121,22 +120,21 @@ const WORK: Record<keyof Times, string> = {
 /** The real programs against each simulator in turn. */
 export async function benchmarkIbsim(topology: string): Promise<Row[]> {
   if (!hasIbsim()) return [];
-  const live = await serve({ topology, sm: 'none' });
-  const text = await live.control({ command: 'topology' });
-  const { hosts } = await live.control({ command: 'status' });
-  live.close();
+  const text = await topologyText(topology);
+  const measure = (simulator: Simulator<Stop>): Promise<Times> =>
+    inFolder((cwd) => round(simulator, text, cwd));
 
   const rounds: Record<'serve' | 'peer' | 'serve --detach', Times>[] = [];
   while (rounds.length < ROUNDS) {
     rounds.push({
-      serve: await round(attached(ibkit), text, hosts),
-      peer: await round(attached(ibsim), text, hosts),
-      'serve --detach': await round(detached, text, hosts),
+      serve: await measure(attached(ibkit)),
+      peer: await measure(attached(ibsim)),
+      'serve --detach': await measure(detached),
     });
   }
   const seconds = (times: number[]): string => `${median(times).toFixed(2)} s`;
   const row = (ours: 'serve' | 'serve --detach', key: keyof Times): Row => ({
-    work: `${WORK[key]}, ${hosts} hosts, \`${ours}\``,
+    work: `${WORK[key]}, ${hostsIn(text)} hosts, \`${ours}\``,
     ours: seconds(rounds.map((each) => each[ours][key])),
     peer: `ibsim: ${seconds(rounds.map(({ peer }) => peer[key]))}`,
     ratio: `${median(rounds.map((each) => each[ours][key] / each.peer[key])).toFixed(2)}× the time`,
