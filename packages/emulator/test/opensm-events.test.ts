@@ -9,7 +9,8 @@ describe.skipIf(!hasManagementTools())('a running OpenSM', () => {
     const exit = async () =>
       Number(/^0x\w+ (\d+) .*'host-7'/m.exec(await tool(`ibroute ${lid('leaf-1')}`))[1]);
     const port = await exit();
-    const size = 2 ** 22;
+    // So large that the packets before the drops are well under a tenth of it.
+    const size = 2 ** 23;
     // Seven tries of a second each leave OpenSM its time on a loaded machine.
     const traffic = { from: 'host-2', to: 'host-7', size: size / 64, count: 64, timeout: 18 };
     // From its hundredth packet on, the flow cannot end before the cable has been pulled.
