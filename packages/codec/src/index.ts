@@ -29,6 +29,8 @@ export type {
   VariantsOf,
   View,
 } from './inference.js';
+export type { KeyTable } from './keys.js';
+export { checkKeys, describeUnknownKey, nearestNames } from './keys.js';
 export type { Declaration, Layout } from './layout.js';
 export { struct } from './layout.js';
 export type { BitOrder, PlacedField, Span } from './placement.js';

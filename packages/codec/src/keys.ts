@@ -1,0 +1,72 @@
+import { printable } from './printable.js';
+
+/** Every key of `Options`, each with any value. The compiler keeps such a table in step with the type. */
+export type KeyTable<Options> = {
+  readonly [Key in Options extends unknown ? keyof Options : never]: unknown;
+};
+
+/** Past this length a name is no misspelling, and comparing more of it only takes time. */
+const LONGEST_COMPARED = 64;
+
+/** How many characters must be added, removed or replaced to turn `a` into `b`. */
+function editDistance(a: string, b: string): number {
+  const row = Array.from({ length: b.length + 1 }, (_, j) => j);
+  for (let i = 0; i < a.length; i++) {
+    let diagonal = row[0]!++;
+    for (let j = 0; j < b.length; j++) {
+      const replaced = diagonal + (a[i] === b[j] ? 0 : 1);
+      diagonal = row[j + 1]!;
+      row[j + 1] = Math.min(replaced, diagonal + 1, row[j]! + 1);
+    }
+  }
+  return row[b.length]!;
+}
+
+const folded = (name: string): string =>
+  name.slice(0, LONGEST_COMPARED).toLowerCase().replace(/[-_]/g, '');
+
+/**
+ * Sorts `names` by how likely each is to be what `wanted` meant, nearest first. Case, `-` and `_` do
+ * not count, and an abbreviation is nearer than any misspelling but the slightest.
+ */
+export function nearestNames(wanted: string, names: Iterable<string>): string[] {
+  const given = folded(wanted);
+  const distance = (name: string): number => {
+    const known = folded(name);
+    const edits = editDistance(given, known);
+    if (known.startsWith(given)) return Math.min(edits, 1 + known.length / 1000);
+    return known.includes(given) ? Math.min(edits, 1.5 + known.length / 1000) : edits;
+  };
+  return Array.from(names, (name) => ({ name, distance: distance(name) }))
+    .sort((a, b) => a.distance - b.distance)
+    .map(({ name }) => name);
+}
+
+/** Says that `key` is not one of `known`, and which of them is nearest. Safe to print. */
+export function describeUnknownKey(key: string, known: Iterable<string>): string {
+  const [nearest] = nearestNames(key, known);
+  const hint = nearest === undefined ? '' : `; the nearest is "${nearest}"`;
+  return printable(`there is no key "${key.slice(0, 4 * LONGEST_COMPARED)}"${hint}`);
+}
+
+/**
+ * Refuses an object that has a key which `known` lacks, so that a misspelt option is never ignored.
+ * A key whose value is `undefined` says nothing, and passes.
+ *
+ * @param subject - What the message starts with, such as the name of the function that was called.
+ * @param refuse - Makes the error to throw; a `RangeError` unless given.
+ */
+export function checkKeys(
+  subject: string,
+  given: object,
+  known: object,
+  refuse: (message: string) => Error = (message) => new RangeError(message),
+): void {
+  if (typeof given !== 'object' || given === null)
+    throw refuse(printable(`${subject}: expected an object, not ${String(given)}`));
+  for (const key in given) {
+    if (Object.hasOwn(known, key) || (given as Record<string, unknown>)[key] === undefined)
+      continue;
+    throw refuse(`${subject}: ${describeUnknownKey(key, Object.keys(known))}`);
+  }
+}
