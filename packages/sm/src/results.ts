@@ -81,3 +81,25 @@ export interface LoggedTrap {
   /** The notice's 64 bytes, as they came. */
   readonly bytes: Uint8Array;
 }
+
+/** The fields of a PathRecord query that `SubnetManager.path` takes. */
+export interface PathQuery {
+  /** A LID of the port that would send. */
+  readonly slid: number;
+  /** A LID of the port that would receive. */
+  readonly dlid: number;
+  /** The partition; its membership bit is ignored. The first that the ports share unless given. */
+  readonly pKey?: number | undefined;
+  /** The service level. The administrator picks one unless given. */
+  readonly sl?: number | undefined;
+}
+
+/** What a connection over a path must use. */
+export interface SubnetPath {
+  /** The service level. */
+  readonly sl: number;
+  /** In bytes: the least along the route, both ways. */
+  readonly mtu: number;
+  /** As it stands in the source port's P_Key table. */
+  readonly pKey: number;
+}

@@ -1,3 +1,4 @@
+import { checkKeys, type KeyTable } from '@ibkit/codec';
 import type { Port, SmpSender, Timer } from '@ibkit/fabric';
 import {
   DirectedSmp,
@@ -9,12 +10,19 @@ import {
   SmInfo,
   SmpAttribute,
 } from '@ibkit/mad';
-import { checkOptions, checkPort, DEFAULT_SM_KEY, type SubnetManagerOptions } from './options.js';
-import type { LoggedTrap, SweepResult } from './results.js';
+import {
+  checkOptions,
+  checkPort,
+  checkRange,
+  DEFAULT_SM_KEY,
+  type SubnetManagerOptions,
+} from './options.js';
+import type { LoggedTrap, PathQuery, SubnetPath, SweepResult } from './results.js';
 import { Router } from './routing/router.js';
 import { Administrator } from './sa/administrator.js';
 import { writeGroupTables } from './sa/group-tables.js';
 import { Groups } from './sa/groups.js';
+import { reversiblePath } from './sa/route.js';
 import { LidBook } from './sweep/lids.js';
 import { Scheduler } from './sweep/scheduler.js';
 import { SmpClient } from './sweep/smp-client.js';
@@ -26,6 +34,8 @@ const SWEEPING_TRAPS: readonly (number | undefined)[] = [128, 144, 145];
 
 /** No trap tells of the manager's own port when it has no switch to send one. */
 const OWN_PORT_CHECK_NS = 100e6;
+
+const PATH_KEYS: KeyTable<PathQuery> = { slid: 0, dlid: 0, pKey: 0, sl: 0 };
 
 /**
  * A subnet manager and administrator. All that it learns and changes, it does by MADs from its one
@@ -97,6 +107,19 @@ export class SubnetManager {
   sweep(onDone?: (result: SweepResult) => void): void {
     if (this.#stops.length === 0) throw new Error('this subnet manager has been stopped');
     this.#scheduler.sweep('requested', onDone);
+  }
+
+  /**
+   * What the administrator would answer to the source's PathRecord query for a reversible path, or
+   * `undefined` if there is none. It goes by the latest sweep; no packet is sent and no time passes.
+   */
+  path(query: PathQuery): SubnetPath | undefined {
+    checkKeys('path', query, PATH_KEYS);
+    checkRange('slid', query.slid, 0, 0xffff);
+    checkRange('dlid', query.dlid, 0, 0xffff);
+    checkRange('pKey', query.pKey ?? 0, 0, 0xffff);
+    checkRange('sl', query.sl ?? 0, 0, 15);
+    return reversiblePath(this.#state, query);
   }
 
   /** Ends it for good. The subnet stays as it is. */

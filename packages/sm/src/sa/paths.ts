@@ -1,11 +1,11 @@
-import { McMemberRecord, NO_ROUTE, PathRecord, SaStatus } from '@ibkit/mad';
-import { MANAGEMENT_VL } from '@ibkit/packet';
+import { McMemberRecord, PathRecord, SaStatus } from '@ibkit/mad';
 import { gidOf, guidOf } from '../directory.js';
-import { type KnownPort, SUBNET_TIMEOUT, stateOf } from '../subnet.js';
-import { PARTITION_BITS, pKeyIn, sharedPKeys } from '../sweep/partitions.js';
+import { type KnownPort, SUBNET_TIMEOUT } from '../subnet.js';
+import { PARTITION_BITS, pKeyIn } from '../sweep/partitions.js';
 import type { Groups } from './groups.js';
 import { isMulticastGid } from './new-group.js';
 import { canSee, MAX_RECORDS, type RecordSource, type SaRequest } from './records.js';
+import { findRoute, isDiscarded } from './route.js';
 import { capacityOf, hasValidCodes, satisfies, select } from './selectors.js';
 
 type Asked = ReturnType<typeof PathRecord.decode>;
@@ -24,8 +24,8 @@ export function pathRecords(groups: Groups, slToVl: readonly number[] = []): Rec
       if (!request.wantsOne && sources.length * destinations.length > MAX_RECORDS) {
         return SaStatus.noResources;
       }
-      const isDiscarded = slToVl[asked.sl] === MANAGEMENT_VL;
-      return isDiscarded || asked.rawTraffic ? [] : allPaths(request, asked, sources, destinations);
+      if (isDiscarded(asked.sl, slToVl) || asked.rawTraffic) return [];
+      return allPaths(request, asked, sources, destinations);
     },
   };
 }
@@ -93,36 +93,20 @@ function describePath(
   to: KnownPort,
   lids: { slid: number; dlid: number },
 ): Uint8Array | undefined {
-  const pKey = (from === to ? from.pKeys : sharedPKeys(from, to)).find(
-    (key) => !query.has('pKey') || ((key ^ asked.pKey) & PARTITION_BITS) === 0,
-  );
-  const there = walk(from, to, lids.dlid);
-  const back = walk(to, from, lids.slid);
-  if (pKey === undefined || !there || (asked.reversible && !back)) return undefined;
-  const links = asked.reversible ? [...there, ...back!] : there;
+  const route = findRoute(from, to, {
+    ...lids,
+    pKey: query.has('pKey') ? asked.pKey : undefined,
+    mustBeReversible: asked.reversible,
+  });
+  if (!route) return undefined;
+  const { pKey, links, reversible } = route;
   const packetLifeTime = from === to ? 0 : SUBNET_TIMEOUT;
   const qualities = select(query, asked, { ...capacityOf(links), packetLifeTime });
   if (!qualities) return undefined;
   const { serviceId, flowLabel, trafficClass, sl } = asked;
   const [sgid, dgid] = [gidOf(guidOf(from)), gidOf(guidOf(to))];
-  const reversible = back !== undefined;
   const path = { serviceId, flowLabel, trafficClass, sl, sgid, dgid, reversible, pKey };
   return PathRecord.encode({ ...path, ...lids, ...qualities });
-}
-
-/** The ports by which a packet leaves each node; `undefined` if it would not arrive. */
-function walk(from: KnownPort, to: KnownPort, dlid: number): KnownPort[] | undefined {
-  if (from === to) return [from];
-  const way: KnownPort[] = [];
-  const onward = ({ node }: KnownPort): KnownPort | undefined =>
-    node.ports[node.routes?.[dlid] ?? NO_ROUTE];
-  let out = from.node.kind === 'switch' ? onward(from) : from;
-  while (out !== to) {
-    if (!out?.peer || stateOf(out) !== 'active' || way.includes(out)) return undefined;
-    way.push(out);
-    out = out.peer === to ? to : onward(out.peer);
-  }
-  return way;
 }
 
 function groupPath(request: SaRequest, asked: Asked, record: Uint8Array | undefined): Uint8Array[] {

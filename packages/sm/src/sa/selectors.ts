@@ -37,16 +37,24 @@ const LANE_GIGABITS: Record<LinkSpeed, number> = {
   XDR: 200,
 };
 
+/** The code of the largest MTU that all these ports can carry. */
+export function mtuOf(ports: readonly KnownPort[]): number {
+  const { neighborMtu, mtuCap } = PortInfo.get;
+  let mtu = Infinity;
+  for (const { peer, info } of ports)
+    mtu = Math.min(mtu, peer ? neighborMtu(info!) : mtuCap(info!));
+  return mtu;
+}
+
 /** The most that all these ports can carry. */
 export function capacityOf(ports: readonly KnownPort[]): Pick<Qualities, 'mtu' | 'rate'> {
-  let [mtu, gigabits] = [Infinity, Infinity];
+  let gigabits = Infinity;
   for (const port of ports) {
     const rate = rateOf(port);
-    mtu = Math.min(mtu, PortInfo.get[port.peer ? 'neighborMtu' : 'mtuCap'](port.info!));
     gigabits = Math.min(gigabits, rate ? rate.width * LANE_GIGABITS[rate.speed] : 0);
   }
   const rate = SCALES.rate.findLast((code) => rateGbps(code)! <= gigabits) ?? SCALES.rate[0]!;
-  return { mtu, rate };
+  return { mtu: mtuOf(ports), rate };
 }
 
 export function isAtMost(quality: Quality, code: number, most: number): boolean {
