@@ -142,6 +142,30 @@ describe('recovery', () => {
     expect(packets.flatMap(({ aeth }) => aeth?.syndrome ?? [])).toEqual([0x2c, 0x2c, 0x1f]);
   });
 
+  test('a message that takes longer than its timeout asks for ACKs on the way, and is sent once', () => {
+    // 1 MiB takes 270 µs on this cable, and the timeout is 66 µs.
+    const { a, b, packets, finish } = rig({
+      size: 2 ** 20,
+      connection: { timeout: 4, retryCount: 0 },
+    });
+    post(a, b, 'write', 2 ** 20);
+    expect(finish()).toEqual([['success'], []]);
+    expect(packets.filter(({ payload }) => payload.length > 0)).toHaveLength(256);
+  });
+
+  test('an RNR NAK shows that the peer is there, so losses on either side of it do not add up', () => {
+    // The SEND is lost, refused, lost again and taken: two losses, with one retry allowed.
+    const { fabric, a, b, trace, finish } = rig({
+      connection: { timeout: 4, retryCount: 1 },
+      lose: losing(0, 3),
+    });
+    post(a, b, 'send', 8);
+    fabric.clock.run({ until: () => a.adapter.counters.rnrNaks > 0 });
+    b.qp.postReceive({ local: b.region });
+    expect(finish()).toEqual([['success'], ['success']]);
+    expect(trace().filter((packet) => packet === 'SendOnly 100')).toHaveLength(4);
+  });
+
   test('a dead link ends in retries exceeded, after each retry', () => {
     const { a, b, trace, finish } = rig({ connection: { retryCount: 2 }, lose: () => true });
     post(a, b, 'write', 8);

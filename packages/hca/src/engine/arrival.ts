@@ -33,6 +33,8 @@ export class Arrival {
   headersAt = 0;
   payloadAt = 0;
   payloadLength = 0;
+  /** The adapter, or one of the queue pairs that it was for, has thrown the packet away. */
+  isDropped = false;
 
   readonly dma: Dma = new Dma();
   /** Holds an atomic's value on its way to or from host memory. */
@@ -44,11 +46,18 @@ export class Arrival {
     return Bth.get.ackRequest(this.bytes, this.bthAt);
   }
 
+  /** Takes the place of `done` for a packet that is thrown away. */
+  drop(): void {
+    this.isDropped = true;
+    this.done();
+  }
+
   /** False unless it is a sound transport packet for this port (IBA 9.6.1). */
   load(port: Port, frame: Frame): boolean {
     const bytes = frame.buffer;
     const lnh = Lrh.get.lnh(bytes);
     const dlid = Lrh.get.dlid(bytes);
+    this.isDropped = false;
     this.port = port;
     this.frame = frame;
     this.bytes = bytes;

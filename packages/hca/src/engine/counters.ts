@@ -4,6 +4,8 @@ export interface AdapterCounters {
   completions: number;
   /** Request packets sent again. */
   retransmits: number;
+  /** READ response and atomic acknowledge packets sent again. */
+  repeatedResponses: number;
   /** Times that a response did not come in time. */
   timeouts: number;
   /** NAKs received for a PSN out of sequence. */
@@ -14,7 +16,12 @@ export interface AdapterCounters {
   duplicateRequests: number;
   /** Requests that arrived ahead of their turn. */
   outOfSequence: number;
-  /** Packets dropped with no answer: a bad ICRC or key, no such queue pair, no room on UC or UD. */
+  /** Responses that were ignored because they came twice, or after a gap. */
+  ignoredResponses: number;
+  /**
+   * Packets dropped with no answer, each counted once: a bad ICRC or key, no queue pair ready for it,
+   * no room on UC or UD. RC packets that are only out of turn have counters of their own.
+   */
   droppedPackets: number;
 }
 
@@ -22,11 +29,13 @@ export function newCounters(): AdapterCounters {
   return {
     completions: 0,
     retransmits: 0,
+    repeatedResponses: 0,
     timeouts: 0,
     sequenceNaks: 0,
     rnrNaks: 0,
     duplicateRequests: 0,
     outOfSequence: 0,
+    ignoredResponses: 0,
     droppedPackets: 0,
   };
 }

@@ -79,12 +79,8 @@ export class Engine implements Device {
     while (!this.#busy && (this.#audience.length > 0 || this.#frames.size > 0)) {
       this.#busy = true;
       const qp = this.#audience.length > 0 ? this.#audience.shift() : this.#loadPacket();
-      if (qp?.accepts(this.#packet)) {
-        qp.receive(this.#packet);
-      } else {
-        this.counters.droppedPackets++;
-        this.#packetDone();
-      }
+      if (qp?.accepts(this.#packet)) qp.receive(this.#packet);
+      else this.#packet.drop();
     }
     this.#draining = false;
   }
@@ -100,7 +96,10 @@ export class Engine implements Device {
   }
 
   #packetDone(): void {
-    if (this.#audience.length === 0) this.#packet.frame.release();
+    if (this.#audience.length === 0) {
+      if (this.#packet.isDropped) this.counters.droppedPackets++;
+      this.#packet.frame.release();
+    }
     this.#busy = false;
     this.#drain();
   }

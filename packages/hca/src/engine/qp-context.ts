@@ -132,7 +132,7 @@ export class QpContext {
       operation === 'atomicAcknowledge'
     ) {
       if (this.requester?.receive) this.requester.receive(packet);
-      else packet.done();
+      else packet.drop();
       return;
     }
     if (this.state === 'readyToReceive' && this.route && !this.#established) {

@@ -200,6 +200,6 @@ export class Inbox implements DmaClient, ReceiveTaker {
   #drop(): void {
     if (this.qp.alive) this.failReceive(CompletionSyndrome.flushed);
     else this.abandon();
-    this.#packet!.done();
+    this.#packet!.drop();
   }
 }

@@ -27,8 +27,12 @@ export class Completer implements DmaClient {
   receive(response: Arrival): void {
     const { window } = this.requester;
     const packet = window.oldest + psnDistance(response.psn, window.oldest);
+    const { counters } = this.qp.engine;
     this.#response = response;
-    if (packet < window.oldest || packet >= window.fresh) {
+    if (packet >= window.fresh) {
+      response.drop();
+    } else if (packet < window.oldest) {
+      counters.ignoredResponses++;
       response.done();
     } else if (response.info!.operation === 'acknowledge') {
       this.#receiveAcknowledge(packet, Aeth.get.syndrome(response.bytes, response.headersAt));
@@ -36,6 +40,7 @@ export class Completer implements DmaClient {
     } else if (this.#acknowledgeBefore(packet)) {
       this.#receiveData(window.head!, response);
     } else {
+      counters.ignoredResponses++;
       this.#carryOn();
     }
   }

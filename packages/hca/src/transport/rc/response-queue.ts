@@ -31,6 +31,8 @@ export class ResponseQueue implements PacketSource {
   /** READs and atomics that have not been answered in full. */
   owed = 0;
   readonly #responses = new Fifo<Response>();
+  /** Runs of response packets that were dropped before they ever left: the first PSN, and how many. */
+  #neverSent: Map<number, number> | undefined = undefined;
   #msn = 0;
   #reading: readonly Extent[] | undefined = undefined;
   #broken = false;
@@ -57,7 +59,11 @@ export class ResponseQueue implements PacketSource {
     while (responses.size > 0) {
       const last = responses.at(responses.size - 1)!;
       if (psnDistance(last.psn + last.packets - 1, psn) < 0) break;
-      if (responses.pop()!.counts) this.owed--;
+      responses.pop();
+      if (!last.counts) continue;
+      this.owed--;
+      this.#neverSent ??= new Map();
+      this.#neverSent.set(wrap24(last.psn + last.sent), last.packets - last.sent);
     }
   }
 
@@ -67,6 +73,7 @@ export class ResponseQueue implements PacketSource {
     if (!response || !this.qp.alive) return;
     const { psn, syndrome, msn, result } = response;
     const position = response.sent++;
+    if (result !== undefined && !response.counts) this.#countRepeat(wrap24(psn + position));
     if (response.sent === response.packets && this.#responses.shift()!.counts) this.owed--;
     if (typeof result === 'object') this.#sendData(response, result, position);
     else this.#sendAcknowledge(psn, syndrome, msn, result);
@@ -81,6 +88,17 @@ export class ResponseQueue implements PacketSource {
     const nak = keyIsGone ? Syndrome.remoteAccessError : Syndrome.remoteOperationalError;
     this.acknowledge(psn, nak, this.#msn);
     this.qp.fail(keyIsGone ? 'queuePairAccessError' : 'queuePairFatal');
+  }
+
+  /** Counts a packet of the answer to a duplicate, unless the first answer never got that far. */
+  #countRepeat(psn: number): void {
+    const run = this.#neverSent?.get(psn);
+    if (run === undefined) {
+      this.qp.engine.counters.repeatedResponses++;
+      return;
+    }
+    this.#neverSent!.delete(psn);
+    if (run > 1) this.#neverSent!.set(wrap24(psn + 1), run - 1);
   }
 
   #add(response: Response): void {

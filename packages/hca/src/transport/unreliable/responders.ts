@@ -7,9 +7,9 @@ import type { InboxClient, Outcome } from '../inbox.js';
 import { wrap24 } from '../psn.js';
 import type { Responder } from '../transports.js';
 
-function dropMessage({ inbox, engine }: QpContext): void {
+function dropMessage({ inbox }: QpContext, packet: Arrival): void {
   inbox.operation = undefined;
-  engine.counters.droppedPackets++;
+  packet.isDropped = true;
 }
 
 function fail(qp: QpContext, syndrome: number): void {
@@ -32,10 +32,10 @@ export class UcResponder implements Responder, InboxClient {
     inbox.accept(packet, this);
   }
 
-  settled(outcome: Outcome): void {
+  settled(outcome: Outcome, packet: Arrival): void {
     if (outcome === 'localFault') fail(this.qp, CompletionSyndrome.localProtection);
     else if (outcome === 'tooLong') fail(this.qp, CompletionSyndrome.localLength);
-    else if (outcome !== 'stored') dropMessage(this.qp);
+    else if (outcome !== 'stored') dropMessage(this.qp, packet);
   }
 }
 
@@ -52,12 +52,11 @@ export class UdResponder implements Responder, InboxClient {
       return;
     }
     if (packet.info) packet.port.reportBadQKey(packet.frame);
-    dropMessage(qp);
-    packet.done();
+    packet.drop();
   }
 
-  settled(outcome: Outcome): void {
+  settled(outcome: Outcome, packet: Arrival): void {
     if (outcome === 'localFault') fail(this.qp, CompletionSyndrome.localProtection);
-    else if (outcome !== 'stored') dropMessage(this.qp);
+    else if (outcome !== 'stored') dropMessage(this.qp, packet);
   }
 }
