@@ -24,10 +24,10 @@ export function pcapngWriter(linkType: number, byteOrder: 'little' | 'big'): Uni
         majorVersion: 1,
         sectionLength: -1,
       }),
-      ...End.encode(section),
+      ...End.encode({ length: section.length }),
       ...Interface.encode({ ...description, linkType }),
       ...options,
-      ...End.encode(description),
+      ...End.encode({ length: description.length }),
     ),
     headerSize: EnhancedPacket.size,
     wrap(into, at, packetLength, { seconds, nanoseconds }) {
@@ -43,7 +43,7 @@ export function pcapngWriter(linkType: number, byteOrder: 'little' | 'big'): Uni
       };
       EnhancedPacket.encode(header, into, at);
       into.fill(0, at + EnhancedPacket.size + packetLength, endAt);
-      End.encode(header, into, endAt);
+      End.encode({ length: header.length }, into, endAt);
       return endAt + End.size;
     },
   };

@@ -41,8 +41,21 @@ export function checkedSetter(placed: PlacedField, plan: Plan, engine: Engine): 
     checkBounds(plan, bytes, at, needed);
     const tagValue = tag?.read(bytes, at);
     if (!coder.fits(value, tagValue)) rejectField(placed, plan, value, tagValue);
-    coder.write(bytes, at, value);
+    if (placed.field.kind === 'bytes' || !mayAlias(placed)) coder.write(bytes, at, value);
+    else bytes.set(writtenApart(coder, bytes.subarray(at, at + needed), value), at);
   };
+}
+
+/** Whether a value of the field can be a window on the bytes that it is written to. */
+export function mayAlias({ field }: PlacedField): boolean {
+  return !isScalar(field) && field.kind !== 'text' && field.kind !== 'reserved';
+}
+
+/** A copy of `bytes` with `value` written, so that no part of a view is overwritten before it is read. */
+export function writtenApart(coder: Coder, bytes: Uint8Array, value: unknown): Uint8Array {
+  const copy = new Uint8Array(bytes);
+  coder.write(copy, 0, value);
+  return copy;
 }
 
 /** How much of a layout must be there to reach one field. */

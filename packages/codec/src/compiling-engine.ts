@@ -1,12 +1,13 @@
 // Generates straight-line functions. In the text, `b` is the buffer, `o` the layout's offset and
 // `v` the value. A field's name appears only as a quoted property key.
-import { bytesNeeded, checkedSetter, coderOf, isSet } from './coders.js';
+import { bytesNeeded, checkedSetter, coderOf, isSet, mayAlias } from './coders.js';
 import { AT, BYTES, type Coder, type Engine } from './engine.js';
 import { isScalar } from './field.js';
 import type { PlacedField, Plan } from './placement.js';
 import { checkBounds, rejectField, rejectStruct } from './problems.js';
-import { fitsScalar, normalize, readScalar, storeScalars, zeroOf } from './scalar-source.js';
+import { defaultOf, fitsScalar, normalize, readScalar, storeScalars } from './scalar-source.js';
 import { Source } from './source.js';
+import { containerKind, fieldNamesOf, saysNothing, VIEW_KEY } from './value-keys.js';
 
 const key = ({ name }: PlacedField): string => JSON.stringify(name);
 
@@ -44,7 +45,7 @@ function encodingSteps(plan: Plan, source: Source): { load: string; fits: string
     const { field } = placed;
     const variable = `f${i}`;
     if (isScalar(field)) {
-      members.push(`${key(placed)}: ${variable} = ${zeroOf(field)}`);
+      members.push(`${key(placed)}: ${variable} = ${defaultOf(field)}`);
       normalized += normalize(field, variable, source);
       tests.push(fitsScalar(field, variable));
       scalars.push([placed, variable]);
@@ -63,7 +64,34 @@ function encodingSteps(plan: Plan, source: Source): { load: string; fits: string
   };
 }
 
-const NOT_AN_OBJECT = `typeof v !== 'object' || v === null`;
+/**
+ * Statements that run `refuse` unless `v` is an object with no stray key. Values from one place
+ * list their keys in one order, so a key costs one comparison with the last seen in its position.
+ */
+function guardKeys(plan: Plan, refuse: string, source: Source): string {
+  const names = fieldNamesOf(plan);
+  const [first = ''] = names;
+  // Only ever holds fields' names. A view lists one key more than there are fields.
+  const seen = [...names, first];
+  const admits = (value: object, key: string, position: number): boolean => {
+    if (!names.has(key)) return saysNothing(value, key);
+    if (position < seen.length) seen[position] = key;
+    return true;
+  };
+  const [$seen, $admits] = [source.bind(names.size > 0 ? seen : []), source.bind(admits)];
+  return `if (typeof v !== 'object' || v === null) { ${refuse} }
+    let n = 0;
+    for (const k in v) { if (k !== ${$seen}[n] && !${$admits}(v, k, n)) { ${refuse} } n++; }
+    if (n === 0 && ${source.bind(containerKind)}(v)) { ${refuse} }`;
+}
+
+/** Stores by way of a spare buffer, so that no part of a view is overwritten before it is read. */
+function storeApart(store: string, plan: Plan, source: Source): string {
+  const spares = source.bind([]);
+  return `const target = b, at = o;
+    b = ${spares}.pop() ?? new Uint8Array(${plan.size}); o = 0; ${store}
+    target.set(b, at); ${spares}.push(b); return target;`;
+}
 
 const structCoders = new WeakMap<Plan, Coder>();
 
@@ -74,7 +102,7 @@ export const compilingEngine: Engine = {
     return source.evaluate(`{
       read(b, o) { return ${readScalar(placed, source)}; },
       fits(v) { ${normalized} return ${fitsScalar(placed.field, 'v')}; },
-      write(b, o, v = ${zeroOf(placed.field)}) { ${normalized} ${storeScalars([[placed, 'v']], source)} },
+      write(b, o, v = ${defaultOf(placed.field)}) { ${normalized} ${storeScalars([[placed, 'v']], source)} },
     }`);
   },
 
@@ -84,7 +112,7 @@ export const compilingEngine: Engine = {
       const { load, fits, store } = encodingSteps(plan, source);
       const text = `{
         read(b, o) { ${readStruct(plan, source)} },
-        fits(v) { if (${NOT_AN_OBJECT}) return false; ${load} return ${fits}; },
+        fits(v) { ${guardKeys(plan, 'return false;', source)} ${load} return ${fits}; },
         write(b, o, v) { ${load} ${store} },
       }`;
       structCoders.set(plan, source.evaluate(text));
@@ -105,11 +133,10 @@ export const compilingEngine: Engine = {
     const reject = `${source.bind(rejectStruct)}(${source.bind(plan)}, v);`;
     return source.evaluate(`function encode(v, b = new Uint8Array(${plan.size}), o = 0) {
       ${guardBounds(plan, plan.size, source)}
-      if (${NOT_AN_OBJECT}) ${reject}
+      ${guardKeys(plan, reject, source)}
       ${load}
       if (!(${fits})) ${reject}
-      ${store}
-      return b;
+      ${plan.fields.some(mayAlias) ? storeApart(store, plan, source) : `${store} return b;`}
     }`);
   },
 
@@ -150,10 +177,10 @@ export const compilingEngine: Engine = {
   },
 
   // With a constructor and a caller of its own, a view that stays in one function is never made.
-  viewClass() {
+  viewClass(mark) {
     const source = new Source();
     return source.evaluate(`class View {
-      constructor(b, o) { this[${source.bind(BYTES)}] = b; this[${source.bind(AT)}] = o; }
+      constructor(b, o) { this[${JSON.stringify(VIEW_KEY)}] = ${source.bind(mark)}; this[${source.bind(BYTES)}] = b; this[${source.bind(AT)}] = o; }
     }`);
   },
 

@@ -5,7 +5,7 @@ export interface Coder {
   read(bytes: Uint8Array, at: number): unknown;
   /** `tagValue` is the value of the field that chooses a variant's case. */
   fits(value: unknown, tagValue?: unknown): boolean;
-  /** Takes a value that fits, or `undefined` for zero. */
+  /** Takes a value that fits, or `undefined` for the default. */
   write(bytes: Uint8Array, at: number, value: unknown): void;
 }
 
@@ -24,8 +24,8 @@ export interface Engine {
   setters(plan: Plan): Setter[];
   /** Makes the accessor for one property of a view. */
   viewProperty(read: Coder['read'], set: Setter): PropertyDescriptor;
-  /** A new class, whose prototype is to get such accessors. */
-  viewClass(): ViewClass;
+  /** A new class, whose prototype is to get such accessors. Its objects have `mark` at `VIEW_KEY`. */
+  viewClass(mark: object): ViewClass;
   viewer(plan: Plan, View: ViewClass): Reader;
 }
 

@@ -1,5 +1,6 @@
 import { LayoutError } from './errors.js';
 import type { ArrayView, ByWidth, Input, Value, View } from './inference.js';
+import { checkKeys, type KeyTable } from './keys.js';
 
 /** What a field holds. A layout used as a field is a `struct`. */
 export type FieldKind =
@@ -15,19 +16,31 @@ export interface FieldOptions {
   format?(value: unknown): string;
 }
 
-/** Options of `uint` and `int`. */
-export interface IntegerOptions extends FieldOptions {
+/** Options of `flag`. */
+export interface FlagOptions extends FieldOptions {
+  /** What `encode` writes where the flag is left out; `false` unless given. */
+  readonly default?: boolean;
+}
+
+/** Options of `uint` and `int`. `Name` is what a value may be given as, besides a number. */
+export interface IntegerOptions<Name extends string = string> extends FieldOptions {
   /** Dumps show the value in hexadecimal. */
   readonly hex?: boolean;
-  /** Names that dumps show beside the number. Unlike an `enumeration`, the value stays a number. */
-  readonly names?: Readonly<Record<string, number>>;
+  /**
+   * Names that dumps show beside the number, and that `encode` takes in its place. Unlike that of an
+   * `enumeration`, the decoded value stays a number.
+   */
+  readonly names?: Readonly<Record<Name, number>>;
+  /** The inverse of `format`, so that `encode` takes a dump's words. `undefined` refuses them. */
+  parse?(words: Name): number | bigint | undefined;
   /** The least significant byte comes first. The field must fill whole bytes. */
   readonly littleEndian?: boolean;
 }
 
 /** One entry of a declaration. The type parameters are its decoded, accepted and viewed types. */
 export interface Field<Decoded = unknown, Accepted = Decoded, Viewed = Decoded>
-  extends IntegerOptions {
+  extends IntegerOptions,
+    FlagOptions {
   /** Which function declared it. */
   readonly kind: FieldKind;
   /** Its whole width, all elements or members included. */
@@ -46,9 +59,9 @@ export interface Field<Decoded = unknown, Accepted = Decoded, Viewed = Decoded>
 export type Fields = Readonly<Record<string, Field>>;
 
 /** A `number` up to 32 bits and a `bigint` beyond, where a safe integer is accepted too. */
-export type IntegerField<Bits extends number> = Field<
+export type IntegerField<Bits extends number, Name extends string = never> = Field<
   ByWidth<Bits, number, bigint>,
-  ByWidth<Bits, number, bigint | number>
+  ByWidth<Bits, number, bigint | number> | Name
 >;
 
 /** A gap, which is in a decoded value only if some bit of it is set. */
@@ -80,47 +93,88 @@ export function checkRange(what: string, count: number, least: number, most: num
   throw new LayoutError(`${what} must be a whole number from ${least} to ${most}, not ${count}`);
 }
 
+// Each option with its `typeof`.
+const FIELD_OPTIONS = {
+  doc: 'string',
+  label: 'string',
+  format: 'function',
+} satisfies KeyTable<FieldOptions>;
+const FLAG_OPTIONS = { ...FIELD_OPTIONS, default: 'boolean' } satisfies KeyTable<FlagOptions>;
+const ENUMERATION_OPTIONS = { ...FIELD_OPTIONS, hex: 'boolean', littleEndian: 'boolean' };
+const INTEGER_OPTIONS = {
+  ...ENUMERATION_OPTIONS,
+  names: 'object',
+  parse: 'function',
+} satisfies KeyTable<IntegerOptions>;
+
+/** Returns `options`, unless one of them is not in `types` or is not of the type named there. */
+export function checkOptions<Options extends object>(
+  subject: string,
+  options: Options | undefined,
+  types: Readonly<Record<string, string>>,
+): Options | undefined {
+  if (options === undefined) return undefined;
+  checkKeys(subject, options, types, (message) => new LayoutError(message));
+  for (const key in options) {
+    const type = options[key] === null ? 'null' : typeof options[key];
+    if (type !== 'undefined' && type !== types[key]) {
+      throw new LayoutError(`${subject}: "${key}" must be of type ${types[key]}, not ${type}`);
+    }
+  }
+  return options;
+}
+
 /** An unsigned integer of 1 to 64 bits. */
-export function uint<Bits extends number>(
+export function uint<Bits extends number, Name extends string = never>(
   bits: Bits,
-  options?: IntegerOptions,
-): IntegerField<Bits> {
-  return { ...options, kind: 'uint', bits: checkRange('the width of a uint', bits, 1, 64) };
+  options?: IntegerOptions<Name>,
+): IntegerField<Bits, NoInfer<Name>> {
+  checkRange('the width of a uint', bits, 1, 64);
+  return { ...checkOptions('uint', options, INTEGER_OPTIONS), kind: 'uint', bits };
 }
 
 /** A two's-complement integer of 1 to 64 bits. */
-export function int<Bits extends number>(bits: Bits, options?: IntegerOptions): IntegerField<Bits> {
-  return { ...options, kind: 'int', bits: checkRange('the width of an int', bits, 1, 64) };
+export function int<Bits extends number, Name extends string = never>(
+  bits: Bits,
+  options?: IntegerOptions<Name>,
+): IntegerField<Bits, NoInfer<Name>> {
+  checkRange('the width of an int', bits, 1, 64);
+  return { ...checkOptions('int', options, INTEGER_OPTIONS), kind: 'int', bits };
 }
 
 /** One bit, as a boolean. */
-export function flag(options?: FieldOptions): Field<boolean> {
-  return { ...options, kind: 'flag', bits: 1 };
+export function flag(options?: FlagOptions): Field<boolean> {
+  return { ...checkOptions('flag', options, FLAG_OPTIONS), kind: 'flag', bits: 1 };
 }
 
 /** Up to 32 bits that decode as a name or, where the value has none, as its number. */
 export function enumeration<Names extends Readonly<Record<string, number>>>(
   bits: number,
   names: Names,
-  options?: FieldOptions,
+  options?: Omit<IntegerOptions, 'names' | 'parse'>,
 ): Field<(keyof Names & string) | number> {
   checkRange('the width of an enumeration', bits, 1, 32);
   for (const [name, value] of Object.entries(names)) {
     checkRange(`the value of "${name}"`, value, 0, 2 ** bits - 1);
   }
-  return { ...options, kind: 'enum', bits, names };
+  return {
+    ...checkOptions('enumeration', options, ENUMERATION_OPTIONS),
+    kind: 'enum',
+    bits,
+    names,
+  };
 }
 
 /** `length` raw bytes. A shorter value is padded with zeros. */
 export function bytes(length: number, options?: FieldOptions): Field<Uint8Array> {
   const bits = 8 * checkRange('the length of bytes', length, 0, MAX_SIZE);
-  return { ...options, kind: 'bytes', bits };
+  return { ...checkOptions('bytes', options, FIELD_OPTIONS), kind: 'bytes', bits };
 }
 
 /** UTF-8 text in `length` bytes. It ends at the first zero byte, if there is one. */
 export function text(length: number, options?: FieldOptions): Field<string> {
   const bits = 8 * checkRange('the length of text', length, 0, MAX_SIZE);
-  return { ...options, kind: 'text', bits };
+  return { ...checkOptions('text', options, FIELD_OPTIONS), kind: 'text', bits };
 }
 
 /** `count` elements with no space between them. A shorter value is padded with zeros. */
@@ -133,13 +187,15 @@ export function array<Element extends Field>(
   if (element.bits === 0) throw new LayoutError('the element of an array cannot be empty');
   const most = Math.floor((8 * MAX_SIZE) / element.bits);
   const bits = element.bits * checkRange('the length of an array', count, 0, most);
-  return { ...options, kind: 'array', bits, element };
+  return { ...checkOptions('array', options, FIELD_OPTIONS), kind: 'array', bits, element };
 }
 
 /** A gap of any number of bits. One of over 64 bits has the bytes that it touches as its value. */
 export function reserved<Bits extends number>(
   bits: Bits,
+  options?: Record<string, never>,
 ): ReservedField<ByWidth<Bits, number, bigint, Uint8Array>> {
+  checkOptions('reserved', options, {});
   return { kind: 'reserved', bits: checkRange('the width of a gap', bits, 1, 8 * MAX_SIZE) };
 }
 
@@ -161,10 +217,13 @@ export function variant<Tag extends string, Cases extends Fields>(
       throw new LayoutError(`${what} has ${field.bits} bits, but the first has ${bits}`);
     }
   }
-  return { ...options, kind: 'variant', bits, tag, cases };
+  return { ...checkOptions('variant', options, FIELD_OPTIONS), kind: 'variant', bits, tag, cases };
 }
 
-function checkRepeatable({ kind }: Field, what: string): void {
+function checkRepeatable(field: Field | undefined, what: string): void {
+  const kind = field?.kind;
+  if (!kind)
+    throw new LayoutError(`${what} is not a field; use uint(), flag(), bytes() and the like`);
   if (kind === 'reserved' || kind === 'variant') {
     throw new LayoutError(`${what} cannot be a ${kind} field; wrap it in a struct`);
   }

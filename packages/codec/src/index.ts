@@ -4,6 +4,7 @@ export type {
   FieldKind,
   FieldOptions,
   Fields,
+  FlagOptions,
   IntegerField,
   IntegerOptions,
   ReservedField,

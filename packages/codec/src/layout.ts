@@ -1,8 +1,9 @@
 import { engine } from './choose-engine.js';
 import { dump } from './dump.js';
 import { LayoutError } from './errors.js';
-import type { Field, Fields } from './field.js';
+import { checkOptions, type Field, type Fields } from './field.js';
 import type { Input, StructOf, Value } from './inference.js';
+import type { KeyTable } from './keys.js';
 import { type BitOrder, firstByte, type PlacedField, type Plan, plan } from './placement.js';
 import { viewer } from './view.js';
 
@@ -41,11 +42,11 @@ export interface Layout<F extends Fields = Fields>
   /** Reads all fields into a new object that shares nothing with `bytes`. */
   decode(bytes: Uint8Array, at?: number): StructOf<F, 'value'>;
   /**
-   * Writes all `size` bytes into `bytes`, or into a new array, and returns that. If anything does
-   * not fit, it throws before it writes.
+   * Writes all `size` bytes into `bytes`, or into a new array, and returns that. If a key is no
+   * field, or a value does not fit, it throws before it writes.
    */
   encode(value: StructOf<F, 'input'>, bytes?: Uint8Array, at?: number): Uint8Array;
-  /** An object whose properties read and write `bytes` in place. */
+  /** An object whose properties read and write `bytes` in place. To spread it, use `toJSON()`. */
   view(bytes: Uint8Array, at?: number): StructOf<F, 'view'>;
   /** Functions that read one field. The buffer may end after that field. */
   readonly get: { readonly [Name in keyof F]: (bytes: Uint8Array, at?: number) => Value<F[Name]> };
@@ -98,9 +99,20 @@ for (const [member, build] of Object.entries(LAZY_MEMBERS)) {
   });
 }
 
+const DECLARATION = {
+  name: 'string',
+  size: 'number',
+  bitOrder: 'string',
+  doc: 'string',
+  label: 'string',
+  fields: 'object',
+} satisfies KeyTable<Declaration<Fields>>;
+
 /** Declares a layout. Throws a `LayoutError` if the fields do not fill the size exactly. */
 export function struct<F extends Fields>(declaration: Declaration<F>): Layout<F> {
+  checkOptions(declaration?.name ?? 'struct', declaration, DECLARATION);
   const { name, size, bitOrder = 'msb', doc, label, fields } = declaration;
+  if (!fields) throw new LayoutError(`${name}: it has no "fields"`);
   const asField = { kind: 'struct', bits: size * 8, doc, label };
   return Object.assign(Object.create(layoutPrototype), plan(name, size, bitOrder, fields), asField);
 }

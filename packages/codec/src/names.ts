@@ -9,9 +9,16 @@ export function namesByNumber({ names = {} }: Field): Map<number, string> {
   );
 }
 
+/** Whether a string can stand for a value of the field. */
+export function takesNames({ names, parse }: Field): boolean {
+  return names !== undefined || parse !== undefined;
+}
+
 /** The number that a name, a boolean or a number stands for; `undefined` for an unknown name. */
-export function numberOf({ kind, names }: Field, value: unknown): unknown {
-  if (kind === 'flag') return Number(value);
-  if (kind !== 'enum' || typeof value !== 'string') return value;
-  return Object.hasOwn(names!, value) ? names![value] : undefined;
+export function numberOf(field: Field, value: unknown): unknown {
+  if (field.kind === 'flag') return Number(value);
+  if (typeof value !== 'string' || !takesNames(field)) return value;
+  const { names = {} } = field;
+  const number = Object.hasOwn(names, value) ? names[value] : field.parse?.(value);
+  return typeof number === 'bigint' && field.bits <= 32 ? Number(number) : number;
 }

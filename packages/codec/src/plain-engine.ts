@@ -1,11 +1,12 @@
 // Interprets layouts, for pages whose security policy forbids generated code.
 import { chunksOf, maskOf } from './chunks.js';
-import { bytesNeeded, checkedSetter, coderOf, isSet } from './coders.js';
+import { bytesNeeded, checkedSetter, coderOf, isSet, writtenApart } from './coders.js';
 import { AT, BYTES, type Coder, type Engine, type Reader, type ViewState } from './engine.js';
 import { isScalar } from './field.js';
 import { namesByNumber, numberOf } from './names.js';
 import type { PlacedField, Plan } from './placement.js';
 import { checkBounds, misfit, rejectStruct, structProblem } from './problems.js';
+import { VIEW_KEY } from './value-keys.js';
 
 function scalarCoder(placed: PlacedField): Coder {
   const { field } = placed;
@@ -25,7 +26,7 @@ function scalarCoder(placed: PlacedField): Coder {
     },
     fits: (value) => !misfit(placed, value),
     write(bytes, at, value) {
-      const raw = BigInt(numberOf(field, value ?? 0) as number | bigint);
+      const raw = BigInt(numberOf(field, value ?? field.default ?? 0) as number | bigint);
       for (const chunk of chunks) {
         const part = Number(BigInt.asUintN(chunk.bits, raw >> BigInt(chunk.position)));
         bytes[at + chunk.byte] = (bytes[at + chunk.byte]! & ~maskOf(chunk)) | (part << chunk.shift);
@@ -54,9 +55,7 @@ function structCoder(plan: Plan): Coder {
     },
     fits: (value) => !structProblem(plan, value),
     write(bytes, at, value: Record<string, unknown>) {
-      // Read first: the value may be a view of these very bytes.
-      const given = scalarsFirst.map(({ name }) => value[name]);
-      for (const [i, { coder }] of scalarsFirst.entries()) coder.write(bytes, at, given[i]);
+      for (const { name, coder } of scalarsFirst) coder.write(bytes, at, value[name]);
     },
   };
 }
@@ -77,7 +76,7 @@ export const plainEngine: Engine = {
     return (value, bytes = new Uint8Array(plan.size), at = 0) => {
       checkBounds(plan, bytes, at, plan.size);
       if (!coder.fits(value)) rejectStruct(plan, value);
-      coder.write(bytes, at, value);
+      bytes.set(writtenApart(coder, bytes.subarray(at, at + plan.size), value), at);
       return bytes;
     };
   },
@@ -94,11 +93,13 @@ export const plainEngine: Engine = {
       set(this[BYTES], this[AT], value);
     },
   }),
-  viewClass: () =>
+  viewClass: (mark) =>
     class View implements ViewState {
+      declare [VIEW_KEY]: object;
       declare [BYTES]: Uint8Array;
       declare [AT]: number;
       constructor(bytes: Uint8Array, at: number) {
+        this[VIEW_KEY] = mark;
         this[BYTES] = bytes;
         this[AT] = at;
       }

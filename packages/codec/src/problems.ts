@@ -3,6 +3,7 @@
 import { byteMasks } from './chunks.js';
 import { CodecError } from './errors.js';
 import { type Field, isScalar } from './field.js';
+import { nearestNames } from './keys.js';
 import { numberOf } from './names.js';
 import {
   elementCount,
@@ -14,6 +15,7 @@ import {
   placeElement,
 } from './placement.js';
 import { utf8Encoder } from './utf8.js';
+import { IS_VIEW, keysFault, SPREAD_VIEW, VIEW_KEY } from './value-keys.js';
 import { byCase } from './variants.js';
 
 export interface Problem {
@@ -27,6 +29,8 @@ export function structProblem(plan: Plan, value: unknown): Problem | undefined {
   if (typeof value !== 'object' || value === null) {
     return { path: '', bitOffset: 0, reason: `expected an object, got ${show(value)}` };
   }
+  const reason = keysFault(plan, value);
+  if (reason) return { path: '', bitOffset: 0, reason };
   const members = value as Record<string, unknown>;
   for (const placed of plan.fields) {
     const member = members[placed.name];
@@ -70,6 +74,8 @@ export function misfit(placed: PlacedField, value: unknown): string | undefined 
   if (isScalar(field)) return scalarMisfit(field, value);
   if (field.kind === 'array') {
     const length = typeof value === 'object' && (value as ArrayLike<unknown> | null)?.length;
+    if (typeof value === 'object' && value && VIEW_KEY in value && !(IS_VIEW in value))
+      return SPREAD_VIEW;
     if (typeof length !== 'number') return `expected an array, got ${show(value)}`;
     return tooMany(length, elementCount(field), 'elements');
   }
@@ -98,7 +104,7 @@ function scalarMisfit(field: Field, given: unknown): string | undefined {
   }
   const value = numberOf(field, given);
   if (typeof given === 'string' && value === undefined) {
-    return `${show(given)} is not one of ${Object.keys(field.names!).join(', ')}`;
+    return unknownName(field, given);
   }
   const wide = bits > 32;
   if (!Number.isInteger(value) && !(wide && typeof value === 'bigint')) {
@@ -113,6 +119,16 @@ function scalarMisfit(field: Field, given: unknown): string | undefined {
     return `${whole} is too large to be exact as a number; pass a bigint`;
   }
   return undefined;
+}
+
+/** Past this many names, a list hides the one that was meant. */
+const MOST_LISTED = 12;
+
+function unknownName({ names = {} }: Field, given: string): string {
+  const known = Object.keys(names);
+  if (known.length === 0) return `${show(given)} is not how a dump shows any value of it`;
+  if (known.length <= MOST_LISTED) return `${show(given)} is not one of ${known.join(', ')}`;
+  return `${show(given)} names no value; the nearest is "${nearestNames(given, known)[0]}"`;
 }
 
 function show(value: unknown): string {

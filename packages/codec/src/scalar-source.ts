@@ -1,7 +1,7 @@
 // Straight-line code for one number. In the text, `b` is the buffer and `o` the layout's offset.
 import { type Chunk, chunksOf, maskOf } from './chunks.js';
 import type { Field } from './field.js';
-import { namesByNumber } from './names.js';
+import { namesByNumber, numberOf, takesNames } from './names.js';
 import type { PlacedField } from './placement.js';
 import type { Source } from './source.js';
 
@@ -46,18 +46,20 @@ function gather(chunks: Chunk[]): string {
 }
 
 /** What stands for a field that was left out. */
-export function zeroOf({ kind, bits }: Field): string {
-  return kind === 'flag' ? 'false' : bits > 32 ? '0n' : '0';
+export function defaultOf({ kind, bits, default: isSet }: Field): string {
+  return kind === 'flag' ? String(isSet === true) : bits > 32 ? '0n' : '0';
 }
 
 /** A statement that turns a name, or a number given for a bigint, into what is stored. */
 export function normalize(field: Field, variable: string, source: Source): string {
-  if (field.bits > 32) {
-    return `if (typeof ${variable} === 'number' && Number.isSafeInteger(${variable})) ${variable} = BigInt(${variable});`;
+  let text = '';
+  if (takesNames(field)) {
+    const numbers = new Map<string, unknown>(Object.entries(field.names ?? {}));
+    const lookUp = (name: string): unknown => numbers.get(name) ?? numberOf(field, name);
+    text = `if (typeof ${variable} === 'string') ${variable} = ${source.bind(lookUp)}(${variable});`;
   }
-  if (field.kind !== 'enum') return '';
-  const numbers = source.bind(new Map(Object.entries(field.names!)));
-  return `if (typeof ${variable} === 'string') ${variable} = ${numbers}.get(${variable});`;
+  if (field.bits <= 32) return text;
+  return `${text} if (typeof ${variable} === 'number' && Number.isSafeInteger(${variable})) ${variable} = BigInt(${variable});`;
 }
 
 /** An expression for whether the normalized variable fits. */

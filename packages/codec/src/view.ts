@@ -8,7 +8,9 @@ import {
   type ViewClass,
   type ViewState,
 } from './engine.js';
+import { CodecError } from './errors.js';
 import type { Field } from './field.js';
+import { describeUnknownKey } from './keys.js';
 import {
   elementCount,
   endByte,
@@ -18,6 +20,7 @@ import {
   placeElement,
 } from './placement.js';
 import { rejectField } from './problems.js';
+import { fieldNamesOf, IS_VIEW, SPREAD_VIEW, VIEW_KEY } from './value-keys.js';
 import { byCase, tagOf } from './variants.js';
 
 /** Node's console prints what this method returns, where it would print no accessor. */
@@ -27,17 +30,47 @@ export function viewer(plan: Plan, engine: Engine): Reader {
   return engine.viewer(plan, structView(plan, engine));
 }
 
+/** Only a key that no view has gets this far up the prototype chain, so fields pay nothing for it. */
+function refusingPrototype(path: string, fault: (key: string) => string): object {
+  return new Proxy(
+    {},
+    {
+      set(target, key, value, receiver) {
+        if (typeof key === 'symbol') return Reflect.set(target, key, value, receiver);
+        throw new CodecError(path, 0, fault(key));
+      },
+    },
+  );
+}
+
 function viewClass(
+  path: string,
   properties: PropertyDescriptorMap,
+  fault: (key: string) => string,
   snapshot: () => Coder,
   engine: Engine,
 ): ViewClass {
   function toJSON(this: ViewState): unknown {
     return snapshot().read(this[BYTES], this[AT]);
   }
-  const View = engine.viewClass();
-  const printing = { toJSON: { value: toJSON }, [INSPECT]: { value: toJSON } };
-  Object.defineProperties(View.prototype, { ...printing, ...properties });
+  // A copy of a view holds this, which stops `JSON.stringify` and `structuredClone` too.
+  const View = engine.viewClass({
+    toJSON(): never {
+      throw new CodecError(path, 0, SPREAD_VIEW);
+    },
+  });
+  // So that the constructor's stores stop short of the proxy.
+  const own = { writable: true };
+  Object.setPrototypeOf(View.prototype, refusingPrototype(path, fault));
+  Object.defineProperties(View.prototype, {
+    [VIEW_KEY]: own,
+    [BYTES]: own,
+    [AT]: own,
+    [IS_VIEW]: { value: true },
+    toJSON: { value: toJSON },
+    [INSPECT]: { value: toJSON },
+    ...properties,
+  });
   return View;
 }
 
@@ -45,9 +78,16 @@ function structView(plan: Plan, engine: Engine): ViewClass {
   const setters = engine.setters(plan);
   const properties = plan.fields.map((placed, i) => [
     placed.name,
-    engine.viewProperty(fieldViewer(placed, plan, engine), setters[i]!),
+    { ...engine.viewProperty(fieldViewer(placed, plan, engine), setters[i]!), enumerable: true },
   ]);
-  return viewClass(Object.fromEntries(properties), () => engine.structCoder(plan), engine);
+  const fault = (key: string): string => describeUnknownKey(key, fieldNamesOf(plan));
+  return viewClass(
+    plan.name,
+    Object.fromEntries(properties),
+    fault,
+    () => engine.structCoder(plan),
+    engine,
+  );
 }
 
 /** Like a coder's `read`, but whatever has parts stays in the buffer. */
@@ -95,6 +135,13 @@ function arrayViewer(placed: PlacedField, plan: Plan, engine: Engine): Coder['re
       },
     };
   }
-  const View = viewClass(properties, () => coderOf(placed, plan, engine), engine);
+  const fault = (key: string): string => `there is no element ${key} among its ${length}`;
+  const View = viewClass(
+    `${plan.name}.${placed.name}`,
+    properties,
+    fault,
+    () => coderOf(placed, plan, engine),
+    engine,
+  );
   return (bytes, at) => new View(bytes, at);
 }

@@ -20,7 +20,18 @@ export function mask(
     if (unnamed) words.push(hexText(unnamed >>> 0, 1));
     return words.join(', ') || 'none';
   };
-  return { hex: true, format };
+  const parse = (words: string): number | undefined => {
+    const [value] = Object.entries(whole).find(([, wholeWords]) => wholeWords === words) ?? [];
+    if (value !== undefined) return Number(value);
+    if (words === 'none') return 0;
+    const values = words.split(/, ?/).map((word) => {
+      if (Object.hasOwn(bits, word)) return bits[word];
+      return /^0x[\da-f]{1,8}$/.test(word) ? Number(word) : undefined;
+    });
+    if (values.includes(undefined)) return undefined;
+    return values.reduce((all: number, bit) => all | bit!, 0) >>> 0;
+  };
+  return { hex: true, format, parse };
 }
 
 export const hex = { hex: true };
@@ -43,7 +54,7 @@ export const rate: IntegerOptions = {
 };
 
 /** Options for a time of 4.096 µs times 2 to the power of the value. */
-export const timeout: IntegerOptions = {
+export const timeout: IntegerOptions<never> = {
   format(exponent: number): string {
     const microseconds = 4.096 * 2 ** exponent;
     const [amount, unit] =

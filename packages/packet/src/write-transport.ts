@@ -84,7 +84,7 @@ export function writeTransport(
   if (bth.padCount === undefined) Bth.set.padCount(into, bthAt, -payloadLength & 3);
   if (bth.pKey === undefined) Bth.set.pKey(into, bthAt, DEFAULT_P_KEY);
 
-  const opcode = bth.opcode ?? 0;
+  const opcode = Bth.get.opcode(into, bthAt);
   needsByOpcode[opcode] ??= needsOf(opcode);
   const needs = needsByOpcode[opcode];
   let at = bthAt + Bth.size;

@@ -1,5 +1,5 @@
 import { flag, reserved, struct, uint } from '@ibkit/codec';
-import { setBits } from '../common/formats.js';
+import { namedBits } from '../common/formats.js';
 
 /** How a memory key translates addresses. */
 export const AccessMode = { physical: 0, mtt: 1, klm: 2, ksm: 3 } as const;
@@ -89,7 +89,7 @@ export const UmrControlSegment = struct({
     reserved5: reserved(27),
     translationsSize: uint(16, { label: 'klm_octowords', doc: 'In 16-byte units' }),
     bsfSize: uint(16, { label: 'bsf_octowords', doc: 'Or the low bits of the translation offset' }),
-    mask: uint(64, { hex: true, format: setBits(MASK_BITS), label: 'mkey_mask' }),
+    mask: uint(64, { ...namedBits(MASK_BITS), label: 'mkey_mask' }),
     offsetHigh: uint(32, { label: 'xlt_offset_47_16' }),
     reserved160: reserved(224),
   },

@@ -115,7 +115,7 @@ function groupPath(request: SaRequest, asked: Asked, record: Uint8Array | undefi
   if (!group || pKeyIn(requester, group.pKey) === undefined) return [];
   const path = PathRecord.encode({
     ...asked,
-    ...group,
+    ...Object.fromEntries(Object.entries(group).filter(([name]) => name in PathRecord.get)),
     dlid: group.mlid,
     reversible: true,
     numbPath: 0,

@@ -1,4 +1,5 @@
 // What the hand-written peers share. They make the codec's checks, with plainer messages.
+import type { Layout } from '@ibkit/codec';
 
 export function need(b: Uint8Array, o: number, size: number): void {
   if (!(b instanceof Uint8Array && o >>> 0 === o && o + size <= b.length)) refuse();
@@ -6,6 +7,20 @@ export function need(b: Uint8Array, o: number, size: number): void {
 
 export function refuse(): never {
   throw new RangeError('it does not fit');
+}
+
+/**
+ * For the check of a value's keys: `seen` has the field last found at each position, and `admit`
+ * judges any other key. Each encoder has the loop itself, so that V8 sees one shape there.
+ */
+export function keysOf({ fields }: Layout) {
+  const seen = fields.map(({ name }) => name);
+  const names = new Set(seen);
+  function admit(value: object, key: string, position: number): void {
+    if (!names.has(key) && value[key as keyof object] !== undefined) refuse();
+    if (names.has(key) && position < seen.length) seen[position] = key;
+  }
+  return { seen, admit };
 }
 
 // These are small enough that V8 inlines any number of calls to them.

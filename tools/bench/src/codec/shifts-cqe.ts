@@ -1,6 +1,6 @@
-import type { Input } from '@ibkit/codec';
-import type { mlx5 } from '@ibkit/prm';
-import { fits, fits32, fits64, isFlag, need, read64, refuse, write64 } from './checks.js';
+import type { Value } from '@ibkit/codec';
+import { mlx5 } from '@ibkit/prm';
+import { fits, fits32, fits64, isFlag, keysOf, need, read64, refuse, write64 } from './checks.js';
 
 export function decodeCqe(b: Uint8Array, o: number): object {
   need(b, o, 64);
@@ -52,10 +52,14 @@ export function decodeCqe(b: Uint8Array, o: number): object {
   return v;
 }
 
+const { seen: seenCqe, admit: admitCqe } = keysOf(mlx5.Cqe);
+
 // biome-ignore format: a table
-export function encodeCqe(v: Input<typeof mlx5.Cqe>, b: Uint8Array, o: number): void {
+export function encodeCqe(v: Partial<Value<typeof mlx5.Cqe>>, b: Uint8Array, o: number): void {
   need(b, o, 64);
   if (typeof v !== 'object' || v === null) refuse();
+  let n = 0;
+  for (const key in v) if (key !== seenCqe[n++]) admitCqe(v, key, n - 1);
   const {
     offloads = 0, reserved16 = 0, wqeId = 0, lroFlags = 0, lroMinTtl = 0, lroTcpWindow = 0,
     lroAck = 0, rssHash = 0, rssHashType = 0, pathBits = 0, reserved128 = 0, checksum = 0,

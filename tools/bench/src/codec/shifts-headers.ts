@@ -1,6 +1,6 @@
-import type { Input } from '@ibkit/codec';
-import type { Bth, Lrh } from '@ibkit/packet';
-import { fits, isFlag, need, refuse } from './checks.js';
+import type { Value } from '@ibkit/codec';
+import { Bth, Lrh } from '@ibkit/packet';
+import { fits, isFlag, keysOf, need, refuse } from './checks.js';
 
 export function decodeLrh(b: Uint8Array, o: number): object {
   need(b, o, 8);
@@ -18,10 +18,14 @@ export function decodeLrh(b: Uint8Array, o: number): object {
   return v;
 }
 
+const { seen: seenLrh, admit: admitLrh } = keysOf(Lrh);
+
 // biome-ignore format: a table
-export function encodeLrh(v: Input<typeof Lrh>, b: Uint8Array, o: number): void {
+export function encodeLrh(v: Partial<Value<typeof Lrh>>, b: Uint8Array, o: number): void {
   need(b, o, 8);
   if (typeof v !== 'object' || v === null) refuse();
+  let n = 0;
+  for (const key in v) if (key !== seenLrh[n++]) admitLrh(v, key, n - 1);
   const {
     vl = 0, linkVersion = 0, sl = 0, reserved12 = 0, lnh = 0, dlid = 0, reserved32 = 0,
     packetLength = 0, slid = 0,
@@ -61,10 +65,14 @@ export function decodeBth(b: Uint8Array, o: number): object {
   return v;
 }
 
+const { seen: seenBth, admit: admitBth } = keysOf(Bth);
+
 // biome-ignore format: a table
-export function encodeBth(v: Input<typeof Bth>, b: Uint8Array, o: number): void {
+export function encodeBth(v: Partial<Value<typeof Bth>>, b: Uint8Array, o: number): void {
   need(b, o, 12);
   if (typeof v !== 'object' || v === null) refuse();
+  let n = 0;
+  for (const key in v) if (key !== seenBth[n++]) admitBth(v, key, n - 1);
   const {
     opcode = 0, solicited = false, migReq = false, padCount = 0, transportVersion = 0, pKey = 0,
     fecn = false, becn = false, reserved34 = 0, destQp = 0, ackRequest = false, reserved65 = 0,

@@ -1,6 +1,6 @@
-import type { Input } from '@ibkit/codec';
-import type { PortInfo } from '@ibkit/mad';
-import { fits, fits32, fits64, isFlag, need, read64, refuse, write64 } from './checks.js';
+import type { Value } from '@ibkit/codec';
+import { PortInfo } from '@ibkit/mad';
+import { fits, fits32, fits64, isFlag, keysOf, need, read64, refuse, write64 } from './checks.js';
 
 /** For each value of four bits, its name or else itself. */
 function named(names: string[]): (string | number)[] {
@@ -90,10 +90,14 @@ export function decodePortInfo(b: Uint8Array, o: number): object {
   return v;
 }
 
+const { seen: seenPortInfo, admit: admitPortInfo } = keysOf(PortInfo);
+
 // biome-ignore format: a table
-export function encodePortInfo(v: Input<typeof PortInfo>, b: Uint8Array, o: number): void {
+export function encodePortInfo(v: Partial<Value<typeof PortInfo>>, b: Uint8Array, o: number): void {
   need(b, o, 64);
   if (typeof v !== 'object' || v === null) refuse();
+  let n = 0;
+  for (const key in v) if (key !== seenPortInfo[n++]) admitPortInfo(v, key, n - 1);
   const {
     mKey = 0n, gidPrefix = 0n, lid = 0, masterSmLid = 0, capabilityMask = 0, diagCode = 0,
     mKeyLeasePeriod = 0, localPortNum = 0, linkWidthEnabled = 0, linkWidthSupported = 0,
