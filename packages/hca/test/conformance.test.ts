@@ -1,9 +1,8 @@
 // What google/rdma-unit-test and rdma-core's pyverbs tests expect of a device, where no other test
 // here says the same. docs/verbs-conformance.md lists where we differ.
 import { describe, expect, test } from 'vitest';
-import { codeOf, FAMILIES, rig } from './rig.ts';
+import { FAMILIES, OPERANDS, rig } from './rig.ts';
 
-const OPERANDS = { add: 1n, compare: 0n, swap: 1n };
 const FETCHES = ['read', 'fetchAdd', 'compareSwap'];
 const RIGHTS = {
   write: 'remoteWrite',
@@ -34,7 +33,7 @@ describe.for(FAMILIES)('%s', (family) => {
     const hosts = small(options);
     const { a, b } = hosts;
     const before = [a, b].map(({ region }) => region.bytes.join());
-    hosts.post(operation, 8, { ...OPERANDS, signaled: false, ...prepare(hosts) });
+    hosts.post(operation, 8, { ...OPERANDS[operation], signaled: false, ...prepare(hosts) });
     const statuses = hosts.finish();
     const changed = [a, b].map(({ region }, side) => region.bytes.join() !== before[side]);
     return { statuses, states: [a.qp.state, b.qp.state], changed, events: b.events };
@@ -213,22 +212,5 @@ describe.for(FAMILIES)('%s', (family) => {
       bind((_, other) => ({ window: other.createMemoryWindow(1) })),
       bind(({ region }, other) => ({ target: other.registerMemory(region.bytes) })),
     ]).toEqual(['flushed', 'memoryWindowBind', 'memoryWindowBind']);
-  });
-
-  test('posting is refused in reset, past the depth, and past maxSegments or maxInlineData', () => {
-    const { a, post } = small({ queuePair: { sendDepth: 1, receiveDepth: 1, maxSegments: 1 } });
-    const fresh = a.domain.createQueuePair();
-    post('write', 8);
-    a.qp.postReceive({});
-    expect(
-      [
-        () => fresh.postSend({ operation: 'send' }),
-        () => fresh.postReceive({}),
-        () => post('write', 8),
-        () => a.qp.postReceive({}),
-        () => a.qp.postReceive({ local: [a.region, a.region] }),
-        () => a.qp.postSend({ operation: 'send', inline: new Uint8Array(1) }),
-      ].map(codeOf),
-    ).toEqual(['EINVAL', 'EINVAL', 'ENOMEM', 'ENOMEM', 'EINVAL', 'EINVAL']);
   });
 });

@@ -4,6 +4,8 @@ import { activePair, LateMemory } from '../../../tools/bench/src/model.ts';
 
 export const FAMILIES = ['mlx5', 'arbel'];
 export const Q_KEY = 0x1111_2222;
+/** What each atomic needs besides its memory. */
+export const OPERANDS = { fetchAdd: { add: 1n }, compareSwap: { compare: 0n, swap: 1n } };
 
 const OPCODE_NAMES = new Map(
   Object.entries(Opcode).map(([name, opcode]) => [opcode, name.slice(2)]),
@@ -23,6 +25,7 @@ export function rig({
   tapped = true,
 } = {}) {
   const fabric = activePair();
+  const isRaw = queuePair.type === 'rawPacket';
   const [a, b] = fabric.nodes.map((node, side) => {
     const memory = delayNs && new LateMemory(fabric.clock, () => delayNs);
     const adapter = new Adapter(node, { family, memory });
@@ -36,14 +39,14 @@ export function rig({
     const events = [];
     adapter.onEvent(({ type }) => events.push(type));
     const domain = adapter.createProtectionDomain();
-    const qp = domain.createQueuePair({ psn: 100, ...queuePair });
+    const qp = domain.createQueuePair({ psn: isRaw ? undefined : 100, ...queuePair });
     const region = domain.registerMemory(
       new Uint8Array(size).map((_, i) => i * 7 + (i >> 8) + side * 99),
     );
     return { adapter, domain, qp, region, events };
   });
   if (connection && (a.qp.type === 'rc' || a.qp.type === 'uc')) connect(a.qp, b.qp, connection);
-  else if (connection) for (const { qp } of [a, b]) qp.activate({ qKey: Q_KEY });
+  else if (connection) for (const { qp } of [a, b]) qp.activate(isRaw ? {} : { qKey: Q_KEY });
 
   const [packets, wire] = [[], []];
   if (tapped)

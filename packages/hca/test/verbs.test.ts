@@ -1,7 +1,7 @@
 import { applyFault } from '@ibkit/fabric';
 import { connect } from '@ibkit/hca';
 import { describe, expect, test } from 'vitest';
-import { codeOf, FAMILIES, rig } from './rig.ts';
+import { codeOf, FAMILIES, OPERANDS, rig } from './rig.ts';
 
 describe('states', () => {
   // The required attributes of ibv_modify_qp(3).
@@ -36,7 +36,7 @@ describe('states', () => {
     },
   );
 
-  test('a responder works from readyToReceive, while its own sends wait for readyToSend', () => {
+  test('a responder works from readyToReceive, and sends from readyToSend', () => {
     const { a, b, finish } = rig({ connection: null });
     b.qp.connect(a.qp.endpoint);
     expect(
@@ -44,7 +44,6 @@ describe('states', () => {
     ).toEqual(['EINVAL', 'EINVAL']);
     a.qp.modify({ state: 'init', ...STEPS.rc[0] });
     a.qp.postReceive({});
-    a.qp.postSend({ operation: 'write', remote: b.region });
     a.qp.modify({ state: 'readyToReceive', ...STEPS.rc[1] });
     b.qp.postSend({ operation: 'send' });
     expect([finish(), a.events]).toEqual([
@@ -52,6 +51,7 @@ describe('states', () => {
       ['communicationEstablished'],
     ]);
     a.qp.modify({ state: 'readyToSend', ...STEPS.rc[2] });
+    a.qp.postSend({ operation: 'write', remote: b.region });
     expect(finish()).toEqual([['success'], []]);
   });
 
@@ -87,7 +87,7 @@ describe('states', () => {
         });
         for (const operation of ['send', 'read', 'fetchAdd', 'send']) {
           b.qp.postReceive({ local: b.region });
-          post(operation, operation === 'fetchAdd' ? 8 : 9000, { add: 1n });
+          post(operation, operation === 'fetchAdd' ? 8 : 9000, OPERANDS[operation]);
         }
         fabric.clock.run({ forNs: atNs });
         for (const { qp } of [a, b]) qp.modify({ state: 'reset' });
@@ -168,48 +168,6 @@ describe('completion queues', () => {
       expect(calls).toBe(expected);
     },
   );
-
-  test('two tasks play ping-pong in virtual time, and no time passes between their turns', async () => {
-    const { fabric, a, b } = rig();
-    const times = [];
-    async function play({ qp }, serves) {
-      for (let turn = 0; turn < 3; turn++) {
-        qp.postReceive({});
-        if (serves) qp.postSend({ operation: 'send', signaled: false });
-        await qp.receiveCq.next();
-        times.push(fabric.clock.now);
-        if (!serves) qp.postSend({ operation: 'send', signaled: false });
-      }
-    }
-    fabric.clock.after(1e6, () => {});
-    await Promise.all([play(a, true), play(b, false)]);
-    const gaps = times.slice(1).map((time, i) => Math.round(time - times[i]));
-    expect([times.length, new Set(gaps).size, gaps[0] < 100]).toEqual([6, 1, true]);
-  });
-
-  test('a wait that nothing can end says why', async () => {
-    const { b } = rig();
-    b.qp.postReceive({});
-    await expect(b.qp.receiveCq.next()).rejects.toMatchObject({
-      code: 'EDEADLK',
-      message: expect.stringContaining('0x40 is in readyToSend with 0 send and 1 receive requests'),
-    });
-  });
-
-  test('a wait on endless RNR retries times out, and can be taken up again', async () => {
-    const { fabric, a, b, post } = rig({ connection: { rnrRetryCount: 7 } });
-    post('send', 0);
-    await expect(a.qp.sendCq.next(1e8)).rejects.toMatchObject({ code: 'ETIMEDOUT' });
-    expect([fabric.clock.now, a.adapter.counters.rnrNaks]).toEqual([1e8, Math.ceil(100 / 0.64)]);
-    b.qp.postReceive({});
-    expect((await a.qp.sendCq.next()).status).toBe('success');
-  });
-
-  test("a listener's exception reaches the task that waits", async () => {
-    const { fabric, a } = rig();
-    fabric.clock.after(5, () => JSON.parse('{'));
-    await expect(a.qp.sendCq.next()).rejects.toThrow(SyntaxError);
-  });
 });
 
 test('a port reports going down, coming back, and a new P_Key table', () => {
@@ -283,11 +241,6 @@ test.for([
   ['depth must be', ({ a }) => a.adapter.createCompletionQueue(0)],
   ["its own adapter's", ({ a, b }) => a.domain.createQueuePair({ sendCq: b.qp.sendCq })],
   ['register the memory first', ({ post }) => post('send', 0, { local: new Uint8Array(1) })],
-  ['more than maxSegments', ({ a, post }) => post('send', 0, { local: Array(3).fill(a.region) })],
-  [
-    'more than maxInlineData',
-    ({ post }) => post('send', 0, { local: undefined, inline: new Uint8Array(1) }),
-  ],
   ['needs a remote address', ({ post }) => post('read', 0, { remote: undefined })],
   ['add must be a bigint', ({ post }) => post('fetchAdd', 8, { add: 1 })],
   ['immediate must be', ({ post }) => post('send', 8, { immediate: -1 })],

@@ -2,7 +2,7 @@
 import { describeOpcode, Opcode, Syndrome } from '@ibkit/packet';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { rig } from './rig.ts';
+import { OPERANDS, rig } from './rig.ts';
 
 const bytes = (length) => new Uint8Array(length).fill(1);
 
@@ -138,7 +138,12 @@ describe('the requester', () => {
     const hosts = rig({ connection: { mtu: 256, timeout: 0 } });
     const { a, b } = hosts;
     a.qp.modify({ state: 'error' });
-    b.qp.postSend({ operation, local: b.region.segment(0, length), remote: a.region, add: 1n });
+    b.qp.postSend({
+      operation,
+      local: b.region.segment(0, length),
+      remote: a.region,
+      ...OPERANDS[operation],
+    });
     hosts.finish();
     hosts.inject({ ...more, bth: { opcode: Opcode[opcode], ...more?.bth } });
     return hosts.finish()[1];
@@ -185,7 +190,7 @@ test('no packets make an adapter throw, or write outside what its key allows', (
           size: 8,
           delayNs: late ? 100 : undefined,
           queuePair: { type },
-          connection: { mtu: 256, timeout: 0 },
+          connection: { mtu: 256, timeout: type === 'rc' ? 0 : undefined },
         });
         const memory = new Uint8Array(3 * 512);
         const region = b.domain.registerMemory(memory.subarray(512, 1024));

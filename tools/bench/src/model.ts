@@ -73,11 +73,10 @@ function hostOn(fabric: Fabric, index: number, random: Random): Host {
   const qp = domain.createQueuePair({
     sendCq: adapter.createCompletionQueue(DEPTH),
     receiveCq: adapter.createCompletionQueue(DEPTH),
-    sharedReceiveQueue: random.chance(0.3)
-      ? domain.createSharedReceiveQueue({ depth: DEPTH, maxSegments: 5 })
-      : undefined,
+    ...(random.chance(0.3)
+      ? { sharedReceiveQueue: domain.createSharedReceiveQueue({ depth: DEPTH, maxSegments: 5 }) }
+      : { receiveDepth: DEPTH }),
     sendDepth: DEPTH,
-    receiveDepth: DEPTH,
     maxSegments: 5,
     maxInlineData: 300,
     psn: 0xffffff - random.below(60),

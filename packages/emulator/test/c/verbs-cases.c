@@ -30,6 +30,7 @@ struct shape {
   enum ibv_qp_type type;
   int cq_depth;
   bool has_srq;
+  int depth;
 };
 
 static struct side a, b;
@@ -47,8 +48,9 @@ static void open_side(struct side *side, const char *host, struct shape shape) {
   TRUE(side->cq_ex = ibv_create_cq_ex(side->context, &cq));
   side->cq = ibv_cq_ex_to_cq(side->cq_ex);
   if (shape.has_srq) TRUE(side->srq = ibv_create_srq(side->pd, &(struct ibv_srq_init_attr){.attr = {DEPTH, 1, 0}}));
+  int depth = shape.depth ?: DEPTH;
   struct ibv_qp_init_attr_ex init = {
-      .send_cq = side->cq, .recv_cq = side->cq, .srq = side->srq, .cap = {DEPTH, DEPTH, 2, 2, INLINE},
+      .send_cq = side->cq, .recv_cq = side->cq, .srq = side->srq, .cap = {depth, depth, 2, 2, INLINE},
       .qp_type = shape.type ?: IBV_QPT_RC, .pd = side->pd, .send_ops_flags = IBV_QP_EX_WITH_SEND,
       .comp_mask = IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_SEND_OPS_FLAGS};
   if (!shape.type) init.send_ops_flags = 2 * IBV_QP_EX_WITH_SEND_WITH_INV - 1;
@@ -58,22 +60,26 @@ static void open_side(struct side *side, const char *host, struct shape shape) {
   side->own = (struct address){port.lid, side->qp->qp_num, side->mr->rkey, (uintptr_t)side->bytes};
 }
 
+static int reads = 4;
+
 // The timeout is 65 microseconds, far less than any process takes to wake.
-static void connect_side(struct side *side, struct address peer) {
-  side->peer = peer;
+static void move_to(struct side *side, enum ibv_qp_state state) {
+  struct address peer = side->peer;
   bool is_ud = side->qp->qp_type == IBV_QPT_UD;
   struct ibv_qp_attr attr = {
-      .qp_state = IBV_QPS_INIT, .port_num = 1, .qp_access_flags = REMOTE, .qkey = QKEY, .path_mtu = IBV_MTU_1024,
+      .qp_state = state, .port_num = 1, .qp_access_flags = REMOTE, .qkey = QKEY, .path_mtu = IBV_MTU_1024,
       .dest_qp_num = peer.qpn, .ah_attr = {.dlid = peer.lid, .port_num = 1}, .rq_psn = 77, .sq_psn = 77,
-      .max_dest_rd_atomic = 4, .max_rd_atomic = 4, .min_rnr_timer = 12, .timeout = 4, .retry_cnt = 2};
+      .max_dest_rd_atomic = 4, .max_rd_atomic = reads, .min_rnr_timer = 12, .timeout = 4, .retry_cnt = 2};
   int init = IBV_QP_PKEY_INDEX | IBV_QP_PORT | (is_ud ? IBV_QP_QKEY : IBV_QP_ACCESS_FLAGS);
   int rtr = IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN | IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER;
   int rts = IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY | IBV_QP_MAX_QP_RD_ATOMIC;
-  OK(ibv_modify_qp(side->qp, &attr, IBV_QP_STATE | init));
-  attr.qp_state = IBV_QPS_RTR;
-  OK(ibv_modify_qp(side->qp, &attr, IBV_QP_STATE | (is_ud ? 0 : rtr)));
-  attr.qp_state = IBV_QPS_RTS;
-  OK(ibv_modify_qp(side->qp, &attr, IBV_QP_STATE | IBV_QP_SQ_PSN | (is_ud ? 0 : rts)));
+  int masks[] = {[IBV_QPS_INIT] = init, [IBV_QPS_RTR] = is_ud ? 0 : rtr, [IBV_QPS_RTS] = IBV_QP_SQ_PSN | (is_ud ? 0 : rts)};
+  OK(ibv_modify_qp(side->qp, &attr, IBV_QP_STATE | masks[state]));
+}
+
+static void connect_side(struct side *side, struct address peer) {
+  side->peer = peer;
+  for (int state = IBV_QPS_INIT; state <= IBV_QPS_RTS; state++) move_to(side, state);
 }
 
 static void close_side(struct side *side) {
@@ -266,8 +272,9 @@ CASE(refusals) {
   for (int i = 0; i < DEPTH; i++) IS(succeeds(&a, IBV_WC_RDMA_WRITE).wr_id, i);
 
   struct ibv_sge three[] = {SGE(a, 0, 1), SGE(a, 0, 1), SGE(a, 0, 1)};
-  IS(ibv_post_send(a.qp, &(struct ibv_send_wr){.sg_list = three, .num_sge = 3}, &bad), EINVAL);
-  IS(try_post(&a, (struct ibv_send_wr){.send_flags = IBV_SEND_INLINE}, SGE(a, 0, 1u << 31)), EINVAL);
+  IS(ibv_post_send(a.qp, &(struct ibv_send_wr){.sg_list = three, .num_sge = 3}, &bad), ENOMEM);
+  IS(ibv_post_recv(a.qp, &(struct ibv_recv_wr){.sg_list = three, .num_sge = 3}, &(struct ibv_recv_wr *){0}), EINVAL);
+  IS(try_post(&a, (struct ibv_send_wr){.send_flags = IBV_SEND_INLINE}, SGE(a, 0, 1u << 31)), ENOMEM);
   IS(ibv_modify_qp(a.qp, &(struct ibv_qp_attr){.qp_state = IBV_QPS_INIT}, IBV_QP_STATE), EINVAL);
   IS(ibv_modify_qp(a.qp, &(struct ibv_qp_attr){.qp_state = 99}, IBV_QP_STATE), EINVAL);
   IS(ibv_dealloc_pd(a.pd), EBUSY);
@@ -278,6 +285,55 @@ CASE(refusals) {
   struct ibv_qp_init_attr mixed = {.send_cq = b.cq, .recv_cq = b.cq, .qp_type = IBV_QPT_RC};
   FAILS(ibv_create_qp(a.pd, &mixed), NULL, EINVAL);
   IS(state_of(&a), IBV_QPS_RTS);
+}
+
+CASE(send_before_rts) {
+  open_side(&a, NEAR, (struct shape){0});
+  open_side(&b, FAR, (struct shape){0});
+  connect_side(&b, a.own);
+  a.peer = b.own;
+  strcpy(a.bytes, "xy");
+  struct ibv_qp_ex *qp = ibv_qp_to_qp_ex(a.qp);
+  for (int state = IBV_QPS_INIT; state <= IBV_QPS_RTR; state++) {
+    move_to(&a, state);
+    IS(try_post(&a, (struct ibv_send_wr){.opcode = IBV_WR_RDMA_WRITE, TO(a, 0)}, SGE(a, 0, 1)), ENOMEM);
+    IS(try_post(&a, (struct ibv_send_wr){.opcode = IBV_WR_SEND}, NOTHING), ENOMEM);
+    ibv_wr_start(qp);
+    ibv_wr_send(qp);
+    IS(ibv_wr_complete(qp), EINVAL);
+  }
+  move_to(&a, IBV_QPS_RTS);
+  POST(a, SGE(a, 1, 1), .wr_id = 5, .opcode = IBV_WR_RDMA_WRITE, TO(a, 1));
+  IS(succeeds(&a, IBV_WC_RDMA_WRITE).wr_id, 5);
+  TRUE(b.bytes[0] == 0 && b.bytes[1] == 'y');
+}
+
+CASE(read_with_max_rd_atomic_0) {
+  reads = 0;
+  PAIR();
+  strcpy(b.bytes, "ab");
+  for (int i = 0; i < 2; i++) POST(a, SGE(a, i, 1), .opcode = IBV_WR_RDMA_READ, TO(a, i));
+  for (int i = 0; i < 2; i++) succeeds(&a, IBV_WC_RDMA_READ);
+  OK(strcmp(a.bytes, "ab"));
+}
+
+CASE(deepest_queue) {
+  enum { DEEPEST = 32768 };
+  PAIR(.depth = DEEPEST);
+  struct ibv_device_attr device;
+  OK(ibv_query_device(a.context, &device));
+  IS(device.max_qp_wr, DEEPEST);
+  // Nothing is polled meanwhile, so each write keeps its place. Only the last carries data.
+  static struct ibv_send_wr list[DEEPEST + 1];
+  for (int i = 0; i < DEEPEST; i++) list[i] = (struct ibv_send_wr){.wr_id = i, .next = &list[i + 1], TO(a, 0)};
+  strcpy(a.bytes, "deep");
+  struct ibv_sge sge = SGE(a, 0, 5);
+  struct ibv_send_wr *bad, *last = &list[DEEPEST - 1];
+  last->sg_list = &sge, last->num_sge = 1, last->send_flags = IBV_SEND_SIGNALED;
+  IS(ibv_post_send(a.qp, list, &bad), ENOMEM);
+  IS(bad, &list[DEEPEST]);
+  IS(succeeds(&a, IBV_WC_RDMA_WRITE).wr_id, DEEPEST - 1);
+  OK(strcmp(b.bytes, "deep"));
 }
 
 CASE(unsupported) {

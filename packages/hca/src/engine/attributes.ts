@@ -39,9 +39,12 @@ export interface QueuePairAttributes {
   readonly rnrRetryCount: number;
   /** The code of the pause that this side then asks for; 12 is 0.64 ms. */
   readonly minRnrTimer: number;
-  /** Its own READs and atomics that may await their data at once: `max_rd_atomic`. */
+  /** How many of its own READs and atomics may await data at once: `max_rd_atomic`. On mlx5, 0 becomes 1. */
   readonly maxOutstandingReads: number;
-  /** Those of its peer: `max_dest_rd_atomic`. */
+  /**
+   * How many of its peer's READs and atomics it takes at once: `max_dest_rd_atomic`. The room is
+   * rounded up to a power of two; 0 refuses them all.
+   */
   readonly maxIncomingReads: number;
 }
 

@@ -8,15 +8,24 @@ export interface Family {
   /** It has type 2 windows, and the operations that invalidate them. */
   readonly invalidation: boolean;
   readonly rawPacket: boolean;
+  /** A `maxOutstandingReads` of 0 leaves room for one READ or atomic. */
+  readonly alwaysReads: boolean;
   readonly send: SendFormat;
   readonly receive: ReceiveFormat;
   readonly sharedReceive: ReceiveFormat;
   readonly completion: CompletionFormat;
 }
 
+export interface SendShape extends RingShape {
+  /** The most slots that a request with data takes. */
+  readonly slotsPerTransfer: number;
+  /** The most slots that binding or invalidating a window takes. */
+  readonly slotsPerBind: number;
+}
+
 export interface SendFormat {
   /** `dataSize` is the room that one WQE needs for pointers or inline data. */
-  shape(type: QueuePairType, depth: number, dataSize: number): RingShape;
+  shape(type: QueuePairType, depth: number, dataSize: number): SendShape;
   writer(ring: RingMemory, qpn: number, type: QueuePairType): SendWriter;
   reader(ring: RingPlace, qpn: number, type: QueuePairType): SendReader;
 }

@@ -65,7 +65,25 @@ export class KeyTable {
     return extents;
   }
 
-  /** The same for a peer, who may also use a window. An empty range needs no key (IBA C9-88). */
+  /** Opens a receive's segments. One that runs past its region is cut there, and ends the list. */
+  resolveReceive(segments: readonly Segment[], domain: number): Extent[] | undefined {
+    const whole = this.resolveLocal(segments, domain, 'localWrite');
+    if (whole) return whole;
+    const reachable: Segment[] = [];
+    for (const segment of segments) {
+      const { address = 0n, length = 0 } = this.#region(segment.key)?.mapping ?? {};
+      const room = length - Number(segment.address - address);
+      if (room <= 0 || room >= segment.length) {
+        reachable.push(segment);
+        continue;
+      }
+      reachable.push({ ...segment, length: room });
+      break;
+    }
+    return this.resolveLocal(reachable, domain, 'localWrite');
+  }
+
+  /** Opens a segment for a peer, who may also use a window. An empty range needs no key (IBA C9-88). */
   resolveRemote(segment: Segment, user: User, access: Access): readonly Extent[] | undefined {
     if (segment.length === 0) return NOTHING;
     const region = this.#region(segment.key) ?? this.#boundWindow(segment.key, user)?.view;

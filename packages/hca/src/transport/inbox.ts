@@ -114,7 +114,8 @@ export class Inbox implements DmaClient, ReceiveTaker {
     if (refusal) {
       this.#settle(refusal);
     } else if (this.operation === 'send' && end > this.#room) {
-      this.#settle('tooLong');
+      // The room is less than was posted if the receive runs past its region.
+      this.#settle(this.#room < totalLength(this.#work!.segments) ? 'localFault' : 'tooLong');
     } else if (
       this.operation === 'write' &&
       (info!.last ? end !== this.#room : end >= this.#room)
@@ -136,7 +137,7 @@ export class Inbox implements DmaClient, ReceiveTaker {
     // A datagram's buffer starts with room for a GRH, whether it has one or not.
     this.#received = info!.transport === 'ud' ? Grh.size : 0;
     if (info!.operation === 'send') {
-      this.#extents = keys.resolveLocal(this.#work!.segments, qp.setup.receiveDomain, 'localWrite');
+      this.#extents = keys.resolveReceive(this.#work!.segments, qp.setup.receiveDomain);
       if (!this.#extents) return 'localFault';
     } else {
       const {

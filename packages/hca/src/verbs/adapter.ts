@@ -1,3 +1,4 @@
+import type { KeyTable } from '@ibkit/codec';
 import type { FabricNode, Port } from '@ibkit/fabric';
 import type { AdapterCounters } from '../engine/counters.js';
 import { Engine } from '../engine/engine.js';
@@ -7,7 +8,14 @@ import { FAMILIES, type FamilyName } from '../families/index.js';
 import type { HostMemory, MappableMemory } from '../memory/host-memory.js';
 import { LocalMemory } from '../memory/local-memory.js';
 import { CompletionQueue } from './completion-queue.js';
-import { checkChoice, checkRange, invalid, MAX_24_BITS } from './errors.js';
+import {
+  checkChoice,
+  checkFunction,
+  checkKnown,
+  checkRange,
+  invalid,
+  MAX_24_BITS,
+} from './errors.js';
 import { type AsyncEvent, EventQueue } from './events.js';
 import { type DeviceLimits, LIMITS, limitsOf } from './limits.js';
 import { ProtectionDomain } from './protection-domain.js';
@@ -18,6 +26,13 @@ export interface AdapterOptions {
   readonly family?: FamilyName | undefined;
   /** Where its rings and registered arrays are; a `LocalMemory` of its own unless given. */
   readonly memory?: MappableMemory | undefined;
+}
+
+const OPTIONS: KeyTable<AdapterOptions> = { family: true, memory: true };
+
+function checkMemory(memory: HostMemory, methods: readonly (keyof MappableMemory)[]): void {
+  for (const method of methods)
+    checkFunction(`memory.${method}`, (memory as MappableMemory | null)?.[method]);
 }
 
 /** A host channel adapter, with its driver. */
@@ -40,7 +55,10 @@ export class Adapter {
 
   /** Becomes the device of an adapter node. */
   constructor(node: FabricNode, options: AdapterOptions = {}) {
+    checkKnown('Adapter', options, OPTIONS);
     const { family = 'mlx5', memory = new LocalMemory() } = options;
+    checkMemory(memory, ['read', 'write', 'map', 'unmap']);
+    if (!node?.spec) invalid(`an adapter needs a node of a fabric, not ${node}`);
     if (node.spec.kind !== 'adapter') invalid(`a ${node.spec.kind} has no queue pairs`);
     this.node = node;
     this.family = checkChoice('family', family, Object.keys(FAMILIES) as FamilyName[]);
@@ -68,6 +86,7 @@ export class Adapter {
 
   /** `memory` is the address space of `registerRange`: a process's own, say. The adapter's unless given. */
   createProtectionDomain(memory: HostMemory = this.memory): ProtectionDomain {
+    checkMemory(memory, ['read', 'write']);
     return new ProtectionDomain(this, memory);
   }
 
@@ -78,6 +97,7 @@ export class Adapter {
 
   /** Calls `listener` with each asynchronous event, until the returned function is called. */
   onEvent(listener: (event: AsyncEvent) => void): () => void {
+    checkFunction('a listener', listener);
     this.events ??= new EventQueue(this.engine);
     const { listeners } = this.events;
     listeners.add(listener);

@@ -1,9 +1,12 @@
+import type { KeyTable } from '@ibkit/codec';
 import { PERMISSIVE_LID } from '@ibkit/packet';
 import type { Path } from '../work.js';
-import { checkRange, invalid } from './errors.js';
+import { checkKnown, checkRange, invalid } from './errors.js';
 import { Lifetime } from './lifetime.js';
 import { LIMITS } from './limits.js';
 import type { ProtectionDomain } from './protection-domain.js';
+
+const PATH: KeyTable<Path> = { dlid: true, sl: true, pathBits: true, global: true };
 
 /** A path that datagrams can take. */
 export class AddressHandle {
@@ -38,6 +41,7 @@ export function checkGid(name: string, gid: Uint8Array): Uint8Array {
 /** Returns a copy, with the defaults filled in. */
 export function checkPath(path: Path): Path {
   if (typeof path !== 'object' || path === null) invalid('a path must be an object with a dlid');
+  checkKnown('path', path, PATH);
   const { dlid, sl = 0, pathBits = 0, global } = path;
   return Object.freeze({
     dlid: checkRange('dlid', dlid, 1, PERMISSIVE_LID - 1),

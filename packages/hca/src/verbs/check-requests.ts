@@ -3,26 +3,20 @@ import type { Segment } from '../memory/region.js';
 import { MAX_MESSAGE_SIZE, SendWork } from '../work.js';
 import {
   check64,
-  checkChoice,
+  checkFlag,
+  checkKnown,
   checkRange,
   invalid,
   MAX_24_BITS,
   MAX_32_BITS,
   VerbsError,
+  type VerbsErrorCode,
 } from './errors.js';
 import { checkAccess } from './memory-region.js';
 import type { QueuePair } from './queue-pair.js';
+import { checkSendKeys, DESTINATION, OFFLOADS, RECEIVE, SEGMENT } from './request-keys.js';
 import type { BindRequest, ReceiveRequest, SendRequest, TransferRequest } from './requests.js';
 
-const OPERATIONS: readonly SendRequest['operation'][] = [
-  'send',
-  'write',
-  'read',
-  'compareSwap',
-  'fetchAdd',
-  'bindWindow',
-  'localInvalidate',
-];
 const MAX_MSS = 0x3fff;
 
 const check32 = (name: string, value: number): number => checkRange(name, value, 0, MAX_32_BITS);
@@ -30,6 +24,7 @@ const check32 = (name: string, value: number): number => checkRange(name, value,
 function checkSegment(segment: Segment): Segment {
   if (typeof segment?.address !== 'bigint')
     invalid('a segment needs an address, a length and a key: register the memory first');
+  checkKnown('a segment', segment, SEGMENT);
   check64("a segment's address", segment.address);
   check32("a segment's key", segment.key);
   checkRange("a segment's length", segment.length, 0, MAX_MESSAGE_SIZE);
@@ -37,29 +32,44 @@ function checkSegment(segment: Segment): Segment {
 }
 
 /** Leaves out the empty ones, since in a WQE a length of 0 would mean 2 GiB. */
-export function segmentsOf(local: ReceiveRequest['local'], most: number): Segment[] {
-  const given: readonly Segment[] = Array.isArray(local) ? local : local ? [local] : [];
-  if (given.length > most) invalid(`${given.length} segments are more than maxSegments, ${most}`);
+function segmentsOf(local: ReceiveRequest['local'], most: number, code: VerbsErrorCode): Segment[] {
+  const given: readonly Segment[] = Array.isArray(local)
+    ? local
+    : local === undefined
+      ? []
+      : [local];
+  if (given.length > most)
+    throw new VerbsError(code, `${given.length} segments are more than maxSegments, ${most}`);
   return given.filter((segment) => checkSegment(segment).length > 0);
 }
 
+/** Returns the request's scatter list. */
+export function checkReceive(request: ReceiveRequest, maxSegments: number): Segment[] {
+  if ((request as Partial<Segment> | undefined)?.address !== undefined)
+    invalid('the memory of a receive goes in `local`');
+  checkKnown('postReceive', request, RECEIVE);
+  return segmentsOf(request.local, maxSegments, 'EINVAL');
+}
+
 export function workOf(request: SendRequest, qp: QueuePair): SendWork {
+  checkSendKeys(request);
   const work = new SendWork();
-  const operation = checkChoice('operation', request.operation, OPERATIONS);
+  const { operation, to } = request as TransferRequest;
   work.operation = operation;
-  work.signaled = request.signaled ?? true;
-  work.fence = request.fence ?? false;
-  if (qp.type === 'ud') addDestination(work, (request as TransferRequest).to);
+  work.signaled = checkFlag('signaled', request.signaled, true);
+  work.fence = checkFlag('fence', request.fence);
+  if (qp.type === 'ud') addDestination(work, to);
+  else if (to !== undefined) invalid('only a request on a ud queue pair has `to`');
 
   if (request.operation === 'bindWindow') addBinding(work, request, qp);
   else if (request.operation === 'localInvalidate') addInvalidation(work, request.key, qp);
   else {
-    work.pieces = segmentsOf(request.local, qp.capacity.maxSegments);
+    work.pieces = segmentsOf(request.local, qp.capacity.maxSegments, 'ENOMEM');
     if (operation !== 'send') {
-      const { address, key } =
-        request.remote ?? invalid(`a ${operation} needs a remote address and key`);
-      work.remoteAddress = check64('remote.address', address);
-      work.remoteKey = check32('remote.key', key);
+      const remote = request.remote ?? invalid(`a ${operation} needs a remote address and key`);
+      checkKnown('remote', remote, SEGMENT);
+      work.remoteAddress = check64('remote.address', remote.address);
+      work.remoteKey = check32('remote.key', remote.key);
     }
     if (request.operation === 'fetchAdd') work.swapOrAdd = check64('add', request.add);
     else if (request.operation === 'compareSwap') {
@@ -71,33 +81,36 @@ export function workOf(request: SendRequest, qp: QueuePair): SendWork {
 }
 
 function addTransfer(work: SendWork, request: TransferRequest, qp: QueuePair): void {
-  const { operation, inline, immediate, invalidate, offloads } = request;
-  work.solicited = request.solicited ?? false;
-  if (operation === 'read' && (inline || immediate !== undefined))
-    invalid('a read has no inline or immediate data');
+  const { inline, immediate, invalidate, offloads } = request;
+  work.solicited = checkFlag('solicited', request.solicited);
   if (immediate !== undefined) work.immediate = check32('immediate', immediate);
   if (invalidate !== undefined) {
-    if (operation !== 'send' || immediate !== undefined)
-      invalid('only a send with no immediate data can invalidate');
+    if (immediate !== undefined) invalid('a send has either immediate or invalidate');
     addInvalidation(work, invalidate, qp);
   }
-  if (offloads) {
-    if (qp.type !== 'rawPacket' || operation !== 'send')
-      invalid('only a send on a rawPacket queue pair has offloads');
-    checkRange('mss', offloads.mss ?? 0, 0, MAX_MSS);
+  if (offloads !== undefined) {
+    if (qp.type !== 'rawPacket') invalid('only a send on a rawPacket queue pair has offloads');
+    checkKnown('offloads', offloads, OFFLOADS);
+    const { mss = 0, ...checksums } = offloads;
+    checkRange('mss', mss, 0, MAX_MSS);
+    for (const [name, flag] of Object.entries(checksums)) checkFlag(name, flag);
     work.offloads = offloads;
   }
-  if (!inline) return;
+  if (inline === undefined) return;
   const { maxInlineData } = qp.capacity;
   if (!(inline instanceof Uint8Array)) invalid('inline data must be a Uint8Array');
   if (request.local && qp.type !== 'rawPacket') invalid('a request has either inline or local');
   if (inline.length > maxInlineData)
-    invalid(`${inline.length} bytes of inline data are more than maxInlineData, ${maxInlineData}`);
+    throw new VerbsError(
+      'ENOMEM',
+      `${inline.length} bytes of inline data are more than maxInlineData, ${maxInlineData}`,
+    );
   work.pieces.unshift(inline);
 }
 
 function addDestination(work: SendWork, to: TransferRequest['to']): void {
-  if (!to?.handle) invalid('a datagram needs `to`, with an address handle, a qpn and a qKey');
+  if (to) checkKnown('to', to, DESTINATION);
+  if (!to?.handle?.path) invalid('a datagram needs `to`, with an address handle, a qpn and a qKey');
   const { path, port, domain, lifetime } = to.handle;
   lifetime.check();
   // Drivers keep the low 24 bits of whatever they are given.
@@ -112,7 +125,8 @@ function addInvalidation(work: SendWork, key: number, { domain }: QueuePair): vo
 }
 
 function addBinding(work: SendWork, request: BindRequest, qp: QueuePair): void {
-  const { window, zeroBased = false } = request;
+  const { window } = request;
+  const zeroBased = checkFlag('zeroBased', request.zeroBased);
   if (!window?.lifetime) invalid('bindWindow needs a window');
   window.lifetime.check();
   if (window.domain.adapter !== qp.domain.adapter) invalid("the window is another adapter's");

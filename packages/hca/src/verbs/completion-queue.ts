@@ -2,7 +2,7 @@ import { CompletionWriter } from '../engine/completion-writer.js';
 import { powerOfTwoFrom, type Ring, RingMemory } from '../families/ring.js';
 import type { Completion } from '../work.js';
 import type { Adapter } from './adapter.js';
-import { checkRange, invalid, VerbsError } from './errors.js';
+import { checkFlag, checkFunction, checkKnown, checkRange, invalid, VerbsError } from './errors.js';
 import { Lifetime } from './lifetime.js';
 import { LIMITS } from './limits.js';
 import type { QueuePair } from './queue-pair.js';
@@ -65,6 +65,7 @@ export class CompletionQueue {
 
   /** Takes up to `most` of what has completed so far. Time does not pass: run the clock for that. */
   poll(most = Infinity): WorkCompletion[] {
+    if (most !== Infinity) checkRange('the most to poll', most, 0, Number.MAX_SAFE_INTEGER);
     const format = this.adapter.formats.completion;
     const completions: WorkCompletion[] = [];
     while (completions.length < most) {
@@ -79,17 +80,25 @@ export class CompletionQueue {
   }
 
   /**
-   * Runs the clock until there is a completion, and takes it. Rejects with `EDEADLK` if nothing is
-   * left that could bring one, and with `ETIMEDOUT` after `timeoutNs` of virtual time: 60 s unless given.
+   * Runs the clock until there is a completion, and takes it. Rejects with `ETIMEDOUT` after
+   * `timeoutNs` of virtual time: 60 s unless given. Rejects with `EDEADLK` if the fabric is idle and
+   * no task posts more work; one that awaits a real timer or a socket gets 1.5 s to do so.
+   *
+   * With `Infinity` neither happens: it sleeps until there is work, and lets the process exit.
    */
   next(timeoutNs: number = DEFAULT_WAIT_NS): Promise<WorkCompletion> {
     const { clock } = this.adapter.engine;
     return new Promise((resolve, reject) => {
-      if (!(timeoutNs >= 0)) invalid(`timeoutNs must be 0 or more, not ${timeoutNs}`);
+      if (typeof timeoutNs !== 'number' || !(timeoutNs >= 0))
+        invalid(`timeoutNs must be a number, 0 or more, not ${timeoutNs}`);
       wait(clock, {
         source: this,
         deadlineNs: clock.now + timeoutNs,
         check: () => {
+          if (this.lifetime.isOver) {
+            reject(new VerbsError('ENOENT', 'the completion queue has been destroyed'));
+            return true;
+          }
           const [completion] = this.poll(1);
           if (completion) resolve(completion);
           else if (this.overrun)
@@ -104,6 +113,7 @@ export class CompletionQueue {
 
   /** Calls `listener` whenever there is something new to poll, until the returned function is called. */
   onCompletion(listener: () => void): () => void {
+    checkFunction('a listener', listener);
     this.#listeners = [...this.#listeners, listener];
     return () => {
       this.#listeners = this.#listeners.filter((other) => other !== listener);
@@ -115,7 +125,9 @@ export class CompletionQueue {
    * `solicitedOnly` that is an error or a solicited receive, unless it is armed for any already.
    */
   arm(callback: () => void, options: { readonly solicitedOnly?: boolean | undefined } = {}): void {
-    const { solicitedOnly = false } = options;
+    checkFunction('a callback', callback);
+    checkKnown('arm', options, { solicitedOnly: true });
+    const solicitedOnly = checkFlag('solicitedOnly', options.solicitedOnly);
     this.lifetime.check();
     this.#armed = {
       callback,
@@ -123,7 +135,7 @@ export class CompletionQueue {
     };
   }
 
-  /** Throws `EBUSY` while a queue pair reports here. */
+  /** Throws `EBUSY` while a queue pair reports here. A task that waits on it gets `ENOENT`. */
   destroy(): void {
     if (!this.lifetime.end()) return;
     // Stale CQEs may hold WQEs of a shared receive queue.
@@ -131,6 +143,7 @@ export class CompletionQueue {
     this.#listeners = NOBODY;
     this.#armed = undefined;
     this.#ring.free();
+    notifyWaiters(this.adapter.engine.clock, this);
   }
 
   /** @internal Nothing that the queue pair has completed so far will be polled. */

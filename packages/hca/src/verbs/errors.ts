@@ -1,3 +1,5 @@
+import { checkKeys } from '@ibkit/codec';
+
 /** The `errno` that libibverbs would give. `EDEADLK` and `ETIMEDOUT` end a wait. */
 export type VerbsErrorCode =
   'EINVAL' | 'ENOMEM' | 'EBUSY' | 'ENOENT' | 'EOPNOTSUPP' | 'EOVERFLOW' | 'EDEADLK' | 'ETIMEDOUT';
@@ -20,6 +22,24 @@ export const MAX_32_BITS = 0xffffffff;
 
 export function invalid(message: string): never {
   throw new VerbsError('EINVAL', message);
+}
+
+const refusal = (message: string): Error => new VerbsError('EINVAL', message);
+
+/** Refuses an object that has a key which `known` lacks, naming the nearest right one. */
+export function checkKnown(subject: string, given: object, known: object): void {
+  checkKeys(subject, given, known, refusal);
+}
+
+export function checkFlag(name: string, value: boolean | undefined, unlessGiven = false): boolean {
+  if (value === undefined) return unlessGiven;
+  return typeof value === 'boolean'
+    ? value
+    : invalid(`${name} must be true or false, not ${value}`);
+}
+
+export function checkFunction(name: string, value: unknown): void {
+  if (typeof value !== 'function') invalid(`${name} must be a function, not ${value}`);
 }
 
 export function checkRange(name: string, value: number, least: number, most: number): number {

@@ -34,7 +34,7 @@ export interface DeviceLimits {
 export const LIMITS = {
   queuePairs: MAX_QUEUE_PAIRS,
   keys: MAX_KEYS,
-  queueDepth: 8192,
+  queueDepth: 32_768,
   completionQueueDepth: 2 ** 22,
   segments: 30,
   inlineData: 912,

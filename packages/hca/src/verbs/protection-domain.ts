@@ -1,15 +1,18 @@
+import type { KeyTable } from '@ibkit/codec';
 import type { HostMemory } from '../memory/host-memory.js';
 import type { Access } from '../memory/region.js';
 import type { Path } from '../work.js';
 import type { Adapter } from './adapter.js';
 import { AddressHandle } from './address-handle.js';
-import { check64, checkRange, invalid, VerbsError } from './errors.js';
+import { check64, checkKnown, checkRange, invalid, VerbsError } from './errors.js';
 import { Lifetime } from './lifetime.js';
 import { ALL_ACCESS, checkAccess, type MemoryRange, MemoryRegion } from './memory-region.js';
 import { MemoryWindow } from './memory-window.js';
 import { QueuePair } from './queue-pair.js';
 import type { QueuePairOptions } from './queue-pair-options.js';
 import { SharedReceiveQueue, type SharedReceiveQueueOptions } from './shared-receive-queue.js';
+
+const RANGE: KeyTable<MemoryRange> = { address: true, length: true, iova: true };
 
 /** A queue pair can reach only the regions and windows of its own domain. */
 export class ProtectionDomain {
@@ -43,6 +46,7 @@ export class ProtectionDomain {
     range: MemoryRange,
     access: readonly Access[] = ALL_ACCESS,
   ): MemoryRegion<undefined> {
+    checkKnown('registerRange', range, RANGE);
     const length = checkRange('length', range.length, 0, Number.MAX_SAFE_INTEGER);
     const hostAddress = check64('address', range.address);
     const address = check64('iova', range.iova ?? hostAddress);

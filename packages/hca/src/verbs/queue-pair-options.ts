@@ -1,9 +1,18 @@
+import type { KeyTable } from '@ibkit/codec';
 import type { FrameSink } from '../engine/qp-context.js';
 import { TRANSPORTS } from '../transport/transports.js';
 import type { QueuePairType } from '../work.js';
 import type { Adapter } from './adapter.js';
 import type { CompletionQueue } from './completion-queue.js';
-import { checkChoice, checkRange, invalid, VerbsError } from './errors.js';
+import {
+  checkChoice,
+  checkFlag,
+  checkFunction,
+  checkKnown,
+  checkRange,
+  invalid,
+  VerbsError,
+} from './errors.js';
 import { LIMITS } from './limits.js';
 import type { SharedReceiveQueue } from './shared-receive-queue.js';
 
@@ -39,15 +48,34 @@ export interface QueuePairOptions extends Partial<QueuePairCapacity> {
   readonly psn?: number | undefined;
 }
 
+const OPTIONS: KeyTable<QueuePairOptions> = {
+  type: true,
+  sendDepth: true,
+  receiveDepth: true,
+  maxSegments: true,
+  maxInlineData: true,
+  sendCq: true,
+  receiveCq: true,
+  sharedReceiveQueue: true,
+  signalAll: true,
+  sink: true,
+  port: true,
+  psn: true,
+};
 const TYPES = Object.keys(TRANSPORTS) as QueuePairType[];
 
 export function checkOptions(adapter: Adapter, options: QueuePairOptions): QueuePairCapacity {
+  checkKnown('createQueuePair', options, OPTIONS);
   const { type = 'rc', sendCq, receiveCq, sharedReceiveQueue: shared } = options;
   const isRaw = checkChoice('type', type, TYPES) === 'rawPacket';
   if (isRaw && !adapter.formats.rawPacket)
     throw new VerbsError('EOPNOTSUPP', `${adapter.family} has no rawPacket queue pairs`);
+  if (options.sink !== undefined) checkFunction('sink', options.sink);
   if (options.sink && !isRaw) invalid('only a rawPacket queue pair has a sink');
-  if ([sendCq, receiveCq, shared?.domain].some((other) => other && other.adapter !== adapter))
+  if (options.psn !== undefined && isRaw) invalid('a rawPacket queue pair has no psn');
+  checkFlag('signalAll', options.signalAll);
+  const owners = [sendCq, receiveCq, shared && (shared.domain ?? {})];
+  if (owners.some((owner) => owner && owner.adapter !== adapter))
     invalid("a queue pair's queues must be its own adapter's");
   for (const other of [sendCq, receiveCq, shared]) other?.lifetime.check();
   if (adapter.engine.queuePairs.size === LIMITS.queuePairs)

@@ -12,7 +12,14 @@ import {
   connectionAttributes,
   type Endpoint,
 } from './connection.js';
-import { checkRange, invalid, MAX_24_BITS, VerbsError } from './errors.js';
+import {
+  checkKnown,
+  checkRange,
+  invalid,
+  MAX_24_BITS,
+  VerbsError,
+  type VerbsErrorCode,
+} from './errors.js';
 import { Lifetime } from './lifetime.js';
 import type { ProtectionDomain } from './protection-domain.js';
 import {
@@ -22,7 +29,8 @@ import {
 } from './queue-pair-options.js';
 import type { ReceiveRequest, SendRequest } from './requests.js';
 import type { SharedReceiveQueue } from './shared-receive-queue.js';
-import { checkTransition, checkValues, type QueuePairChanges } from './transitions.js';
+import { checkOfType, checkTransition, checkValues, type QueuePairChanges } from './transitions.js';
+import { wakeWaiters } from './waiting.js';
 import type { WorkCompletion } from './work-completion.js';
 import { sendShapeOf, WorkQueues } from './work-queues.js';
 
@@ -55,11 +63,11 @@ export class QueuePair {
   /** @internal */
   constructor(domain: ProtectionDomain, options: QueuePairOptions) {
     const { adapter } = domain;
-    const shared = options.sharedReceiveQueue;
     domain.lifetime.check();
+    this.capacity = checkOptions(adapter, options);
+    const shared = options.sharedReceiveQueue;
     this.domain = domain;
     this.type = options.type ?? 'rc';
-    this.capacity = checkOptions(adapter, options);
     this.sharedReceiveQueue = shared;
     this.#port = adapter.portNumbered(options.port ?? adapter.port.number);
     this.#psn = checkRange(
@@ -111,10 +119,11 @@ export class QueuePair {
   modify(changes: QueuePairChanges): void {
     this.#lifetime.check();
     checkTransition(changes, this.type, this.state);
-    const values = checkValues(changes, this.domain.adapter);
+    const values = checkValues(changes, this);
     const state = changes.state ?? this.state;
     if (state === 'sendQueueDrained' && this.state === state && this.query().draining)
       throw new VerbsError('EBUSY', 'the send queue has not drained yet');
+    wakeWaiters(this.hardware.engine.clock);
     if (state !== 'reset') {
       this.hardware.modify(state, values, changes.notifyDrained);
       return;
@@ -143,22 +152,30 @@ export class QueuePair {
 
   /** Takes a UD queue pair, which needs a `qKey`, or a raw packet queue pair to `readyToSend`. */
   activate(options: Pick<QueuePairChanges, 'qKey' | 'pKeyIndex'> = {}): void {
+    checkKnown('activate', options, { qKey: true, pKeyIndex: true });
     const { qKey, pKeyIndex = 0 } = options;
     if (this.type === 'rc' || this.type === 'uc') invalid(`${this.type} needs a peer: connect it`);
+    checkOfType(options, this.type);
     bringUp(this, { port: this.homePort.number, qKey, pKeyIndex, sendPsn: this.#psn });
   }
 
-  /** Work that is posted in `init` or `readyToReceive` waits for `readyToSend`. */
+  /**
+   * Throws `ENOMEM`, as libmlx5 does, if the queue is full, if the request has too many segments or
+   * too much inline data, or if the queue pair has left `reset` and not yet reached `readyToSend`.
+   */
   postSend(request: SendRequest): void {
-    this.#checkPostable();
-    this.#post(request, workOf(request, this));
+    this.#checkSendable('ENOMEM');
+    const work = workOf(request, this);
+    this.#queues.sends.checkRoom([work]);
+    this.#post(request, work);
   }
 
-  /** Posts all of the requests or, if one is refused, none: `ibv_wr_complete`. */
+  /** Posts all of the requests or, if one is refused, none: `ibv_wr_complete`. Too early, it throws `EINVAL`. */
   postSends(requests: readonly SendRequest[]): void {
-    this.#checkPostable();
+    this.#checkSendable('EINVAL');
+    if (!Array.isArray(requests)) invalid('postSends takes a list of requests');
     const works = requests.map((request) => workOf(request, this));
-    this.#queues.sends.checkRoom(works.length);
+    this.#queues.sends.checkRoom(works);
     for (const [i, request] of requests.entries()) this.#post(request, works[i]!);
   }
 
@@ -174,10 +191,10 @@ export class QueuePair {
   ringDoorbell(doorbell: Uint8Array): void {
     this.#lifetime.check();
     if (!(doorbell?.length >= RECORD_SIZE)) invalid(`a doorbell has ${RECORD_SIZE} bytes`);
-    this.hardware.sends.doorbell(doorbell);
+    this.#ring(doorbell);
   }
 
-  /** It gets the group's packets that reach its port. Joining, which routes them there, is apart. */
+  /** Attaches the queue pair to a multicast group. The port must also join the group at the SA. */
   attachMulticast(gid: Uint8Array, lid: number): void {
     this.#lifetime.check();
     if (groupsFor(this, gid, lid).attach(this.qpn, gid, lid)) this.#attachments++;
@@ -216,8 +233,21 @@ export class QueuePair {
   }
 
   #post(request: SendRequest, work: SendWork): void {
-    this.hardware.sends.doorbell(this.#queues.sends.post(work, request.id ?? 0));
+    this.#ring(this.#queues.sends.post(work, request.id ?? 0));
     if (request.operation === 'bindWindow') request.window.latestKey = work.binding!.key;
+  }
+
+  #ring(doorbell: Uint8Array): void {
+    this.hardware.sends.doorbell(doorbell);
+    wakeWaiters(this.hardware.engine.clock);
+  }
+
+  /** IBA C10-25 and C10-29. libmlx5 goes on refusing if an error came before `readyToSend` did. */
+  #checkSendable(code: VerbsErrorCode): void {
+    this.#checkPostable();
+    if (this.hardware.requester) return;
+    const reason = `a queue pair takes no sends until it has reached readyToSend; it is in ${this.state}`;
+    throw new VerbsError(code, reason);
   }
 
   #checkPostable(): void {

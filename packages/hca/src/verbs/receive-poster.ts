@@ -2,8 +2,8 @@ import type { ReceiveFormat } from '../families/family.js';
 import { COUNTER_MASK, powerOfTwoFrom, RingMemory } from '../families/ring.js';
 import { UNIT, writeScatterList } from '../families/segments.js';
 import type { MappableMemory } from '../memory/host-memory.js';
-import { segmentsOf } from './check-requests.js';
-import { invalid, VerbsError } from './errors.js';
+import { checkReceive } from './check-requests.js';
+import { VerbsError } from './errors.js';
 import type { ReceiveRequest, RequestId } from './requests.js';
 
 interface ReceiveCapacity {
@@ -52,11 +52,9 @@ export class ReceivePoster {
   }
 
   post(request: ReceiveRequest): void {
-    const { id = 0, local } = request;
-    if (!local && 'address' in request) invalid('the memory of a receive goes in `local`');
     const { ring, format } = this;
     const { depth, maxSegments } = this.capacity;
-    const segments = segmentsOf(local, maxSegments);
+    const segments = checkReceive(request, maxSegments);
     if (this.outstanding >= depth) {
       const advice = `poll completions, or raise its depth above ${depth}`;
       throw new VerbsError('ENOMEM', `the receive queue is full: ${advice}`);
@@ -64,7 +62,7 @@ export class ReceivePoster {
     const slot = this.#firstFree;
     const at = ring.offsetOf(slot);
     writeScatterList(segments, ring.bytes, at + format.headerSize, at + ring.stride);
-    this.#ids[slot] = id;
+    this.#ids[slot] = request.id ?? 0;
     this.#firstFree = this.#nextFree[slot] ?? (slot + 1) % ring.slots;
     this.outstanding++;
     this.#count = (this.#count + 1) & COUNTER_MASK;

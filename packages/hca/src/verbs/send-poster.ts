@@ -1,5 +1,4 @@
-import type { SendFormat, SendWriter } from '../families/family.js';
-import type { RingShape } from '../families/ring.js';
+import type { SendFormat, SendShape, SendWriter } from '../families/family.js';
 import { RingMemory } from '../families/ring.js';
 import { Fifo } from '../fifo.js';
 import type { MappableMemory } from '../memory/host-memory.js';
@@ -18,10 +17,12 @@ export class SendPoster {
   readonly ring: RingMemory;
   #writer!: SendWriter;
   #posted!: Fifo<PostedSend>;
+  /** The slots set aside for what is posted. Only binds can use up the ring before the depth is reached. */
+  #slots = 0;
 
   constructor(
     memory: MappableMemory,
-    shape: RingShape,
+    private readonly shape: SendShape,
     private readonly format: SendFormat,
     private readonly depth: number,
   ) {
@@ -36,17 +37,20 @@ export class SendPoster {
     this.ring.bytes.fill(0);
     this.#writer = this.format.writer(this.ring, qpn, type);
     this.#posted = new Fifo();
+    this.#slots = 0;
   }
 
-  checkRoom(requests: number): void {
-    if (this.#posted.size + requests <= this.depth) return;
+  checkRoom(works: readonly SendWork[]): void {
+    let slots = this.#slots;
+    for (const { operation } of works) slots += this.#slotsFor(operation);
+    if (this.#posted.size + works.length <= this.depth && slots <= this.ring.slots) return;
     const advice = `poll a signaled request's completion, or raise sendDepth above ${this.depth}`;
     throw new VerbsError('ENOMEM', `the send queue is full: ${advice}`);
   }
 
-  /** Returns the doorbell to ring. */
+  /** There must be room. Returns the doorbell to ring. */
   post(work: SendWork, id: RequestId): Uint8Array {
-    this.checkRoom(1);
+    this.#slots += this.#slotsFor(work.operation);
     const doorbell = this.#writer.post(work);
     this.#posted.push({ tag: work.tag, id, operation: work.operation as SendOperation });
     return doorbell;
@@ -54,8 +58,15 @@ export class SendPoster {
 
   /** Frees the WQE that a CQE names, and the unsignaled ones before it. */
   retire(tag: number): PostedSend | undefined {
-    let posted = this.#posted.shift();
-    while (posted && posted.tag !== tag) posted = this.#posted.shift();
-    return posted;
+    for (let posted = this.#posted.shift(); posted; posted = this.#posted.shift()) {
+      this.#slots -= this.#slotsFor(posted.operation);
+      if (posted.tag === tag) return posted;
+    }
+    return undefined;
+  }
+
+  #slotsFor(operation: SendWork['operation']): number {
+    const isBind = operation === 'bindWindow' || operation === 'localInvalidate';
+    return isBind ? this.shape.slotsPerBind : this.shape.slotsPerTransfer;
   }
 }

@@ -1,6 +1,7 @@
+import type { KeyTable } from '@ibkit/codec';
 import { ReceiveQueue } from '../engine/receive-queue.js';
 import type { Ring } from '../families/ring.js';
-import { checkRange } from './errors.js';
+import { checkKnown, checkRange } from './errors.js';
 import { Lifetime } from './lifetime.js';
 import { LIMITS } from './limits.js';
 import type { ProtectionDomain } from './protection-domain.js';
@@ -14,6 +15,8 @@ export interface SharedReceiveQueueOptions {
   /** In one request's scatter list; 1 unless given. */
   readonly maxSegments?: number | undefined;
 }
+
+const OPTIONS: KeyTable<SharedReceiveQueueOptions> = { depth: true, maxSegments: true };
 
 /** Receive requests that any of several queue pairs may take. Each reports to its own completion queue. */
 export class SharedReceiveQueue {
@@ -31,10 +34,9 @@ export class SharedReceiveQueue {
   readonly hardware: ReceiveQueue;
 
   /** @internal */
-  constructor(
-    domain: ProtectionDomain,
-    { depth = 256, maxSegments = 1 }: SharedReceiveQueueOptions,
-  ) {
+  constructor(domain: ProtectionDomain, options: SharedReceiveQueueOptions) {
+    checkKnown('createSharedReceiveQueue', options, OPTIONS);
+    const { depth = 256, maxSegments = 1 } = options;
     const { adapter } = domain;
     const format = adapter.formats.sharedReceive;
     this.domain = domain;

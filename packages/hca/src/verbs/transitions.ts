@@ -1,11 +1,20 @@
 // Which attributes each change of a queue pair's state needs, and which it allows (IBA 11.2.5.2).
+import type { KeyTable } from '@ibkit/codec';
 import type { QueuePairAttributes, QueuePairState } from '../engine/attributes.js';
 import type { QueuePairType } from '../work.js';
-import type { Adapter } from './adapter.js';
 import { checkPath } from './address-handle.js';
-import { checkChoice, checkRange, invalid, MAX_24_BITS, MAX_32_BITS } from './errors.js';
+import {
+  checkChoice,
+  checkFlag,
+  checkKnown,
+  checkRange,
+  invalid,
+  MAX_24_BITS,
+  MAX_32_BITS,
+} from './errors.js';
 import { LIMITS } from './limits.js';
 import { checkAccess } from './memory-region.js';
+import type { QueuePair } from './queue-pair.js';
 
 /** `ibv_qp_attr` with its mask: what is left out, or `undefined`, stays as it is. */
 export type QueuePairChanges = {
@@ -21,6 +30,26 @@ interface Transition {
   readonly needs?: readonly Name[];
   readonly allows?: readonly Name[];
 }
+
+const CHANGES: KeyTable<QueuePairChanges> = {
+  state: true,
+  port: true,
+  pKeyIndex: true,
+  access: true,
+  qKey: true,
+  path: true,
+  mtu: true,
+  remoteQpn: true,
+  receivePsn: true,
+  sendPsn: true,
+  timeout: true,
+  retryCount: true,
+  rnrRetryCount: true,
+  minRnrTimer: true,
+  maxOutstandingReads: true,
+  maxIncomingReads: true,
+  notifyDrained: true,
+};
 
 const IDENTITY: Name[] = ['port', 'pKeyIndex', 'access', 'qKey'];
 const PEER: Name[] = ['path', 'mtu', 'remoteQpn', 'receivePsn'];
@@ -84,6 +113,14 @@ const HIGHEST: Partial<Record<Name, number>> = {
 };
 const MTUS = [256, 512, 1024, 2048, 4096];
 
+/** Refuses the attributes that a type of queue pair does not have. */
+export function checkOfType(changes: QueuePairChanges, type: QueuePairType): void {
+  for (const name of Object.keys(changes) as Name[]) {
+    if (changes[name] !== undefined && !OF_TYPE[type].includes(name))
+      invalid(`a ${type} queue pair has no ${name}`);
+  }
+}
+
 /** Of these attributes, those that the type has and the transition needs. */
 export function neededOf(
   attributes: QueuePairChanges,
@@ -103,6 +140,7 @@ export function checkTransition(
   type: QueuePairType,
   from: QueuePairState,
 ): void {
+  checkKnown('modify', changes, CHANGES);
   const to = checkChoice(
     'state',
     changes.state ?? from,
@@ -124,8 +162,9 @@ export function checkTransition(
 /** Returns the attributes that are given, in the form that the adapter keeps. */
 export function checkValues(
   changes: QueuePairChanges,
-  adapter: Adapter,
+  qp: QueuePair,
 ): Partial<QueuePairAttributes> {
+  const { adapter } = qp.domain;
   const values: Record<string, unknown> = {};
   for (const name of Object.keys(changes) as Name[]) {
     const highest = HIGHEST[name];
@@ -133,10 +172,17 @@ export function checkValues(
     const value = checkRange(name, changes[name] as number, 0, highest);
     values[name] = name.endsWith('Psn') ? value & MAX_24_BITS : value;
   }
-  const { port, mtu, path, access } = changes;
-  if (port !== undefined) values.port = adapter.portNumbered(port).number;
+  const { mtu, path, access } = changes;
+  const port = changes.port === undefined ? qp.homePort : adapter.portNumbered(changes.port);
+  if (changes.port !== undefined) values.port = port.number;
   if (mtu !== undefined) values.mtu = checkChoice('mtu', mtu, MTUS);
   if (path !== undefined) values.path = checkPath(path);
   if (access !== undefined) values.access = checkAccess(access);
+  checkFlag('notifyDrained', changes.notifyDrained);
+  // Linux looks the source GID up for a queue pair, though not for an address handle.
+  const gidIndex = path?.global?.gidIndex;
+  if (gidIndex && !port.guids[gidIndex]) invalid(`the port has no GID at gidIndex ${gidIndex}`);
+  if (changes.maxOutstandingReads === 0 && adapter.formats.alwaysReads)
+    values.maxOutstandingReads = 1;
   return values;
 }

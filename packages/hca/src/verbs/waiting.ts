@@ -1,9 +1,11 @@
 // Lets `async` code wait in virtual time: the clock runs while every task waits, and only then.
 import type { Clock } from '@ibkit/fabric';
+import { afterRealTime, microtasksDone, Patience, type Sleeper, watch } from './event-loop.js';
 
 export interface Waiter {
   /** What it waits on. */
   readonly source: object;
+  /** With `Infinity` it is never given up, and sleeps while the fabric is idle. */
   readonly deadlineNs: number;
   /** Settles its promise if it can by now, and says whether it did. */
   check(): boolean;
@@ -12,37 +14,52 @@ export interface Waiter {
   reject(error: unknown): void;
 }
 
-/** The turns of the microtask queue that woken tasks get, to post more or to wait again. */
-const TURNS_TO_SETTLE = 50;
+/** A fabric that is busy for longer than this lets real timers and I/O have a turn. */
+const EVENTS_PER_TURN = 100_000;
 
-class Scheduler {
+class Scheduler implements Sleeper {
   readonly #waiters = new Map<object, Set<Waiter>>();
   /** The sources whose waiters are worth checking. */
   readonly #news = new Set<object>();
   /** No deadline is sooner than this. */
   #horizonNs = Infinity;
   #running = false;
+  readonly #patience = new Patience();
+  #endSleep: (() => void) | undefined = undefined;
 
   constructor(private readonly clock: Clock) {}
+
+  get hasWork(): boolean {
+    return !this.clock.idle;
+  }
 
   add(waiter: Waiter): void {
     const { source, deadlineNs } = waiter;
     this.#waiters.set(source, (this.#waiters.get(source) ?? new Set()).add(waiter));
-    this.#news.add(source);
     this.#horizonNs = Math.min(this.#horizonNs, deadlineNs);
+    this.#patience.renew();
+    this.notify(source);
     if (!this.#running) void this.#run();
   }
 
   notify(source: object): void {
-    if (this.#waiters.has(source)) this.#news.add(source);
+    if (!this.#waiters.has(source)) return;
+    this.#news.add(source);
+    this.wake();
+  }
+
+  wake(): void {
+    this.#endSleep?.();
   }
 
   async #run(): Promise<void> {
     this.#running = true;
     while (this.#waiters.size > 0) {
-      for (let turn = 0; turn < TURNS_TO_SETTLE; turn++) await undefined;
+      await microtasksDone();
       try {
-        while (!this.#settleSome() && !this.#giveOneUp()) this.#runClock();
+        if (this.#advance()) this.#patience.renew();
+        else if (this.clock.idle) await this.#rest();
+        else await this.#pause(0);
       } catch (error) {
         // A listener threw as the clock ran, and only those who wait can be told.
         for (const waiter of this.#all()) waiter.reject(error);
@@ -52,10 +69,40 @@ class Scheduler {
     this.#running = false;
   }
 
-  #runClock(): void {
+  /** Runs the clock until a wait ends. False if the fabric fell idle first, or its turn was over. */
+  #advance(): boolean {
     const { clock } = this;
-    const forNs = this.#horizonNs - clock.now;
-    clock.run({ forNs, until: () => this.#news.size > 0 || clock.idle });
+    let events = 0;
+    const until = (): boolean => this.#news.size > 0 || clock.idle || ++events > EVENTS_PER_TURN;
+    while (!this.#settleSome() && !this.#timeOneOut()) {
+      if (clock.idle || events > EVENTS_PER_TURN) return false;
+      this.#patience.renew();
+      clock.run({ forNs: this.#horizonNs - clock.now, until });
+    }
+    return true;
+  }
+
+  /** The fabric is idle, so only a task that awaits something else can still end a wait. */
+  async #rest(): Promise<void> {
+    const first = this.#soonest();
+    if (first.deadlineNs === Infinity) return this.#sleep(watch(this));
+    const pauseMs = this.#patience.nextPauseMs();
+    if (pauseMs === undefined) return this.#giveUp(first, 'idle');
+    return this.#pause(pauseMs);
+  }
+
+  #pause(ms: number): Promise<void> {
+    return this.#sleep(afterRealTime(ms, () => this.wake()));
+  }
+
+  #sleep(stopAlarm: () => void): Promise<void> {
+    return new Promise((resolve) => {
+      this.#endSleep = () => {
+        this.#endSleep = undefined;
+        stopAlarm();
+        resolve();
+      };
+    });
   }
 
   #settleSome(): boolean {
@@ -71,16 +118,24 @@ class Scheduler {
     return settled;
   }
 
-  /** One at a time, since what its task does next may be what the others wait for. */
-  #giveOneUp(): boolean {
+  #timeOneOut(): boolean {
     const { idle, now } = this.clock;
-    if (!idle && now < this.#horizonNs) return false;
-    const first = this.#all().reduce((a, b) => (b.deadlineNs < a.deadlineNs ? b : a));
+    if (idle || now < this.#horizonNs) return false;
+    const first = this.#soonest();
     this.#horizonNs = first.deadlineNs;
-    if (!idle && now < first.deadlineNs) return false;
-    this.#remove(first);
-    first.giveUp(idle ? 'idle' : 'deadline');
+    if (now < first.deadlineNs) return false;
+    this.#giveUp(first, 'deadline');
     return true;
+  }
+
+  /** Waits are given up one at a time, since what one task does next may be what the others wait for. */
+  #giveUp(waiter: Waiter, reason: 'idle' | 'deadline'): void {
+    this.#remove(waiter);
+    waiter.giveUp(reason);
+  }
+
+  #soonest(): Waiter {
+    return this.#all().reduce((a, b) => (b.deadlineNs < a.deadlineNs ? b : a));
   }
 
   #all(): Waiter[] {
@@ -105,4 +160,9 @@ export function wait(clock: Clock, waiter: Waiter): void {
 /** Something has happened at `source` that its waiters may be waiting for. */
 export function notifyWaiters(clock: Clock, source: object): void {
   SCHEDULERS.get(clock)?.notify(source);
+}
+
+/** The clock has new work, which tasks that wait on an idle fabric must now run. */
+export function wakeWaiters(clock: Clock): void {
+  SCHEDULERS.get(clock)?.wake();
 }

@@ -1,17 +1,14 @@
 import { type FrameSink, QpContext } from '../engine/qp-context.js';
 import { ReceiveQueue } from '../engine/receive-queue.js';
-import type { RingShape } from '../families/ring.js';
+import type { SendShape } from '../families/family.js';
 import { dataSize, MAX_WQE_SIZE, UNIT } from '../families/segments.js';
-import { invalid, VerbsError } from './errors.js';
+import { invalid } from './errors.js';
 import type { QueuePair } from './queue-pair.js';
 import type { QueuePairOptions } from './queue-pair-options.js';
 import { ReceivePoster } from './receive-poster.js';
 import { SendPoster } from './send-poster.js';
 
-/** Half of what a 16-bit counter can tell apart. */
-const MAX_SEND_SLOTS = 2 ** 15;
-
-export function sendShapeOf({ domain, type, capacity }: QueuePair): RingShape {
+export function sendShapeOf({ domain, type, capacity }: QueuePair): SendShape {
   const { sendDepth, maxSegments, maxInlineData } = capacity;
   // A raw packet's inline headers come with its pointers, not in their place.
   const isRaw = type === 'rawPacket';
@@ -21,11 +18,8 @@ export function sendShapeOf({ domain, type, capacity }: QueuePair): RingShape {
   if (isRaw && size + 2 * UNIT > MAX_WQE_SIZE)
     invalid(`maxInlineData and maxSegments make a WQE of more than ${MAX_WQE_SIZE} bytes`);
   const shape = domain.adapter.formats.send.shape(type, sendDepth, size);
-  if (shape.slots <= MAX_SEND_SLOTS) return shape;
-  throw new VerbsError(
-    'ENOMEM',
-    'the send ring is too large: lower sendDepth, maxSegments or maxInlineData',
-  );
+  if (sendDepth * shape.slotsPerTransfer <= shape.slots) return shape;
+  return invalid('the send ring is too large: lower sendDepth, maxSegments or maxInlineData');
 }
 
 /** A queue pair's rings, which last across resets. */
@@ -37,7 +31,7 @@ export class WorkQueues {
 
   constructor(
     private readonly qp: QueuePair,
-    sendShape: RingShape,
+    sendShape: SendShape,
     { signalAll = false, sink }: QueuePairOptions,
   ) {
     const { memory, formats } = qp.domain.adapter;

@@ -7,6 +7,7 @@ import { SEND } from './send-ring.js';
 export const ARBEL: Family = {
   invalidation: false,
   rawPacket: false,
+  alwaysReads: false,
   send: SEND,
   receive: RECEIVE,
   sharedReceive: SHARED_RECEIVE,

@@ -143,6 +143,8 @@ export const SEND: SendFormat = {
   shape: (type, depth, dataSize) => ({
     slots: powerOfTwoFrom(depth),
     stride: Math.max(WQE_ALIGNMENT, powerOfTwoFrom(largestWqe(type, dataSize))),
+    slotsPerTransfer: 1,
+    slotsPerBind: 1,
   }),
   writer: (ring, qpn, type) => new Writer(ring, qpn, type),
   reader: (ring, qpn, type) => new Reader(ring, qpn, type),

@@ -7,6 +7,7 @@ import { SEND } from './send-ring.js';
 export const MLX5: Family = {
   invalidation: true,
   rawPacket: true,
+  alwaysReads: true,
   send: SEND,
   receive: RECEIVE,
   sharedReceive: SHARED_RECEIVE,

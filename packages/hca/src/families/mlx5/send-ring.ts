@@ -12,11 +12,15 @@ import {
   type RingPlace,
 } from '../ring.js';
 import { UNIT, WQE_SCRATCH } from '../segments.js';
+import { UMR_WQE_SIZE } from './umr.js';
 import { largestWqe, readWqe, writeWqe } from './wqe.js';
 
 const { BLOCK_SIZE, ControlSegment, QpDoorbellRecord } = mlx5;
 
 const blocksOf = (size: number): number => Math.ceil(size / BLOCK_SIZE);
+
+/** As many blocks as the 16-bit counter can name. */
+const MAX_BLOCKS = COUNTER_MASK + 1;
 
 /** The doorbell is the start of the last WQE posted. */
 const DOORBELL = WQE_SCRATCH.subarray(0, RECORD_SIZE);
@@ -51,6 +55,9 @@ class Writer implements SendWriter {
 
 class Reader implements SendReader {
   #index = 0;
+  /** Where the last doorbell's WQE ends, and how far that is past `#index`, without wrapping. */
+  #rungIndex = 0;
+  #rungAhead = 0;
   readonly #record = new Uint8Array(RECORD_SIZE);
 
   constructor(
@@ -59,10 +66,20 @@ class Reader implements SendReader {
     private readonly type: QueuePairType,
   ) {}
 
+  doorbell(bytes: Uint8Array): void {
+    const { get } = ControlSegment;
+    const end = (get.wqeIndex(bytes) + blocksOf(get.ds(bytes) * UNIT)) & COUNTER_MASK;
+    this.#rungAhead += (end - this.#rungIndex) & COUNTER_MASK;
+    this.#rungIndex = end;
+  }
+
   fetch(into: Fifo<SendWork>, done: (ok: boolean) => void): void {
     const { ring } = this;
     ring.read(ring.recordAt, this.#record, RECORD_SIZE, (ok) => {
-      const blocks = (QpDoorbellRecord.get.sendCounter(this.#record) - this.#index) & COUNTER_MASK;
+      const moved = (QpDoorbellRecord.get.sendCounter(this.#record) - this.#index) & COUNTER_MASK;
+      // The record of the largest ring is the same full as empty, and only doorbells tell which.
+      const isFull = ring.slots === MAX_BLOCKS && this.#rungAhead === MAX_BLOCKS;
+      const blocks = isFull ? MAX_BLOCKS : moved;
       if (!ok || blocks > ring.slots) return done(false);
       if (blocks === 0) return done(true);
       const posted = new Uint8Array(blocks * BLOCK_SIZE);
@@ -96,16 +113,24 @@ class Reader implements SendReader {
       into.push(work);
       const blocks = blocksOf(fits ? size : size === 0 ? 1 : posted.length - at);
       at += blocks * BLOCK_SIZE;
+      this.#rungAhead -= blocks;
       this.#index = (this.#index + blocks) & COUNTER_MASK;
     }
   }
 }
 
 export const SEND: SendFormat = {
-  shape: (type, depth, dataSize) => ({
-    slots: powerOfTwoFrom(depth * blocksOf(largestWqe(type, dataSize))),
-    stride: BLOCK_SIZE,
-  }),
+  shape(type, depth, dataSize) {
+    const slotsPerTransfer = blocksOf(largestWqe(type, dataSize));
+    const slotsPerBind = type === 'rc' || type === 'uc' ? blocksOf(UMR_WQE_SIZE) : slotsPerTransfer;
+    const slots = powerOfTwoFrom(depth * Math.max(slotsPerTransfer, slotsPerBind));
+    return {
+      slots: Math.min(slots, MAX_BLOCKS),
+      stride: BLOCK_SIZE,
+      slotsPerTransfer,
+      slotsPerBind,
+    };
+  },
   writer: (ring, qpn, type) => new Writer(ring, qpn, type),
   reader: (ring, qpn, type) => new Reader(ring, qpn, type),
 };

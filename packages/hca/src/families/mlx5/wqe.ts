@@ -11,17 +11,16 @@ import {
   writeOperands,
 } from '../segments.js';
 import { readDatagram, readEthernet, writeDatagram, writeEthernet } from './transport-segments.js';
-import { readUmr, UMR_WQE_SIZE, writeUmr } from './umr.js';
+import { readUmr, writeUmr } from './umr.js';
 
 const { ALWAYS_COMPLETE, ControlSegment, DatagramSegment, WqeOpcode } = mlx5;
 
 /** The `fenceMode` that waits for earlier READs and atomics. */
 const FENCE = 4;
 
+/** The size of the largest WQE that moves data. */
 export function largestWqe(type: QueuePairType, dataSize: number): number {
-  if (type === 'ud') return ControlSegment.size + DatagramSegment.size + dataSize;
-  const size = ControlSegment.size + 2 * UNIT + dataSize;
-  return type === 'rawPacket' ? size : Math.max(size, UMR_WQE_SIZE);
+  return ControlSegment.size + (type === 'ud' ? DatagramSegment.size : 2 * UNIT) + dataSize;
 }
 
 /** Returns its size. */

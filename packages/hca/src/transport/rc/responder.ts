@@ -2,6 +2,7 @@ import { AtomicEth, Reth, rnrNak, Syndrome } from '@ibkit/packet';
 import { CompletionSyndrome } from '@ibkit/prm';
 import type { Arrival } from '../../engine/arrival.js';
 import type { QpContext, QueuePairEventType } from '../../engine/qp-context.js';
+import { powerOfTwoFrom } from '../../families/ring.js';
 import type { Extent } from '../../memory/region.js';
 import { ATOMIC_SIZE, isAtomic, MAX_MESSAGE_SIZE } from '../../work.js';
 import type { InboxClient, Outcome } from '../inbox.js';
@@ -86,9 +87,14 @@ export class RcResponder implements Responder, InboxClient {
     }
   }
 
+  /** How many READs and atomics it has room for. Mellanox's adapters keep the logarithm, rounded up. */
+  get #resources(): number {
+    const { maxIncomingReads } = this.qp.attributes;
+    return maxIncomingReads && powerOfTwoFrom(maxIncomingReads);
+  }
+
   #mayFetch(): boolean {
-    const { inbox, attributes } = this.qp;
-    return !inbox.operation && this.#responses.owed < attributes.maxIncomingReads;
+    return !this.qp.inbox.operation && this.#responses.owed < this.#resources;
   }
 
   /** The memory that a READ or an atomic names. */
@@ -112,7 +118,7 @@ export class RcResponder implements Responder, InboxClient {
         this.#refuse(request, target.storage.valid ? 'localFault' : 'badRemoteKey');
       } else if (qp.isReceiving) {
         this.#atomics ??= new AtomicResults();
-        this.#atomics.add(request.psn, original!, qp.attributes.maxIncomingReads);
+        this.#atomics.add(request.psn, original!, this.#resources);
         this.#answer(original!);
       }
       request.done();
