@@ -1,9 +1,14 @@
 // Sending and receiving MADs.
 #include "umad.h"
 
+#include <infiniband/umad_types.h>
+#include <stdio.h>
 #include <string.h>
 
-enum { MAD_HEADER_SIZE = 24 };
+// Linux wants room for the common header and RMPP's, whatever the class.
+enum { LEAST_SIZE = 36 };
+// The emulator keeps room for this many sends that it cannot refuse.
+enum { MAX_UNCONFIRMED = 1024 };
 
 // libibumad's own four assume an older header, with no P_Key index, until it has opened a device.
 EXPORT size_t umad_size(void) { return sizeof(ib_user_mad_t); }
@@ -14,13 +19,34 @@ EXPORT int umad_set_pkey(void *umad, int pkey_index) {
   return 0;
 }
 
-static bool is_registered(struct handle *handle, unsigned agent) {
-  return agent < UMAD_CA_MAX_AGENTS && __atomic_load_n(&handle->agents, __ATOMIC_SEQ_CST) >> agent & 1;
+static bool has_agent(const uint32_t *agents, unsigned agent) {
+  return agent < UMAD_CA_MAX_AGENTS && __atomic_load_n(agents, __ATOMIC_SEQ_CST) >> agent & 1;
+}
+
+// Whether it is a request whose transaction ID is above all before it, and so repeats none.
+static bool is_fresh_request(struct handle *handle, const void *mad) {
+  struct umad_hdr header;
+  memcpy(&header, mad, sizeof header);
+  if (header.method & UMAD_METHOD_RESP_MASK || header.method == UMAD_METHOD_TRAP_REPRESS) return false;
+  uint64_t tid = (uint32_t)be64toh(header.tid), fresh = __atomic_load_n(&handle->fresh_tid, __ATOMIC_SEQ_CST);
+  while (tid >= fresh) {
+    if (__atomic_compare_exchange_n(&handle->fresh_tid, &fresh, tid + 1, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
+      return true;
+  }
+  return false;
+}
+
+// On Linux a bad send fails at once. Waiting for the emulator's verdict on each would slow a sweep,
+// so the usual request, which cannot fail, does not wait.
+static bool may_fail(struct handle *handle, const ib_user_mad_t *header, int length) {
+  return !is_fresh_request(handle, header + 1) || length > MAD_SIZE || header->addr.grh_present ||
+         has_agent(&handle->rmpp_agents, header->agent_id) ||
+         __atomic_add_fetch(&handle->unconfirmed, 1, __ATOMIC_SEQ_CST) >= MAX_UNCONFIRMED;
 }
 
 EXPORT int umad_send(int fd, int agentid, void *umad, int length, int timeout_ms, int retries) {
   struct handle *handle = find_handle(fd);
-  if (!handle || !is_registered(handle, agentid) || length < MAD_HEADER_SIZE) {
+  if (!handle || !has_agent(&handle->agents, agentid) || length < LEAST_SIZE) {
     errno = handle ? EINVAL : EBADF;
     return -EIO;
   }
@@ -33,8 +59,8 @@ EXPORT int umad_send(int fd, int agentid, void *umad, int length, int timeout_ms
       .agent = agentid,
       .timeout_ms = timeout_ms,
       .retries = retries,
+      .wants_answer = !handle->is_inherited && may_fail(handle, header, length),
       .qp = be32toh(to->qpn),
-      .q_key = be32toh(to->qkey),
       .lid = be16toh(to->lid),
       .sl = to->sl,
       .path_bits = to->path_bits,
@@ -51,8 +77,10 @@ EXPORT int umad_send(int fd, int agentid, void *umad, int length, int timeout_ms
   uint8_t copy[MAD_SIZE];
   const void *mad = length <= MAD_SIZE ? memcpy(copy, header + 1, length) : header + 1;
   struct request request = {IBKIT_UMAD_SEND, &send, sizeof send, mad, length};
-  errno = channel_post(&handle->calls, request);
-  return errno ? -EIO : 0;
+  int error = send.wants_answer ? channel_call(&handle->calls, request, NULL, 0) : channel_post(&handle->calls, request);
+  if (send.wants_answer) __atomic_store_n(&handle->unconfirmed, error ? MAX_UNCONFIRMED : 0, __ATOMIC_SEQ_CST);
+  errno = error;
+  return error ? -EIO : 0;
 }
 
 static void fill_header(ib_user_mad_t *header, const struct ibkit_umad_received *from) {
@@ -80,6 +108,11 @@ static int take_message(struct handle *handle, ib_user_mad_t *header, int *lengt
   if (!handle->is_holding) {
     int error = channel_read(&handle->inbox, &handle->held, sizeof handle->held, false);
     if (error) return error;
+  }
+  if (handle->held.received.fills_queue && !handle->has_warned_of_loss) {
+    handle->has_warned_of_loss = true;
+    fprintf(stderr, "ibkit: %s left too many MADs unread; any that arrived while its queue was full are lost\n",
+            program_invocation_short_name);
   }
   int room = *length, size = handle->held.received.length;
   int start = size < MAD_SIZE ? size : MAD_SIZE;

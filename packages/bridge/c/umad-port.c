@@ -11,8 +11,13 @@ static pthread_mutex_t handles_lock = PTHREAD_MUTEX_INITIALIZER;
 static void lock_handles(void) { pthread_mutex_lock(&handles_lock); }
 static void unlock_handles(void) { pthread_mutex_unlock(&handles_lock); }
 
+static void inherit_handles(void) {
+  for (struct handle *handle = handles; handle; handle = handle->next) handle->is_inherited = true;
+  unlock_handles();
+}
+
 __attribute__((constructor)) static void watch_forks(void) {
-  pthread_atfork(lock_handles, unlock_handles, unlock_handles);
+  pthread_atfork(lock_handles, unlock_handles, inherit_handles);
 }
 
 static struct handle *look_up(int fd, bool remove) {
@@ -77,6 +82,7 @@ static int add_agent(int fd, struct ibkit_umad_register request, const void *met
   struct ibkit_umad_agent added;
   int error = channel_call(&handle->calls, REQUEST(IBKIT_UMAD_REGISTER, request), &added, sizeof added);
   if (error) return error;
+  if (request.rmpp_version) __atomic_or_fetch(&handle->rmpp_agents, 1u << added.agent, __ATOMIC_SEQ_CST);
   __atomic_or_fetch(&handle->agents, 1u << added.agent, __ATOMIC_SEQ_CST);
   *id = added.agent;
   return 0;
@@ -133,5 +139,6 @@ EXPORT int umad_unregister(int fd, int agentid) {
     return -1;
   }
   __atomic_and_fetch(&handle->agents, ~(1u << agentid), __ATOMIC_SEQ_CST);
+  __atomic_and_fetch(&handle->rmpp_agents, ~(1u << agentid), __ATOMIC_SEQ_CST);
   return 0;
 }

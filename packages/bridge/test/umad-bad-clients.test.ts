@@ -97,10 +97,7 @@ describe.skipIf(!hasManagementTools())('nobody else is disturbed by a client tha
         agent: fc.nat(classes.length),
         ...{ timeoutMs: fc.integer({ min: -1, max: 3 }), retries: fc.nat(2) },
         lid: mostly(fc.nat(15), fc.constantFrom(0xc000, 0xbfff, 0xffff)),
-        ...{
-          qp: mostly(fc.constant(1), fc.nat()),
-          qKey: mostly(fc.constant(0x80010000), fc.nat()),
-        },
+        ...{ qp: mostly(fc.constant(1), fc.nat()), wantsAnswer: fc.nat(1) },
         ...{ sl: byte, pathBits: byte, pKeyIndex: mostly(fc.constant(0), fc.nat(0xffff)) },
         ...{ hasGrh: mostly(fc.constant(0), byte), gidIndex: byte, flowLabel: fc.nat() },
       }),

@@ -1,5 +1,6 @@
 // Uses the parts of libibumad that OpenSM and the diagnostics leave alone, or use only one way.
-// It runs on host-0 of fat-tree:4x2, once that is up. Its argument is the LID of host-7.
+// It runs on host-0 of fat-tree:4x2, once that is up. Its argument is the LID of host-7, or "unread"
+// and a number of MADs.
 #include <assert.h>
 #include <errno.h>
 #include <infiniband/umad.h>
@@ -12,6 +13,7 @@
 #include <unistd.h>
 
 enum { MAD = 256, DIRECTED = 0x81, VENDOR = 0x35, GET = 1, RESPONSE = 0x81, NODE_DESCRIPTION = 0x10 };
+enum { PERFORMANCE = 4, CLASS_PORT_INFO = 1, NOBODY = 900 };
 enum { FOR_EVER = -1, VENDOR_HEADERS = 40, LONG = VENDOR_HEADERS + 100000, THREADS = 4, EACH = 50 };
 
 static uint8_t oui[3] = {0x00, 0x02, 0xc9};
@@ -30,7 +32,7 @@ static void *request(int size, int class, uint32_t tid) {
 static uint32_t tid_of(void *umad) { return be32toh(((uint32_t *)umad_get_mad(umad))[3]); }
 
 // Asks for the description of the node at a port of leaf-0.
-static void ask(int fd, int agent, uint32_t tid, int exit, int timeout_ms, int retries) {
+static int try_asking(int fd, int agent, uint32_t tid, int exit, int timeout_ms, int retries) {
   void *umad = request(MAD, DIRECTED, tid);
   uint8_t *mad = umad_get_mad(umad);
   mad[7] = 2;
@@ -38,9 +40,13 @@ static void ask(int fd, int agent, uint32_t tid, int exit, int timeout_ms, int r
   mad[129] = 1;
   mad[130] = exit;
   umad_set_addr(umad, 0xffff, 0, 0, 0);
-  assert(umad_send(fd, agent, umad, MAD, timeout_ms, retries) == 0);
+  int result = umad_send(fd, agent, umad, MAD, timeout_ms, retries);
   umad_free(umad);
+  return result;
 }
+
+#define ask(...) assert(try_asking(__VA_ARGS__) == 0)
+#define REFUSED(send) assert((send) == -EIO && errno == EINVAL)
 
 static void devices(void) {
   char names[UMAD_MAX_DEVICES][UMAD_CA_NAME_LEN];
@@ -65,6 +71,7 @@ static void registration(int fd) {
   struct umad_reg_attr attr = {VENDOR, 1, .method_mask = {1 << GET}, .oui = 0x0002c9};
   uint32_t id;
   assert(umad_register2(other, &attr, &id) == 0 && id == 0);
+  assert(umad_register(other, 0x50, 1, 0, NULL) < 0 && umad_register(other, VENDOR, 0x83, 0, NULL) < 0);
   for (int i = 1; i < 32; i++) assert(umad_register(other, DIRECTED, 1, 0, NULL) == i);
   assert(umad_register(other, DIRECTED, 1, 0, NULL) < 0);
   assert(umad_close_port(other) == 0 && umad_close_port(other) < 0);
@@ -86,6 +93,96 @@ static void waiting(int fd, int agent) {
   assert(umad_recv(fd, umad, &length, FOR_EVER) == agent && umad_status(umad) == ETIMEDOUT);
   assert(length == 24 && tid_of(umad) == 0xdead);
   umad_free(umad);
+}
+
+// Linux fails the write itself, so nothing comes back.
+static void refusals(void) {
+  int fd = umad_open_port(NULL, 0), agent = umad_register(fd, DIRECTED, 1, 0, NULL), length = MAD;
+  int plain = umad_register_oui(fd, VENDOR, 0, oui, NULL), splitting = umad_register_oui(fd, VENDOR, 1, oui, NULL);
+  ask(fd, agent, 20, 9, FOR_EVER, 0);
+  REFUSED(try_asking(fd, agent, 20, 2, FOR_EVER, 0));
+  REFUSED(try_asking(fd, agent, 20, 2, 0, 0));
+  void *umad = request(300, VENDOR, 21), *other_class = request(MAD, PERFORMANCE, 22);
+  umad_set_addr(umad, NOBODY, 1, 0, 0);
+  REFUSED(umad_send(fd, plain, umad, 300, 0, 0));
+  REFUSED(umad_send(fd, splitting, umad, 300, 0, 0));
+  REFUSED(umad_send(fd, plain, umad, 35, 0, 0));
+  REFUSED(umad_send(fd, splitting, other_class, MAD, 0, 0));
+  umad_get_mad_addr(other_class)->grh_present = 1;
+  umad_get_mad_addr(other_class)->gid_index = 200;
+  REFUSED(umad_send(fd, plain, other_class, MAD, 0, 0));
+
+  // An ID is free again once its response has come, read or not.
+  ask(fd, agent, 23, 2, FOR_EVER, 0);
+  assert(umad_poll(fd, FOR_EVER) == 0);
+  ask(fd, agent, 23, 2, FOR_EVER, 0);
+  for (int i = 0; i < 2; i++)
+    assert(umad_recv(fd, umad, &length, FOR_EVER) == agent && tid_of(umad) == 23 && umad_status(umad) == 0);
+  umad_free(umad);
+  umad_free(other_class);
+  umad_close_port(fd);
+}
+
+static void any_q_key(int far_lid) {
+  int fd = umad_open_port(NULL, 0), agent = umad_register(fd, PERFORMANCE, 1, 0, NULL), length = MAD;
+  int q_keys[] = {0, 0x180, 0x80010000};
+  for (int i = 0; i < 3; i++) {
+    void *umad = request(MAD, PERFORMANCE, i);
+    ((uint8_t *)umad_get_mad(umad))[17] = CLASS_PORT_INFO;
+    umad_set_addr(umad, far_lid, 1, 0, q_keys[i]);
+    assert(umad_send(fd, agent, umad, MAD, 30000, 0) == 0);
+    assert(umad_recv(fd, umad, &length, FOR_EVER) == agent && umad_status(umad) == 0);
+    umad_free(umad);
+  }
+  umad_close_port(fd);
+}
+
+// Whatever has a timeout waits for a response: each segment of a program's own RMPP, and a response too.
+static void timed_sends(void) {
+  int fd = umad_open_port(NULL, 0), length = MAD;
+  uint32_t agent;
+  struct umad_reg_attr attr = {VENDOR, 1, UMAD_USER_RMPP, .oui = 0x0002c9, .rmpp_version = 1};
+  assert(umad_register2(fd, &attr, &agent) == 0);
+  void *umad = request(MAD, VENDOR, 30);
+  uint8_t *mad = umad_get_mad(umad);
+  umad_set_addr(umad, NOBODY, 1, 0, 0);
+  mad[26] = 1;
+  assert(umad_send(fd, agent, umad, MAD, FOR_EVER, 0) == 0);
+  for (int i = 0; i < 2; i++) assert(umad_send(fd, agent, umad, MAD, 10, 0) == 0);
+  mad[26] = 0;
+  mad[3] = RESPONSE;
+  assert(umad_send(fd, agent, umad, MAD, 10, 0) == 0);
+  assert(umad_set_addr(umad, NOBODY + 1, 1, 0, 0) == 0 && umad_send(fd, agent, umad, MAD, FOR_EVER, 0) == 0);
+  REFUSED(umad_send(fd, agent, umad, MAD, 0, 0));
+  int responses = 0;
+  for (int i = 0; i < 3; i++, length = MAD) {
+    assert(umad_recv(fd, umad, &length, FOR_EVER) == (int)agent && umad_status(umad) == ETIMEDOUT);
+    responses += mad[3] == RESPONSE;
+  }
+  assert(responses == 1);
+  umad_free(umad);
+  umad_close_port(fd);
+}
+
+// Linux keeps 200,000 unread MADs, and beyond those only the news of timeouts.
+static void unread(int sent) {
+  int fd = umad_open_port(NULL, 0), agent = umad_register(fd, DIRECTED, 1, 0, NULL), length = MAD, kept = 0;
+  int other = umad_open_port(NULL, 0), other_agent = umad_register(other, DIRECTED, 1, 0, NULL);
+  void *umad = request(MAD, DIRECTED, 0);
+  uint8_t *mad = umad_get_mad(umad);
+  memset(mad + 32, 0xff, 4);
+  umad_set_addr(umad, 0xffff, 0, 0, 0);
+  for (int i = 0; i < sent; i++) {
+    memcpy(mad + 12, &(uint32_t){htobe32(i)}, 4);
+    assert(umad_send(fd, agent, umad, MAD, FOR_EVER, 0) == 0);
+  }
+  // This one waits for the emulator, as its ID is not the highest. Then a later timeout passes.
+  ask(fd, agent, 0, 9, 200, 0);
+  ask(other, other_agent, 0, 9, 400, 0);
+  assert(umad_poll(other, FOR_EVER) == 0);
+  while (umad_recv(fd, umad, &length, FOR_EVER) == agent && umad_status(umad) == 0) kept++;
+  assert(umad_status(umad) == ETIMEDOUT);
+  printf("%d\n", kept);
 }
 
 struct sender {
@@ -138,7 +235,7 @@ static void rmpp(int fd, int far_lid) {
     void *umad = receive_long(far);
     ib_mad_addr_t *from = umad_get_mad_addr(umad);
     assert(from->sl == 2 && be32toh(from->qpn) == 1);
-    from->qkey = htobe32(0x80010000);
+    assert(from->qkey == 0);
     ((uint8_t *)umad_get_mad(umad))[3] = RESPONSE;
     assert(umad_send(far, agent, umad, LONG, 0, 0) == 0);
     close(ready[1]);
@@ -160,12 +257,16 @@ static void rmpp(int fd, int far_lid) {
 }
 
 int main(int argc, char **argv) {
-  assert(argc == 2 && umad_init() == 0);
+  assert(argc >= 2 && umad_init() == 0);
+  if (strcmp(argv[1], "unread") == 0) return unread(atoi(argv[2])), 0;
   devices();
   int fd = umad_open_port(NULL, 0);
   registration(fd);
   int agent = umad_register(fd, DIRECTED, 1, 0, NULL);
   waiting(fd, agent);
+  refusals();
+  any_q_key(atoi(argv[1]));
+  timed_sends();
   threads(fd, agent);
   rmpp(fd, atoi(argv[1]));
   assert(umad_close_port(fd) == 0);

@@ -6,6 +6,7 @@ import { MAD_OFFSET, MadHeader } from '@ibkit/mad';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { hasManagementTools, programsOn, scratchPath } from '#oracle';
 
+const CLIENT = join(import.meta.dirname, 'umad-client.c');
 const STRICT = ['-Wall', '-Wextra', '-Wshadow', '-Werror'];
 const SANITIZED = ['-g', '-fsanitize=address,undefined', '-fno-sanitize-recover=all'];
 
@@ -41,8 +42,7 @@ describe.skipIf(!hasManagementTools())('with warnings as errors, under AddressSa
   test("a C program finds Linux's rules for agents, timeouts and RMPP, and no leak", async () => {
     const { start, fabric } = await sanitizedSubnet();
     const client = scratchPath('client');
-    const source = join(import.meta.dirname, 'umad-client.c');
-    execFileSync('gcc', [...SANITIZED, source, '-libumad', '-pthread', '-o', client]);
+    execFileSync('gcc', [...SANITIZED, CLIENT, '-libumad', '-pthread', '-o', client]);
     const sent = { lost: 0, segments: 0 };
     fabric.tap((packet) => {
       const { mgmtClass, transactionId } = MadHeader.decode(packet, MAD_OFFSET);
@@ -61,3 +61,21 @@ describe.skipIf(!hasManagementTools())('with warnings as errors, under AddressSa
     expect(sent.segments).toBeGreaterThan((2 * 100_000) / 216);
   });
 });
+
+test.skipIf(!hasManagementTools())(
+  "a program keeps Linux's 200,000 unread MADs and its timeouts, and is told of any loss",
+  async () => {
+    const bridge = await Bridge.open(new Fabric(fatTree(4, 2)));
+    onTestFinished(() => bridge.close());
+    const client = scratchPath('client');
+    execFileSync('gcc', [CLIENT, '-libumad', '-pthread', '-o', client]);
+    const ended = await programsOn(bridge.environment).start(`${client} unread 210000`).ended;
+    expect(ended).toMatchObject({
+      status: 0,
+      stderr: expect.stringMatching(/^ibkit: client left too many MADs unread; .* are lost\n$/),
+    });
+    // The socket holds a few more.
+    expect(Number(ended.stdout)).toBeGreaterThanOrEqual(200_000);
+    expect(Number(ended.stdout)).toBeLessThan(210_000);
+  },
+);

@@ -12,16 +12,15 @@ function gidOf(port: Port, guid: bigint): Buffer {
   return gid;
 }
 
-/** A Q_Key with this bit stands for the queue pair's own. */
-const OWN_Q_KEY = 0x8000_0000;
-
-/** As on an adapter, bits that a field has no room for are dropped. */
+/**
+ * As on an adapter, bits that a field has no room for are dropped. Linux ignores the program's Q_Key
+ * and sends that of QP 1.
+ */
 export function wireAddress(port: Port, given: Value<typeof UmadSend>): GmpAddress {
-  const { lid, qKey, hopLimit, trafficClass } = given;
+  const { lid, hopLimit, trafficClass } = given;
   return {
     lid,
     qp: given.qp & 0xffffff,
-    qKey: qKey & OWN_Q_KEY ? undefined : qKey,
     sl: given.sl & 0xf,
     pKey: port.pKeys[given.pKeyIndex] ?? 0,
     pathBits: given.pathBits & ((1 << port.lmc) - 1),
@@ -46,12 +45,14 @@ export function receivedHeader(
   agent: number,
   status: number,
   length: number,
+  fillsQueue: boolean,
 ): Input<typeof UmadReceived> {
   const isOwnGid = (guid: bigint): boolean => gidOf(port, guid).equals(Buffer.from(grh!.sgid!));
   return {
     agent,
     status,
     length,
+    fillsQueue: Number(fillsQueue),
     lid,
     qp,
     sl,

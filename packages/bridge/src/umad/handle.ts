@@ -1,28 +1,32 @@
 import { constants } from 'node:os';
 import type { Value } from '@ibkit/codec';
-import type { GmpAddress } from '@ibkit/fabric';
-import { MAD_SIZE, MadHeader } from '@ibkit/mad';
+import { MadHeader } from '@ibkit/mad';
 import type { Channel } from '../server/channel.js';
 import { Refusal } from '../server/session.js';
-import { receivedHeader, wireAddress } from './addresses.js';
+import { wireAddress } from './addresses.js';
 import type { Agent, Registration } from './agent.js';
-import { UmadReceived, type UmadSend } from './messages.js';
+import { Inbox } from './inbox.js';
+import type { UmadSend } from './messages.js';
 import type { PortAgents } from './port-agents.js';
 
 const { EINVAL, ENOMEM } = constants.errno;
 
 const MAX_AGENTS = 32;
-/** While a program has this much unread, further MADs for it are lost. */
-const MAX_BACKLOG_BYTES = 32 * 2 ** 20;
+const MAX_OUTSTANDING = 2 ** 16;
+/** The most sends that the library makes in a row without waiting for an answer. */
+const MAX_UNCONFIRMED = 1024;
 
 /** A port as one `umad_open_port` has it. */
 export class Handle {
   readonly #agents = new Map<number, Agent>();
+  readonly #inbox: Inbox;
 
   constructor(
     private readonly portAgents: PortAgents,
-    private readonly inbox: Channel,
-  ) {}
+    channel: Channel,
+  ) {
+    this.#inbox = new Inbox(portAgents.port, channel);
+  }
 
   /** Returns the agent's id: the lowest that is free. */
   register(registration: Registration): number {
@@ -30,7 +34,7 @@ export class Handle {
     while (this.#agents.has(id)) id++;
     if (id === MAX_AGENTS) throw new Refusal(ENOMEM);
     const agent = this.portAgents.register(registration, (message, peer, status) =>
-      this.#deliver(id, message, peer, status),
+      this.#inbox.deliver(id, message, peer, status),
     );
     this.#agents.set(id, agent);
     return id;
@@ -44,21 +48,20 @@ export class Handle {
   }
 
   send(request: Value<typeof UmadSend>, message: Buffer): void {
-    const to = wireAddress(this.portAgents.port, request);
+    const { port } = this.portAgents;
+    const to = wireAddress(port, request);
     const agent = this.#agents.get(request.agent);
-    if (agent) agent.send(message, to, request.timeoutMs, request.retries);
-    else this.#deliver(request.agent, message.subarray(0, MadHeader.size), to, EINVAL);
+    const mostOutstanding = MAX_OUTSTANDING + (request.wantsAnswer ? 0 : MAX_UNCONFIRMED);
+    let errno = 0;
+    if (!agent || (request.hasGrh && !port.guids[request.gidIndex])) errno = EINVAL;
+    else if (agent.outstanding >= mostOutstanding) errno = ENOMEM;
+    else if (!agent.send(message, to, request.timeoutMs, request.retries)) errno = EINVAL;
+    if (errno === 0) return;
+    if (request.wantsAnswer) throw new Refusal(errno);
+    this.#inbox.deliver(request.agent, message.subarray(0, MadHeader.size), to, errno);
   }
 
   close(): void {
     for (const id of this.#agents.keys()) this.unregister(id);
-  }
-
-  #deliver(agent: number, message: Uint8Array, peer: GmpAddress, status: number): void {
-    if (this.inbox.backlog > MAX_BACKLOG_BYTES) return;
-    const { length } = message;
-    const header = receivedHeader(this.portAgents.port, peer, agent, status, length);
-    const padded = length < MAD_SIZE ? Buffer.concat([message], MAD_SIZE) : message;
-    this.inbox.send(UmadReceived, header, padded);
   }
 }

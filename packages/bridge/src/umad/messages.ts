@@ -55,7 +55,6 @@ export const UmadUnregister = message('umadUnregister', { agent: u32 });
 
 const address = {
   qp: u32,
-  qKey: u32,
   lid: u16,
   sl: u8,
   pathBits: u8,
@@ -68,18 +67,26 @@ const address = {
   flowLabel: u32,
 };
 
-/** The tail is the message. It has no answer: one that fails comes back as a `UmadReceived`. */
+/**
+ * The tail is the message. With `wantsAnswer` it is answered by `Done`. Without, which is for a send
+ * that the library expects to succeed, a failure comes back as a `UmadReceived`.
+ */
 export const UmadSend = message('umadSend', {
   agent: u32,
   timeoutMs: i32,
   retries: u32,
+  wantsAnswer: u8,
   ...address,
 });
 
-/** The tail is the message, padded to the size of a MAD so that the client can read that blindly. */
+/**
+ * The tail is the message, padded to the size of a MAD so that the client can read that blindly.
+ * `fillsQueue` says that MADs which arrive after it are dropped, until the client reads some.
+ */
 export const UmadReceived = message('umadReceived', {
   agent: u32,
   status: u32,
   length: u32,
+  fillsQueue: u8,
   ...address,
 });

@@ -2,13 +2,18 @@ import { constants } from 'node:os';
 import type { Clock, GmpAddress, Port } from '@ibkit/fabric';
 import { MadHeader, RmppHeader, rmppDataOffset, VendorHeader } from '@ibkit/mad';
 import { Refusal } from '../server/session.js';
-import { Agent, type Deliver, isSmpClass, type Registration } from './agent.js';
+import { Agent, type Deliver, type Registration } from './agent.js';
+import { isSmpClass } from './mad-kinds.js';
 import { TID_AT, TransactionId } from './transaction-id.js';
 
 const { EINVAL } = constants.errno;
 
 /** Far from the transaction IDs of the built-in manager and clients, which may share the port. */
 const FIRST_OWNER = 0x4000_0000;
+
+/** Linux registers no class above this one but that of directed routes. */
+const HIGHEST_CLASS = 0x4f;
+const HIGHEST_CLASS_VERSION = 0x82;
 
 const hasOui = (mgmtClass: number): boolean => mgmtClass >= 0x30 && mgmtClass <= 0x4f;
 
@@ -61,7 +66,10 @@ export class PortAgents {
   };
 
   #check({ mgmtClass, classVersion, rmppVersion, oui, methods }: Registration): void {
-    if (rmppVersion > 1 || (rmppVersion === 1 && !rmppDataOffset(mgmtClass))) {
+    const isKnownClass = mgmtClass <= HIGHEST_CLASS || isSmpClass(mgmtClass);
+    if (!isKnownClass || classVersion > HIGHEST_CLASS_VERSION) throw new Refusal(EINVAL);
+    // Class 0 makes an agent that serves nothing, and may send any class.
+    if (rmppVersion > 1 || (rmppVersion === 1 && mgmtClass !== 0 && !rmppDataOffset(mgmtClass))) {
       throw new Refusal(EINVAL);
     }
     if (hasOui(mgmtClass) && (oui === 0 || oui > 0xffffff)) throw new Refusal(EINVAL);

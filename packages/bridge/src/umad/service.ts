@@ -34,7 +34,10 @@ export function umadService(timeouts: Clock): Service {
 
 function serveHandle(session: Session, handle: Handle): void {
   session.onClose(() => handle.close());
-  session.on(umad.UmadSend, (request, message) => handle.send(request, message));
+  session.on(umad.UmadSend, (request, message, channel) => {
+    handle.send(request, message);
+    if (request.wantsAnswer) channel.send(Done, {});
+  });
   session.on(umad.UmadRegister, (registration, _, channel) =>
     channel.send(umad.UmadAgent, { agent: handle.register(registration) }),
   );
