@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { hasCompiler } from './gcc.ts';
 import { hasManagementTools } from './management-tools.ts';
@@ -15,4 +16,18 @@ export function hasVerbsPrograms(): boolean {
     available(existsSync('/usr/bin/rping'), 'rdmacm-utils') &&
     available(existsSync('/usr/bin/ib_write_bw'), 'perftest');
   return found;
+}
+
+/** Whether libfabric and its `fi_pingpong` are there too. */
+export function hasLibfabric(): boolean {
+  return hasVerbsPrograms() && available(existsSync('/usr/bin/fi_pingpong'), 'libfabric-bin');
+}
+
+/** Whether Open MPI is there, and the headers to build a program for it. */
+export function hasOpenMpi(): boolean {
+  const check = '-fsyntax-only -include mpi.h -xc /dev/null'.split(' ');
+  return (
+    available(existsSync('/usr/bin/mpirun.openmpi'), 'openmpi-bin') &&
+    available(spawnSync('mpicc.openmpi', check).status === 0, 'libopenmpi-dev')
+  );
 }

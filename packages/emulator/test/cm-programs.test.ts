@@ -38,6 +38,8 @@ describe.skipIf(!hasVerbsPrograms())('programs of librdmacm', () => {
         replyTo: `${CM}.rep.remotecommid`,
         replierQp: `${CM}.rep.localqpn`,
         replierPsn: `${CM}.rep.startpsn`,
+        ackTimeout: `${CM}.req.prim_localacktout`,
+        ackDelay: `${CM}.rep.tgtackdelay`,
         readyFrom: `${CM}.rtu.localcommid`,
         readyTo: `${CM}.rtu.remotecommid`,
       };
@@ -56,6 +58,7 @@ describe.skipIf(!hasVerbsPrograms())('programs of librdmacm', () => {
         });
         const reply = frames.find(({ replyTo }) => replyTo === request.request);
         const ready = frames.find(({ readyFrom }) => readyFrom === request.request);
+        expect([+request.ackTimeout, +reply.ackDelay]).toEqual([19, 16]);
         expect(ready.readyTo).toBe(reply.reply);
         const to = (qp, slid) =>
           frames.find((frame) => +frame.destQp === +qp && +frame.slid === slid);

@@ -6,7 +6,6 @@ import { Refusal } from '../server/session.js';
 
 /** The first host has 127.1.0.1, and each of the others the next. */
 const FIRST_HOST = 0x7f01_0001;
-const LOCALHOST = 0x7f00_0001;
 const FAMILIES = { 4: 2, 6: 10 } as const;
 /** Before an IPv4 address that is written as one of IPv6. */
 const MAPPED = 0xffffn << 32n;
@@ -69,10 +68,14 @@ export function hostIndexOf({ version, ip }: Address): number {
   return Number(ip - ipOfHost(0, version));
 }
 
-/** On every host, these stand for that host. */
-export function isLocalhost({ version, ip }: Address): boolean {
-  return (
-    ip === 0n ||
-    (version === 4 ? ip === BigInt(LOCALHOST) : ip === 1n || ip === MAPPED + BigInt(LOCALHOST))
-  );
+/** Whether the address is `::1`, or in 127.0.0.0/8 but outside the hosts' 127.1.0.0/16. */
+export function isLoopback({ version, ip }: Address): boolean {
+  if (version === 6 && ip === 1n) return true;
+  const ipv4 = version === 6 ? ip - MAPPED : ip;
+  return ipv4 >> 24n === 127n && ipv4 >> 16n !== BigInt(FIRST_HOST >> 16);
+}
+
+/** Linux's CM treats loopback as it does the wildcard: each means this host, and names no device. */
+export function isAnyAddress(address: Address): boolean {
+  return address.ip === 0n || isLoopback(address);
 }

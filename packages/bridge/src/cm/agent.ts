@@ -11,7 +11,7 @@ import {
   Method,
   MgmtClass,
 } from '@ibkit/mad';
-import type { Connection } from './connection.js';
+import type { Connection, Reply } from './connection.js';
 
 const CLASS_VERSION = 2;
 const DATA = MadHeader.size;
@@ -31,11 +31,15 @@ export function cmMad(attributeId: number, transactionId: bigint, message: Uint8
   return mad;
 }
 
+const remoteQpKey = (offer: Request | Reply): string => `${offer.localCaGuid} ${offer.localQpn}`;
+
 /** A port's communication manager. It finds the connection that each arriving MAD is for. */
 export class CmAgent {
   readonly #byLocalId = new Map<number, Connection>();
   /** Those that a peer asked for, by its adapter's GUID and its own ID for them. */
   readonly #byRequester = new Map<string, Connection>();
+  /** Each connection until its timewait, by the peer's adapter and queue pair. */
+  readonly #byRemoteQp = new Map<string, Connection>();
   #lastId: number;
   #lastTransaction = FIRST_TRANSACTION;
 
@@ -64,7 +68,10 @@ export class CmAgent {
   /** Gives its communication ID. `request` is the one that came, if it is the passive side. */
   add(connection: Connection, request?: Request): number {
     this.#byLocalId.set(++this.#lastId, connection);
-    if (request) this.#byRequester.set(`${request.localCaGuid} ${request.localCommId}`, connection);
+    if (request) {
+      this.#byRequester.set(`${request.localCaGuid} ${request.localCommId}`, connection);
+      this.holdRemoteQp(connection, request);
+    }
     return this.#lastId;
   }
 
@@ -72,10 +79,42 @@ export class CmAgent {
     this.#byLocalId.delete(connection.localId);
     const key = `${localCaGuid} ${localCommId}`;
     if (this.#byRequester.get(key) === connection) this.#byRequester.delete(key);
+    this.releaseRemoteQp(connection);
+  }
+
+  holdRemoteQp(connection: Connection, offer: Request | Reply): void {
+    this.#byRemoteQp.set(remoteQpKey(offer), connection);
+  }
+
+  releaseRemoteQp(connection: Connection): void {
+    const key = connection.offer && remoteQpKey(connection.offer);
+    if (key && this.#byRemoteQp.get(key) === connection) this.#byRemoteQp.delete(key);
+  }
+
+  /**
+   * A REQ or REP for a queue pair that is still connected to this port shows that the older
+   * connection is stale. As on Linux, the message is rejected and that connection is ended.
+   */
+  rejectIfStale(offer: Request | Reply, transactionId: bigint, from: GmpAddress): boolean {
+    const stale = this.#byRemoteQp.get(remoteQpKey(offer));
+    if (!stale) return false;
+    const isReply = 'remoteCommId' in offer;
+    this.#reject(transactionId, from, {
+      localCommId: isReply ? offer.remoteCommId : 0,
+      remoteCommId: offer.localCommId,
+      messageRejected: isReply ? Subject.reply : Subject.request,
+      reason: CmRejectReason.staleConnection,
+    });
+    if (stale.state === 'established') stale.disconnect();
+    return true;
   }
 
   send(mad: Uint8Array, to: GmpAddress): void {
     this.port.node.gmps.send(this.port, mad, to);
+  }
+
+  #reject(transactionId: bigint, to: GmpAddress, rejection: Input<typeof CmReject>): void {
+    this.send(cmMad(CmAttribute.reject, transactionId, CmReject.encode(rejection)), to);
   }
 
   #receive(mad: Uint8Array, from: GmpSender): boolean {
@@ -83,18 +122,17 @@ export class CmAgent {
     // All but a request start with the two IDs.
     const { localCommId: theirs, remoteCommId: ours } = CmDisconnectReply.decode(mad, DATA);
     const ids = { localCommId: ours, remoteCommId: theirs };
-    const reject = (rejection: Input<typeof CmReject>): void =>
-      this.send(cmMad(CmAttribute.reject, transactionId, CmReject.encode(rejection)), from);
 
     const connection = this.#connectionOf(attributeId, mad, ours, theirs);
     if (connection) {
       connection.receive(attributeId, transactionId, mad.subarray(DATA));
     } else if (attributeId === CmAttribute.request) {
       const request = CmRequest.decode(mad, DATA);
+      if (this.rejectIfStale(request, transactionId, from)) return true;
       const isReliable = request.transportServiceType === 0;
       if (isReliable && this.onRequest(request, transactionId, from)) return true;
       const { invalidServiceId, invalidTransportServiceType } = CmRejectReason;
-      reject({
+      this.#reject(transactionId, from, {
         remoteCommId: theirs,
         reason: isReliable ? invalidServiceId : invalidTransportServiceType,
       });

@@ -12,6 +12,7 @@ import {
   CmReply,
   CmRequest,
 } from '@ibkit/mad';
+import { ackTimeoutOf } from './ack-timeout.js';
 import { type CmAgent, cmMad, type Request, Subject } from './agent.js';
 
 /** How much longer a program that has yet to answer is waited for: 69 s. */
@@ -63,6 +64,7 @@ export class Connection {
     private readonly peer: GmpAddress,
     request: Request,
     events: ConnectionEvents,
+    private readonly packetLifeTime: number,
     received?: bigint,
   ) {
     this.isActive = received === undefined;
@@ -120,7 +122,7 @@ export class Connection {
       this.#send(CmAttribute.disconnectReply, CmDisconnectReply.encode(this.#ids));
       this.#enterTimewait();
     } else if (this.state === 'established') {
-      const remoteQpn = (this.isActive ? this.reply! : this.request).localQpn;
+      const remoteQpn = this.offer!.localQpn;
       this.state = 'disconnectSent';
       this.#transactionId = this.agent.nextTransaction();
       this.#ask(
@@ -141,6 +143,18 @@ export class Connection {
 
   get isForming(): boolean {
     return this.state.startsWith('request') || this.state.startsWith('reply');
+  }
+
+  /** The peer's REQ or REP, once it has come. */
+  get offer(): Request | Reply | undefined {
+    return this.isActive ? this.reply : this.request;
+  }
+
+  /** For this side's queue pair. The active side reckons with the delay that the REP gave. */
+  get ackTimeout(): number {
+    return this.isActive && this.reply
+      ? ackTimeoutOf(this.reply.targetAckDelay, this.packetLifeTime)
+      : Math.min(this.packetLifeTime + 1, 31);
   }
 
   receive(attributeId: number, transactionId: bigint, message: Uint8Array): void {
@@ -180,13 +194,15 @@ export class Connection {
 
   /** There and back. */
   get #transitNs(): number {
-    return nanoseconds(this.request.primaryPath.localAckTimeout);
+    return nanoseconds(this.ackTimeout);
   }
 
   #receiveReply(reply: Reply): void {
     if (this.state === 'replyReceived') this.#askForPatience(Subject.reply);
     if (this.state === 'established' && this.isActive) this.agent.send(this.#latest!, this.peer);
     if (this.state !== 'requestSent') return;
+    if (this.agent.rejectIfStale(reply, this.#transactionId, this.peer)) return;
+    this.agent.holdRemoteQp(this, reply);
     this.#timer.stop();
     this.reply = reply;
     this.remoteId = reply.localCommId;
@@ -246,6 +262,7 @@ export class Connection {
 
   #enterTimewait(): void {
     this.state = 'timewait';
+    this.agent.releaseRemoteQp(this);
     this.#timer.start(this.#transitNs);
   }
 

@@ -12,7 +12,7 @@ import {
   SaAttribute,
   SaHeader,
 } from '@ibkit/mad';
-import { type Address, hostIndexOf, ipFrom, isLocalhost } from './addresses.js';
+import { type Address, hostIndexOf, ipFrom, isAnyAddress } from './addresses.js';
 import { CmAgent, type Request } from './agent.js';
 import type { Identifier } from './identifier.js';
 import { PortTable } from './port-table.js';
@@ -42,7 +42,7 @@ export class Hosts {
 export class Host {
   readonly port: Port;
   readonly agent: CmAgent;
-  readonly ports = new PortTable<Identifier>();
+  readonly ports: PortTable<Identifier>;
   readonly #administrator: MadEndpoint<GmpAddress>;
 
   constructor(
@@ -53,6 +53,7 @@ export class Host {
     const { port } = adapter;
     const { gmps, fabric } = port.node;
     this.port = port;
+    this.ports = new PortTable(index);
     this.agent = new CmAgent(port, (...request) => this.#findListener(...request));
     this.#administrator = new MadEndpoint(fabric.clock, {
       transmit: (mad, to) => gmps.send(port, mad, to),
@@ -62,7 +63,7 @@ export class Host {
 
   /** The host that an address means here. */
   find(address: Address): Host | undefined {
-    return isLocalhost(address) ? this : this.hosts.at(hostIndexOf(address));
+    return isAnyAddress(address) ? this : this.hosts.at(hostIndexOf(address));
   }
 
   /** Asks the subnet administrator. */

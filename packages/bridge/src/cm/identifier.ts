@@ -1,12 +1,12 @@
 import { constants } from 'node:os';
 import type { Input } from '@ibkit/codec';
 import type { GmpSender } from '@ibkit/fabric';
-import type { QueuePairChanges, QueuePairState } from '@ibkit/hca';
+import type { QueuePairState } from '@ibkit/hca';
 import { CmReject, CmRejectReason } from '@ibkit/mad';
 import type { Mailbox } from '../server/mailbox.js';
 import { Refusal } from '../server/session.js';
 import { type ConnParam, EventResp, EventType } from './abi.js';
-import { type Address, ipOfHost, isLocalhost } from './addresses.js';
+import { type Address, ipOfHost, isAnyAddress, isLoopback } from './addresses.js';
 import type { Request } from './agent.js';
 import { Connection, type ConnectionEvents } from './connection.js';
 import type { Host, Path } from './host.js';
@@ -18,6 +18,7 @@ import {
   replyOf,
   requestOf,
   returnPathOf,
+  type Suggestion,
   serviceIdOf,
   type Wishes,
 } from './parameters.js';
@@ -84,6 +85,21 @@ export class Identifier implements Binding {
     return this.#stage === 'listening';
   }
 
+  /** Bound to the wildcard or to loopback, it has no device until it has a destination. */
+  get hasDevice(): boolean {
+    return Boolean(this.destination ?? (this.source && !isAnyAddress(this.source)));
+  }
+
+  setReusesAddress(on: boolean): void {
+    demand(on ? !this.isListening : !this.source);
+    this.reusesAddress = on;
+  }
+
+  setFamilyOnly(on: boolean): void {
+    demand(this.#stage === 'idle');
+    this.isFamilyOnly = on;
+  }
+
   bind(address: Address): void {
     const { host, space, reusesAddress, isFamilyOnly } = this;
     demand(!this.source);
@@ -107,14 +123,17 @@ export class Identifier implements Binding {
     const { version } = destination;
     demand(this.#stage === 'idle' && (this.source ?? source ?? destination).version === version);
     if (!this.source) this.bind(source ?? { version, ip: 0n, port: 0 });
-    this.peer = this.host.find(destination);
-    if (!this.peer) {
+    const peer = this.host.find(destination);
+    // No route leads from a loopback address to another host.
+    demand(peer === this.host || !isLoopback(this.source!));
+    this.peer = peer;
+    if (!peer) {
       this.#report(EventType.addressError, -EHOSTUNREACH);
       return;
     }
     const own = ipOfHost(this.host.index, version);
     this.destination = { ...destination, ip: destination.ip || own };
-    const ip = this.source!.ip || (isLocalhost(this.destination) ? this.destination.ip : own);
+    const ip = this.source!.ip || (isLoopback(this.destination) ? this.destination.ip : own);
     this.source = { ...this.source!, ip };
     this.#stage = 'addressed';
     this.#report(EventType.addressResolved);
@@ -157,6 +176,7 @@ export class Identifier implements Binding {
       { lid: path.dlid, sl: path.sl, pKey },
       request,
       this.#events,
+      path.packetLifeTime,
     );
   }
 
@@ -173,6 +193,7 @@ export class Identifier implements Binding {
       from,
       request,
       child.#events,
+      child.path.packetLifeTime!,
       transactionId,
     );
     this.#unseen.add(child);
@@ -220,9 +241,9 @@ export class Identifier implements Binding {
     this.#connection.disconnect();
   }
 
-  attributesFor(state: QueuePairState | undefined): QueuePairChanges {
+  attributesFor(state: QueuePairState | undefined): Suggestion {
     const changes = attributesFor(state, this.host.port, this.#psn, this.#connection);
-    demand(changes && this.source);
+    demand(changes && this.hasDevice);
     return state === 'readyToSend'
       ? { ...changes, timeout: this.ackTimeout ?? changes.timeout }
       : changes;

@@ -4,6 +4,7 @@ import type { Port } from '@ibkit/fabric';
 import type { QueuePairChanges, QueuePairState } from '@ibkit/hca';
 import { CmReply, CmRequest, IpCmHeader, mtuBytes } from '@ibkit/mad';
 import type { ConnParam } from './abi.js';
+import { ACK_DELAY, ackTimeoutOf } from './ack-timeout.js';
 import { type Address, ipBytes } from './addresses.js';
 import type { Request } from './agent.js';
 import type { Connection, Reply } from './connection.js';
@@ -58,7 +59,7 @@ export function requestOf(wishes: Wishes, port: Port, psn: number, route: Route)
     primaryPath: {
       ...{ localLid: path.slid, remoteLid: path.dlid, localGid: path.sgid, remoteGid: path.dgid },
       ...{ flowLabel, trafficClass, hopLimit, sl, packetRate: path.rate, subnetLocal: true },
-      localAckTimeout: Math.min(path.packetLifeTime + 1, 31),
+      localAckTimeout: ackTimeoutOf(ACK_DELAY, path.packetLifeTime),
     },
     privateData: Buffer.concat([header, wishes.privateData.subarray(0, wishes.privateDataLen)]),
   });
@@ -67,7 +68,7 @@ export function requestOf(wishes: Wishes, port: Port, psn: number, route: Route)
 
 export function replyOf(wishes: Wishes, port: Port, psn: number): Input<typeof CmReply> {
   const privateData = wishes.privateData.subarray(0, wishes.privateDataLen);
-  return { ...sharedFields(wishes, port, psn), privateData };
+  return { ...sharedFields(wishes, port, psn), targetAckDelay: ACK_DELAY, privateData };
 }
 
 /** The peer's REQ or REP, as an event shows it: the READs that it may start are ours to serve. */
@@ -97,6 +98,9 @@ export function returnPathOf({ primaryPath: path, pKey, pathMtu }: Request): Par
   };
 }
 
+/** Changes to a queue pair. `staticRate` is the path's rate, which goes with `path`. */
+export type Suggestion = QueuePairChanges & { readonly staticRate?: number };
+
 /**
  * The attributes that take a queue pair to `state`, or `undefined` if they are not known yet. A
  * message's starting PSN is the one that its receiver starts to send with (IBA 12.7.31).
@@ -106,8 +110,8 @@ export function attributesFor(
   port: Port,
   psn: number,
   connection: Connection | undefined,
-): QueuePairChanges | undefined {
-  const theirs = connection?.isActive ? connection.reply : connection?.request;
+): Suggestion | undefined {
+  const theirs = connection?.offer;
   const ours = connection?.isActive ? undefined : connection?.reply;
   const maxIncomingReads = ours?.responderResources ?? theirs?.initiatorDepth ?? 0;
   if (state === 'init') {
@@ -122,7 +126,7 @@ export function attributesFor(
   }
   if (!connection || !theirs || connection.state === 'closed') return undefined;
   const { primaryPath, pathMtu, retryCount } = connection.request;
-  const { localLid, remoteLid, sl, localAckTimeout: timeout } = primaryPath;
+  const { localLid, remoteLid, sl, packetRate: staticRate } = primaryPath;
   const [slid, dlid] = connection.isActive ? [localLid, remoteLid] : [remoteLid, localLid];
   if (state === 'readyToReceive') {
     const path = { dlid, sl, pathBits: slid & ((1 << port.lmc) - 1) };
@@ -130,6 +134,7 @@ export function attributesFor(
     return {
       state,
       path,
+      staticRate,
       mtu,
       remoteQpn: theirs.localQpn,
       receivePsn: psn,
@@ -140,5 +145,6 @@ export function attributesFor(
   if (state !== 'readyToSend') return undefined;
   const maxOutstandingReads = ours?.initiatorDepth ?? theirs.responderResources;
   const { startingPsn: sendPsn, rnrRetryCount } = theirs;
+  const timeout = connection.ackTimeout;
   return { state, sendPsn, timeout, retryCount, rnrRetryCount, maxOutstandingReads };
 }

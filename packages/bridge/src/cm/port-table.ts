@@ -1,9 +1,13 @@
 import { constants } from 'node:os';
 import { Refusal } from '../server/session.js';
-import type { Address } from './addresses.js';
+import { type Address, isAnyAddress } from './addresses.js';
+
+const { EADDRINUSE, EADDRNOTAVAIL } = constants.errno;
 
 /** Linux's range. */
 const EPHEMERAL = { first: 32768, count: 28232 };
+/** Between two hosts' first ports. It shares no factor with the range, and spreads them evenly. */
+const HOST_STRIDE = 17449;
 
 /** What has a port. */
 export interface Binding {
@@ -16,9 +20,22 @@ export interface Binding {
   readonly isFamilyOnly: boolean;
 }
 
-function covers({ source, isFamilyOnly }: Binding, { version, ip }: Address): boolean {
-  if (source!.ip !== 0n) return source!.version === version && source!.ip === ip;
-  return source!.version === version || (source!.version === 6 && !isFamilyOnly);
+const takesBothFamilies = ({ source, isFamilyOnly }: Binding): boolean =>
+  source!.version === 6 && !isFamilyOnly;
+
+function covers(binding: Binding, { version, ip }: Address): boolean {
+  const source = binding.source!;
+  if (!isAnyAddress(source)) return source.version === version && source.ip === ip;
+  return source.version === version || takesBothFamilies(binding);
+}
+
+/** The errno with which Linux keeps two bindings off one port, or 0 if they can share it. */
+function conflictOf(one: Binding, other: Binding): number {
+  const pair = [one, other];
+  if (pair.every(({ reusesAddress, isListening }) => reusesAddress && !isListening)) return 0;
+  if (one.source!.version !== other.source!.version && !pair.some(takesBothFamilies)) return 0;
+  if (pair.some(({ source }) => isAnyAddress(source!))) return EADDRNOTAVAIL;
+  return covers(one, other.source!) ? EADDRINUSE : 0;
 }
 
 const keyOf = (space: number, port: number): number => space * 2 ** 16 + port;
@@ -26,25 +43,26 @@ const keyOf = (space: number, port: number): number => space * 2 ** 16 + port;
 /** One host's ports. They are not TCP's, so each host and each fabric has all of them. */
 export class PortTable<Holder extends Binding> {
   readonly #holders = new Map<number, Set<Holder>>();
-  #nextEphemeral = 0;
+  #nextEphemeral: number;
+
+  /** Hosts start at different ports, so that a program which dials the wrong host is refused. */
+  constructor(hostIndex: number) {
+    this.#nextEphemeral = hostIndex * HOST_STRIDE;
+  }
 
   freePort(space: number): number {
     for (let tries = 0; tries < EPHEMERAL.count; tries++) {
       const port = EPHEMERAL.first + (this.#nextEphemeral++ % EPHEMERAL.count);
       if (!this.#holders.has(keyOf(space, port))) return port;
     }
-    throw new Refusal(constants.errno.EADDRNOTAVAIL);
+    throw new Refusal(EADDRNOTAVAIL);
   }
 
-  /** Throws EADDRINUSE if `wanted` may not be beside what holds its port, apart from `holder`. */
+  /** Throws a `Refusal` if `wanted` may not be beside what holds its port, apart from `holder`. */
   check(wanted: Binding, holder: Holder): void {
-    const mayShare = ({ reusesAddress, isListening }: Binding): boolean =>
-      reusesAddress && !isListening;
     for (const other of this.#holders.get(keyOf(wanted.space, wanted.source!.port)) ?? []) {
-      if (other === holder || (mayShare(wanted) && mayShare(other))) continue;
-      if (covers(other, wanted.source!) || covers(wanted, other.source!)) {
-        throw new Refusal(constants.errno.EADDRINUSE);
-      }
+      const errno = other === holder ? 0 : conflictOf(wanted, other);
+      if (errno) throw new Refusal(errno);
     }
   }
 

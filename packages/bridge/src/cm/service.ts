@@ -6,10 +6,10 @@ import { Refusal, type Service } from '../server/session.js';
 import { EVENT_TYPES, QP_STATES, QP_TYPES, QpMask } from '../verbs/abi.js';
 import { qpAttrOf } from '../verbs/queue-pairs.js';
 import * as abi from './abi.js';
-import { type Address, readSockaddr, sockaddrOf } from './addresses.js';
+import { type Address, ipOfHost, readSockaddr, sockaddrOf } from './addresses.js';
 import { type Host, Hosts } from './host.js';
 import { demand, Identifier, Identifiers } from './identifier.js';
-import { CmCommand, CmResponse } from './messages.js';
+import { CmAddress, CmCommand, CmQueryAddress, CmResponse } from './messages.js';
 
 const { EINVAL, ENODEV, ENOENT, EOPNOTSUPP } = constants.errno;
 /** The selector of a path's MTU, rate or lifetime. */
@@ -86,23 +86,21 @@ const HANDLERS: Record<keyof typeof abi.Command, Handler> = {
     id.notifyEstablished();
   }),
   initQpAttr: command(abi.InitQpAttr, (id, { qpState }) => {
-    const changes = id.attributesFor(QP_STATES[qpState]);
+    const { staticRate = 0, ...changes } = id.attributesFor(QP_STATES[qpState]);
     const qpAttrMask = Object.keys(changes).reduce(
       (mask, name) => mask | QpMask[name as keyof typeof QpMask],
       0,
     );
-    return abi.UverbsQpAttr.encode({
-      ...qpAttrOf({ port: id.host.port.number, ...changes }),
-      qpAttrMask,
-    });
+    const attr = qpAttrOf({ port: id.host.port.number, ...changes });
+    return abi.UverbsQpAttr.encode({ ...attr, ahAttr: { ...attr.ahAttr, staticRate }, qpAttrMask });
   }),
   setOption: command(abi.SetOption, (id, { level, optname, optlen }, { option }) => {
     const { typeOfService, reuseAddress, familyOnly, ackTimeout } = abi.IdOption;
     demand(level === 0 && optname <= ackTimeout, EOPNOTSUPP);
     demand(optlen === (optname === reuseAddress || optname === familyOnly ? 4 : 1));
     if (optname === typeOfService) id.typeOfService = option;
-    else if (optname === reuseAddress) id.reusesAddress = option !== 0;
-    else if (optname === familyOnly) id.isFamilyOnly = option !== 0;
+    else if (optname === reuseAddress) id.setReusesAddress(option !== 0);
+    else if (optname === familyOnly) id.setFamilyOnly(option !== 0);
     else id.ackTimeout = option;
   }),
 };
@@ -126,6 +124,9 @@ export function cmService(adapters: readonly Adapter[]): Service {
       for (const id of identifiers.values()) if (!mailbox || id.mailbox === mailbox) id.destroy();
     };
     session.onClose(destroyAll);
+    session.on(CmQueryAddress, (_, __, calls) =>
+      calls.send(CmAddress, { ip: Number(ipOfHost(host.index, 4)) }),
+    );
     session.on(CmCommand, ({ mailbox: id, option }, bytes, calls) => {
       demand(session.hasChannel(id) && bytes.length >= abi.Header.size, EINVAL);
       const mailbox = mailboxOf(id);
@@ -142,14 +143,14 @@ export function cmService(adapters: readonly Adapter[]): Service {
 
 function describeRoute({
   host,
+  hasDevice,
   source,
   destination,
   peer,
   path,
 }: Identifier): Input<typeof abi.QueryRouteResp> {
   const addresses = { srcAddr: sockaddrOf(source), dstAddr: sockaddrOf(destination) };
-  // Bound to a wildcard, it has no device yet.
-  if (!source?.ip) return addresses;
+  if (!hasDevice) return addresses;
   const { port, adapter } = host;
   const { pKey: pkey = port.pKeys[0] ?? 0, rawTraffic: _, reversible: __, ...numbers } = path ?? {};
   const selectors = {

@@ -1,0 +1,75 @@
+// Adds the host's interface to what the ioctls of netdevice(7) say.
+#include "cm-interface.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <net/if_arp.h>
+#include <stdarg.h>
+#include <string.h>
+#include <sys/ioctl.h>
+
+// IPoIB's defaults, in datagram mode.
+enum { MTU = 2044, QUEUE_LENGTH = 256 };
+
+static int (*next_ioctl)(int, unsigned long, ...);
+
+// A signal handler may call ioctl, and may not look a function up.
+__attribute__((constructor)) static void prepare(void) { next_ioctl = dlsym(RTLD_NEXT, "ioctl"); }
+
+int real_ioctl(int fd, unsigned long request, void *argument) {
+  // Another library's constructor may run before this one's.
+  if (!next_ioctl) prepare();
+  return next_ioctl(fd, request, argument);
+}
+
+// Fails with Linux's errno for a request that an interface does not take.
+static int describe(const struct interface *interface, unsigned long request, struct ifreq *answer) {
+  switch (request) {
+  case SIOCGIFNAME: strcpy(answer->ifr_name, interface->name); break;
+  case SIOCGIFINDEX: answer->ifr_ifindex = interface->index; break;
+  case SIOCGIFFLAGS: answer->ifr_flags = INTERFACE_FLAGS; break;
+  case SIOCGIFADDR:
+  case SIOCGIFDSTADDR: memcpy(&answer->ifr_addr, &interface->address, sizeof interface->address); break;
+  case SIOCGIFNETMASK: memcpy(&answer->ifr_netmask, &interface->netmask, sizeof interface->netmask); break;
+  case SIOCGIFBRDADDR: answer->ifr_broadaddr = (struct sockaddr){.sa_family = AF_INET}; break;
+  case SIOCGIFHWADDR: answer->ifr_hwaddr = (struct sockaddr){.sa_family = ARPHRD_INFINIBAND}; break;
+  case SIOCGIFMTU: answer->ifr_mtu = MTU; break;
+  case SIOCGIFTXQLEN: answer->ifr_qlen = QUEUE_LENGTH; break;
+  case SIOCGIFMETRIC: answer->ifr_metric = 0; break;
+  case SIOCGIFMAP: answer->ifr_map = (struct ifmap){0}; break;
+  default: return errno = EOPNOTSUPP, -1;
+  }
+  return 0;
+}
+
+// With no buffer, the program is asking how much room it needs.
+static int list_addresses(int fd, struct ifconf *list) {
+  struct interface found;
+  int room = list->ifc_len;
+  if (real_ioctl(fd, SIOCGIFCONF, list) < 0) return -1;
+  if (list->ifc_buf && room - list->ifc_len < (int)sizeof(struct ifreq)) return 0;
+  if (!find_interface(&found)) return 0;
+  struct ifreq entry = {0};
+  describe(&found, SIOCGIFNAME, &entry);
+  describe(&found, SIOCGIFADDR, &entry);
+  if (list->ifc_buf) memcpy(list->ifc_buf + list->ifc_len, &entry, sizeof entry);
+  list->ifc_len += sizeof entry;
+  return 0;
+}
+
+static bool takes_ifreq(unsigned long request) { return request >= SIOCGIFNAME && request <= SIOCSIFMAP; }
+
+EXPORT int ioctl(int fd, unsigned long request, ...) {
+  va_list rest;
+  va_start(rest, request);
+  void *argument = va_arg(rest, void *);
+  va_end(rest);
+  if (request == SIOCGIFCONF && argument) return list_addresses(fd, argument);
+  int result = real_ioctl(fd, request, argument);
+  struct interface found;
+  if (result >= 0 || errno != ENODEV || !takes_ifreq(request) || !argument || !find_interface(&found)) return result;
+  struct ifreq *asked = argument;
+  bool is_meant = request == SIOCGIFNAME ? (unsigned)asked->ifr_ifindex == found.index
+                                         : strncmp(asked->ifr_name, found.name, IF_NAMESIZE) == 0;
+  return is_meant ? describe(&found, request, asked) : result;
+}
