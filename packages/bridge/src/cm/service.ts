@@ -15,6 +15,20 @@ const { EINVAL, ENODEV, ENOENT, EOPNOTSUPP } = constants.errno;
 /** The selector of a path's MTU, rate or lifetime. */
 const EXACTLY = 2;
 
+/** What a PathRecord and `ib_user_path_rec` have under one name, apart from the GIDs. */
+const PATH_FIELDS = [
+  'dlid',
+  'slid',
+  'flowLabel',
+  'hopLimit',
+  'trafficClass',
+  'sl',
+  'mtu',
+  'rate',
+  'packetLifeTime',
+  'preference',
+] as const;
+
 /** A command's circumstances. */
 interface Call {
   readonly identifiers: Identifiers;
@@ -152,13 +166,15 @@ function describeRoute({
   const addresses = { srcAddr: sockaddrOf(source), dstAddr: sockaddrOf(destination) };
   if (!hasDevice) return addresses;
   const { port, adapter } = host;
-  const { pKey: pkey = port.pKeys[0] ?? 0, rawTraffic: _, reversible: __, ...numbers } = path ?? {};
+  const pkey = path?.pKey ?? port.pKeys[0] ?? 0;
+  const numbers = Object.fromEntries(PATH_FIELDS.map((name) => [name, path?.[name] ?? 0]));
   const selectors = {
     mtuSelector: EXACTLY,
     rateSelector: EXACTLY,
     packetLifeTimeSelector: EXACTLY,
   };
-  const ends = { sgid: adapter.gid(), dgid: peer?.adapter.gid() ?? new Uint8Array(0), pkey };
+  const dgid = path?.dgid ?? peer?.adapter.gid() ?? new Uint8Array(0);
+  const ends = { sgid: path?.sgid ?? adapter.gid(), dgid, pkey };
   return {
     ...addresses,
     nodeGuid: port.node.spec.guid,
