@@ -1,9 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { Fabric, fatTree, isAggregationNode, TopologyError } from '@ibkit/fabric';
+import { Fabric, fatTree, isAggregationNode, parseTopology, TopologyError } from '@ibkit/fabric';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { sharedFiles, sharedPath } from '#oracle';
+import { checkTopology } from '../dist/topology/check.js';
 import { parse } from './helpers.ts';
 
 const GROUPED = readFileSync(`${import.meta.dirname}/grouped.topo`, 'utf8');
@@ -71,11 +72,13 @@ describe('ibnetdiscover output', () => {
       'a syslog prefix': eachLine((line) => `Jan  6 09:00:01 head ibnetdiscover[42]: ${line}`),
       'a rank prefix': eachLine((line) => `[0] ${line}`),
     }),
-  )('reads the same with %s', ([, rewrite]) => {
-    expect({ ...parse(rewrite(GROUPED)), warnings: [] }).toEqual({
-      ...parse(GROUPED),
-      warnings: [],
-    });
+  )('reads the same with %s', ([name, rewrite]) => {
+    const [{ warnings, ...topology }, { nodes, cables }] = [rewrite(GROUPED), GROUPED].map((text) =>
+      parse(text),
+    );
+    expect(topology).toEqual({ nodes, cables });
+    // The cable whose ends disagree, and the title.
+    expect(warnings).toHaveLength(name.includes('title') ? 2 : 1);
   });
 
   test('is refused wherever it is cut off', () => {
@@ -151,6 +154,20 @@ test.for([
   ['Ca 255 "a"\n', 'net:1: the number of ports must be from 1 to 254, not 255'],
   ['Ca two "a"\n', 'net:1: expected Switch, Ca or Rt, then PORTS "ID"'],
   ['Ca 1 "a"\n[1] b[1]\n', 'net:2: expected [PORT] "PEER"[PORT]'],
+  ['inclde "more.topo"\n', 'net:1: expected a keyword such as include, not "inclde"'],
+  ['moduel = "a"\n', 'net:1: expected a keyword such as module, not "moduel"'],
+  ['swichguid=0x5\n', 'net:1: expected a keyword such as switchguid, not "swichguid"'],
+  ['include more.topo\n', 'net:1: expected one name, in double quotes'],
+  ['include "a" "b"\n', 'net:1: expected one name, in double quotes'],
+  ['Router 1 "r"\n', 'net:1: expected Switch, Ca or Rt, then PORTS "ID"'],
+  ['width=2 speed=4\n', 'net:1: expected one statement on each line'],
+  ['caguid=0x10 Ca 1 "a"\n', 'net:1: expected one statement on each line'],
+  ['devid+1\n', 'net:1: expected = after devid'],
+  ['Ca 1 "a"\n[1] "b"[1] sl=1\n', 'net:2: expected w=, s=, e= or a rate such as 4xQDR, not "sl=1"'],
+  ['Ca 1 "a"\n[1] "b"[1] 4xFDR-10\n', 'net:2: expected w=, s=, e= or a rate'],
+  ['Ca 1 "a"\n[1] "b"[1] 4xQDR 4xEDR\n', 'net:2: the line gives its rate twice'],
+  ['Ca 1 "a"\n[1] "b"[1] w=1 width=2\n', 'net:2: the line gives its width twice'],
+  ['Switch 1 "a" # lid -1\n', 'net:1: a LID must be from 0 to 65535, not -1'],
   ['Ca 1 "a"\n[2] "b"[1]\n', 'net:2: "a" has ports 1 to 1, not 2'],
   ['Ca 1 "a"\n[1] "b"[1]\n[1] "c"[1]\n', 'net:3: "a"[1] is already at line 2'],
   ['Ca 1 "a"\nCa 1 "a"\n', 'net:2: "a" is already defined at line 1'],
@@ -165,6 +182,93 @@ test.for([
   ],
 ])('%j is refused', ([text, message]) => {
   expect(() => parse(text)).toThrow(message);
+});
+
+describe('what is read past, or changed, gets a warning', () => {
+  const NET = `Switch 4 "s" # "s" lid 1 lmc 0
+[1] "a"[1]
+[2] "b"[1]
+Ca 1 "a"
+[1] "s"[1] # lid 4 lmc 0
+Ca 1 "b"
+[1] "s"[2] # lid 6 lmc 0
+`;
+  const lines = (count, line) => Array.from({ length: count }, (_, i) => `${line(i)}\n`).join('');
+
+  test.for([
+    [/^/, 'import "more.topo"\n', `1: 'import "more.topo"' is no statement of a topology`],
+    [/$/, '[3] c\n[4] c\n', "8: '[3] c' is no statement of a topology, and is skipped (and 1 more"],
+    [/^/, 'mtu=2048\n', "1: 'mtu=2048' is no statement"],
+    [
+      '[2] "b"',
+      '// [2] "b"',
+      "3: '//' is skipped as a log's prefix, and the rest of the line is read",
+    ],
+    ['Ca 1 "a"', 'Ca 1 "a" 4xEDR', "4: '4xEDR' after the id is skipped"],
+    ['"a"[1]', '"a"[1] # 4xEDRR', '2: "4xEDRR" is no rate'],
+    ['"a"[1]', '"a"[1] w=1 4xEDR', '2: the line gives two rates; using 4xEDR'],
+    ['"a"[1]', '"a"[1] 4xHDR # "a" lid 4 4xEDR', '2: the line gives two rates; using 4xEDR'],
+    [/$/, 'speed=4\n', '8: this speed applies to no node'],
+    ['Ca 1 "a"', 'switchguid=0x9\nCa 1 "a"', '4: this switchguid applies to no node'],
+    [/^/, 'devid=1\ndevid=2\n', '1: this devid applies to no node'],
+    ['Ca 1 "a"', 'caguid=0x10(20)\nCa 1 "a"', '4: (20) is skipped'],
+    ['lid 6', 'lid 4', '7: LID 4 of "b"[1] is also that of "a"[1] at line 5'],
+    ['lid 6', 'lid 0x1', '7: LID 1 of "b"[1] is also that of "s" at line 1'],
+    ['4 lmc 0', '4 lmc 2', '7: LID 6 of "b"[1] (LMC 0) overlaps LID 4 (LMC 2) of "a"[1] at line 5'],
+    ['6 lmc 0', '9 lmc 1', '7: LID 9 of "b"[1] is no multiple of 2'],
+    ['lid 6', 'lid 49152', '7: LID 49152 of "b"[1] is a multicast LID'],
+    ['"a"[1]', '"a"[1](77)', '2: "a"[1] has the port GUID 0x0000000000000077 here, but'],
+    [/\[1\](?= "s")/g, '[1](77)', '7: "b"[1] has the port GUID of "a"[1] at line 5; using 0x'],
+  ])('%s as %j', ([old, put, warning]) => {
+    const { nodes, warnings } = parse(NET.replace(old, put));
+    expect(warnings).toEqual([expect.stringContaining(`net:${warning}`)]);
+    expect(new Set(nodes.map(({ addresses }) => addresses[0].guid)).size).toBe(3);
+  });
+
+  test('but not ports with no LID, prompts, or what the diagnostics print', () => {
+    const chatter = 'me@head:~$ ibnetdiscover\nibwarn: [42] mad_rpc: _do_madrpc failed\n';
+    for (const none of ['lid 0', 'lid 65535'])
+      expect(parse(chatter + NET.replace(/lid \d/g, none)).warnings).toEqual([]);
+  });
+
+  test('past the first twenty of a kind, they are counted', () => {
+    const { warnings } = parse(NET + lines(100, (i) => `Switch 1 "s${i}" # lid 1`));
+    expect(warnings.slice(20)).toEqual(['net:28: more LIDs that are wrong from here on: 80']);
+  });
+
+  test('and a fabric that would not fit in memory is refused', () => {
+    const withPorts = (last) => `${NET}${lines(2064, (i) => `Switch 254 "s${i}"`)}Ca ${last} "z"\n`;
+    expect(parse(withPorts(26)).nodes).toHaveLength(2068);
+    expect(() => parse(withPorts(27))).toThrow(
+      'net: has 524289 ports, cabled or not, but a fabric may have 524288',
+    );
+    const pairs = lines(11_000, (i) => `Switch 1 "s${i}" # lid ${49_151 - i}\n[1] "s${i ^ 1}"`);
+    expect(() => parse(pairs)).toThrow('11000 switches each need routes to 49151 LIDs, but');
+  });
+});
+
+test('an unknown key is refused', () => {
+  expect(() => parseTopology({ source: 'net', txt: '' })).toThrow('the nearest is "text"');
+  expect(() => fatTree(4, 2, { width: 4, sped: 'EDR' })).toThrow('the nearest is "speed"');
+});
+
+test('a topology that is an object is checked too', () => {
+  const { nodes, cables } = fatTree(4, 2);
+  const withNode = (changes) => ({ nodes: nodes.with(0, { ...nodes[0], ...changes }), cables });
+  const address = { port: 0, guid: 1n, lid: 1, lmc: 0 };
+  for (const [topology, message] of [
+    [{ nodes, cables, links: [] }, 'topology: there is no key "links"'],
+    [withNode({ enhancedPort: true }), 'node 0: there is no key "enhancedPort"'],
+    [withNode({ kind: 'Switch' }), 'node 0: its kind must be'],
+    [withNode({ portCount: 255 }), 'node 0: portCount must be from 1 to 254, not 255'],
+    [withNode({ addresses: [{ ...address, port: 1 }] }), 'must be from 0 to 0, not 1'],
+    [withNode({ addresses: [address, address] }), 'port 0 has two addresses'],
+    [{ nodes, cables: [{ ...cables[0], latencyNs: 5 }] }, 'cable 0: there is no key "latencyNs"'],
+    [{ nodes: Array(49_000).fill({ ...nodes[0], portCount: 254 }), cables }, 'may have 524288'],
+  ]) {
+    expect(() => checkTopology(topology)).toThrow(message);
+  }
+  expect(() => checkTopology(fatTree(56, 3))).not.toThrow();
 });
 
 /** Switches, adapters, cables and aggregation nodes, as the data's own notes count them. */

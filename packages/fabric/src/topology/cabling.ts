@@ -1,7 +1,9 @@
 // Pairs up the port lines of a topology file, which list each cable from both of its ends.
+import { formatGuid } from '@ibkit/packet';
 import { DEFAULT_RATE, type LinkRate, SPEEDS } from '../link/rate.js';
 import type { PortRecord, Records } from './records.js';
 import type { Cable } from './topology.js';
+import type { Warnings } from './warnings.js';
 
 const nameOf = ({ node, port }: PortRecord): string => `"${node.spec.id}"[${port}]`;
 
@@ -20,6 +22,8 @@ export function cablesOf(records: Records): Cable[] {
         );
       }
       partners.set(far, near);
+      comparePeerGuid(near, far, records.warnings);
+      comparePeerGuid(far, near, records.warnings);
       const ends = [endOf(near), endOf(far)] as const;
       cables.push({ ends, rate: agreeOnRate(near, far, records.warnings) });
     }
@@ -44,7 +48,19 @@ function peerOf(near: PortRecord, { nodes, aliases }: Records): PortRecord {
   throw near.where.error(`${nameOf(near)} is cabled to ${fault}`);
 }
 
-function agreeOnRate(near: PortRecord, far: PortRecord, warnings: string[]): LinkRate {
+function comparePeerGuid(near: PortRecord, far: PortRecord, warnings: Warnings): void {
+  if (near.peerGuid === undefined) return;
+  const own = far.node.spec.addresses.find(({ port }) => port === far.port)?.guid;
+  if (own === undefined || own === near.peerGuid) return;
+  const [said, used] = [near.peerGuid, own].map(formatGuid);
+  warnings.add(
+    near.where,
+    `${nameOf(far)} has the port GUID ${said} here, but ${used} at ${far.where.seenFrom(near.where)}; using ${used}`,
+    'port GUIDs that disagree',
+  );
+}
+
+function agreeOnRate(near: PortRecord, far: PortRecord, warnings: Warnings): LinkRate {
   const [a, b] = [near.rate, far.rate];
   if (a.discovered && !b.discovered && far.where.unterminated) {
     throw far.where.syntaxError("the line ends before the link's width and speed");
@@ -58,15 +74,12 @@ function agreeOnRate(near: PortRecord, far: PortRecord, warnings: string[]): Lin
   if (widths.some((other) => other !== width) || speeds.some((other) => other !== speed)) {
     const [here, there] = [a, b].map((end) => `${end.width ?? width}x${end.speed ?? speed}`);
     const farEnd = `${nameOf(far)} at ${far.where.seenFrom(near.where)}`;
-    warnings.push(
-      near.where.say(
-        `${nameOf(near)} says ${here}, but ${farEnd} says ${there}; using ${width}x${speed}`,
-      ),
+    warnings.add(
+      near.where,
+      `${nameOf(near)} says ${here}, but ${farEnd} says ${there}; using ${width}x${speed}`,
     );
   } else if (a.discovered && (widths.length === 0 || speeds.length === 0)) {
-    warnings.push(
-      near.where.say(`the rate of ${nameOf(near)} is unknown; using ${width}x${speed}`),
-    );
+    warnings.add(near.where, `the rate of ${nameOf(near)} is unknown; using ${width}x${speed}`);
   }
   return { width, speed };
 }

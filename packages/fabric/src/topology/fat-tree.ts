@@ -1,11 +1,7 @@
+import { checkKeys } from '@ibkit/codec';
 import type { LinkRate } from '../link/rate.js';
-import {
-  type Cable,
-  checkLidCount,
-  type NodeSpec,
-  type Topology,
-  TopologyError,
-} from './topology.js';
+import { checkLidCount, RATE_KEYS, refuse } from './check.js';
+import { type Cable, type NodeSpec, type Topology, TopologyError } from './topology.js';
 
 const MELLANOX = 0x2c9;
 const MODELS = {
@@ -23,6 +19,7 @@ export function fatTree(
   rate: LinkRate = { width: 4, speed: 'QDR' },
 ): Topology {
   const name = `fat-tree:${radix}x${levels}`;
+  checkKeys(`${name}: rate`, rate, RATE_KEYS, refuse);
   if (radix % 2 !== 0 || radix < 4 || radix > 254) {
     throw new TopologyError(`${name}: the radix must be even, from 4 to 254`);
   }

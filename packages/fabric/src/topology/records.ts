@@ -1,10 +1,14 @@
 // Collects a topology file's lines into one record for each node, following includes.
 import { MAX_UNICAST_LID } from '@ibkit/packet';
+import { readAddress } from './addresses.js';
+import { MAX_PORTS } from './check.js';
 import { Location } from './location.js';
 import { GUID_ID, Settings } from './settings.js';
 import { type StatedRate, statedRate } from './stated-rate.js';
+import { StrayText } from './stray-text.js';
 import { type NodeStatement, type PortStatement, parseLine, type Statement } from './syntax.js';
 import { type NodeSpec, type PortAddress, TopologyError } from './topology.js';
+import { Warnings } from './warnings.js';
 
 /** A topology file's text, and the name that messages give it. */
 export interface TopologyText {
@@ -25,6 +29,8 @@ export interface PortRecord {
   /** A node's id or an alias; `undefined` if the line only gives this port an alias. */
   readonly peer: string | undefined;
   readonly peerPort: number;
+  /** The port GUID that the line gives for the other end. */
+  readonly peerGuid: bigint | undefined;
 }
 
 export interface NodeRecord {
@@ -42,15 +48,13 @@ const MAX_INCLUDE_DEPTH = 16;
 const MAX_INCLUDES = 4096;
 /** Well past the number of LIDs, so that a fabric that is merely too large is told its count. */
 const MAX_NODES = 4 * MAX_UNICAST_LID;
-/** Each is kept. A three-level tree that takes every LID has a quarter as many. */
-const MAX_PORT_LINES = 2 ** 20;
 const MAX_COMMANDS = 2 ** 16;
 
 export class Records {
   readonly nodes = new Map<string, NodeRecord>();
   readonly aliases = new Map<string, PortRecord>();
-  readonly warnings: string[] = [];
-  readonly settings = new Settings();
+  readonly warnings: Warnings = new Warnings();
+  readonly settings: Settings = new Settings(this.warnings);
 
   readonly #byGuid = new Map<bigint, NodeRecord>();
   #current: NodeRecord | undefined;
@@ -59,6 +63,7 @@ export class Records {
   #size = 0;
   #includes = 0;
   #portLines = 0;
+  #commands = 0;
 
   constructor(private readonly include: Includer | undefined) {}
 
@@ -73,6 +78,7 @@ export class Records {
       const advice = 'if it is UTF-16, save it as UTF-8; if it is compressed, unpack it';
       throw new TopologyError(`${source}: binary data, not a topology in text (${advice})`);
     }
+    const stray = new StrayText();
     const lines = /([^\r\n]*)(\r?\r?\n|\r|$)/y;
     for (let number = 1; lines.lastIndex < text.length; number++) {
       const [, line, ending] = lines.exec(text)!;
@@ -82,9 +88,13 @@ export class Records {
         if (line!.startsWith('#')) continue;
         throw where.error(`a line of a topology may have ${MAX_LINE_LENGTH} characters at most`);
       }
-      const statement = parseLine(line!);
-      if (statement) this.#apply(statement, where, depth);
+      const parsed = parseLine(line!);
+      if (!parsed) continue;
+      if (parsed.statement.type === 'unknown') stray.addLine(line!, where);
+      else stray.addPrefix(parsed.prefix, where);
+      this.#apply(parsed.statement, where, depth);
     }
+    stray.report(this.warnings);
   }
 
   #apply(statement: Statement, where: Location, depth: number): void {
@@ -108,9 +118,8 @@ export class Records {
         this.read(this.#open(statement.argument, where, depth), depth + 1);
         break;
       case 'do':
-        if (this.warnings.length >= MAX_COMMANDS)
-          throw where.error(`over ${MAX_COMMANDS} "do" lines`);
-        this.warnings.push(where.say(`the console command "${statement.argument}" is not run`));
+        if (++this.#commands > MAX_COMMANDS) throw where.error(`over ${MAX_COMMANDS} "do" lines`);
+        this.warnings.add(where, `the console command "${statement.argument}" is not run`);
         break;
       case 'malformed':
         throw where.syntaxError(`expected ${statement.expected}`);
@@ -143,7 +152,8 @@ export class Records {
     return this.#module && !/[#@]/.test(name) ? `${this.#module}#${name}` : name;
   }
 
-  #addNode({ kind, portCount, comment, id: written }: NodeStatement, where: Location): void {
+  #addNode(statement: NodeStatement, where: Location): void {
+    const { kind, portCount, comment, surplus, id: written } = statement;
     if (this.nodes.size >= MAX_NODES) {
       throw where.error(`over ${MAX_NODES} nodes, but a subnet has ${MAX_UNICAST_LID} LIDs`);
     }
@@ -162,10 +172,12 @@ export class Records {
       description: comment.description ?? id,
       ...identity,
       portCount,
-      addresses: kind === 'switch' ? [address(0, port0Guid, comment.after, where)] : [],
+      addresses: kind === 'switch' ? [readAddress(0, port0Guid, comment.after, where)] : [],
       enhancedPort0: kind === 'switch' && /enhanced port 0/i.test(comment.after),
       chassis: this.#chassis,
     };
+    if (surplus)
+      this.warnings.add(where, `'${surplus}' after the id is skipped`, 'texts that are skipped');
     this.#current = { index: this.nodes.size, spec, where, ports: new Map() };
     this.nodes.set(id, this.#current);
     this.#byGuid.set(spec.guid, this.#current);
@@ -174,7 +186,8 @@ export class Records {
   #addPort(statement: PortStatement, where: Location): void {
     const node = this.#current;
     if (!node) throw where.error('this port follows no Switch, Ca or Rt line');
-    if (++this.#portLines > MAX_PORT_LINES) throw where.error(`over ${MAX_PORT_LINES} port lines`);
+    if (++this.#portLines > MAX_PORTS)
+      throw where.error(`a fabric may have ${MAX_PORTS} ports at most`);
     const { spec, ports } = node;
     const { port, isAlias, comment } = statement;
     if (port < 1 || port > spec.portCount) {
@@ -184,9 +197,12 @@ export class Records {
     if (twin)
       throw where.error(`"${spec.id}"[${port}] is already at ${twin.where.seenFrom(where)}`);
 
-    const rate = statedRate(statement, this.settings.masks, where);
+    const rate = statedRate(statement, this.settings.useMasks(), where, this.warnings);
     const peer = isAlias ? undefined : this.#qualify(statement.peer);
-    const record = { node, port, where, rate, peer, peerPort: statement.peerPort ?? 1 };
+    const [guid, peerGuid] = [statement.guid, statement.peerGuid].map((digits) =>
+      digits === undefined ? undefined : BigInt(`0x${digits}`),
+    );
+    const record = { node, port, where, rate, peer, peerPort: statement.peerPort ?? 1, peerGuid };
     ports.set(port, record);
     if (isAlias) {
       const alias = `${this.#module}@${statement.peer}`;
@@ -194,18 +210,8 @@ export class Records {
       this.aliases.set(alias, record);
     }
     if (spec.kind !== 'switch') {
-      const guid = statement.guid ? BigInt(`0x${statement.guid}`) : spec.guid + BigInt(port);
-      spec.addresses.push(address(port, BigInt.asUintN(64, guid), comment.before, where));
+      const own = guid ?? BigInt.asUintN(64, spec.guid + BigInt(port));
+      spec.addresses.push(readAddress(port, own, comment.before, where));
     }
   }
-}
-
-function address(port: number, guid: bigint, comment: string, where: Location): PortAddress {
-  const [, lid = 0, lmc = 0] = /\blid (0x[0-9a-f]+|\d+)(?:\s+lmc (\d+))?/i.exec(comment) ?? [];
-  return {
-    port,
-    guid,
-    lid: where.checkRange('a LID', Number(lid), 0, 0xffff),
-    lmc: where.checkRange('an LMC', Number(lmc), 0, 7),
-  };
 }

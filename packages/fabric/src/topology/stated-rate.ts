@@ -2,6 +2,7 @@
 import { type LinkSpeed, type LinkWidth, SPEEDS, WIDTH_BITS } from '../link/rate.js';
 import type { Location } from './location.js';
 import type { PortStatement } from './syntax.js';
+import type { Warnings } from './warnings.js';
 
 export interface StatedRate {
   readonly width: LinkWidth | undefined;
@@ -14,7 +15,13 @@ export interface StatedRate {
 export type RateMasks = Partial<Record<'width' | 'speed' | 'extspeed', number>>;
 
 const MASK_LIMITS = { width: [1, 31], speed: [0, 7], extspeed: [0, 15] } as const;
-const MASK_OF_OPTION = { w: 'width', s: 'speed', e: 'extspeed' } as const;
+/** An option is any start of one of these words. */
+const OPTIONS = [
+  ['width', 'width'],
+  ['speed', 'speed'],
+  ['extspeed', 'extspeed'],
+  ['espeed', 'extspeed'],
+] as const;
 
 export function checkMask(name: keyof RateMasks, value: number, where: Location): number {
   const [least, most] = MASK_LIMITS[name];
@@ -27,20 +34,25 @@ const WRITTEN = new RegExp(
   'i',
 );
 
-export function statedRate(line: PortStatement, defaults: RateMasks, where: Location): StatedRate {
-  const discovered = DISCOVERED.exec(line.comment.after);
-  const named = discovered ?? WRITTEN.exec(`${line.options} ${line.comment.after}`);
-  const masks = { ...defaults };
-  for (const word of line.options.match(/\w+\s*=\s*\S*|\S+/g) ?? []) {
-    const option = /^([wse])[a-z]*\s*=\s*(0x[0-9a-f]+|\d+)$/i.exec(word);
-    if (option) {
-      const name = MASK_OF_OPTION[option[1]!.toLowerCase() as 'w' | 's' | 'e'];
-      masks[name] = checkMask(name, Number(option[2]), where);
-    } else if (!WRITTEN.test(word)) {
-      throw where.syntaxError(`expected w=, s=, e= or a rate such as 4xQDR, not "${word}"`);
-    }
+const RATE_LIKE = /(?:^|\s)(\d+x\s?[a-z]*DR\w*)/i;
+
+export function statedRate(
+  line: PortStatement,
+  defaults: RateMasks,
+  where: Location,
+  warnings: Warnings,
+): StatedRate {
+  const { masks, written } = readOptions(line.options, where);
+  const { after } = line.comment;
+  const discovered = DISCOVERED.exec(after);
+  const named = discovered ?? written ?? WRITTEN.exec(after);
+  const warn = (message: string): void => warnings.add(where, message, 'rates that are skipped');
+  if (!named) {
+    const unread = RATE_LIKE.exec(after)?.[1];
+    if (unread) warn(`"${unread}" is no rate such as 4xQDR, and is skipped`);
+    const all = { ...defaults, ...masks };
+    return { width: widest(all), speed: fastest(all), discovered: false };
   }
-  if (!named) return { width: widest(masks), speed: fastest(masks), discovered: false };
 
   // `ibnetdiscover` prints question marks for what is newer than itself.
   const width = named[1] === undefined ? undefined : (Number(named[1]) as LinkWidth);
@@ -51,7 +63,34 @@ export function statedRate(line: PortStatement, defaults: RateMasks, where: Loca
   if (speed !== undefined && !SPEEDS.has(speed)) {
     throw where.syntaxError(`there is no link speed "${speed}"`);
   }
+  const used = `${width}x${speed}`;
+  const differs =
+    (widest(masks) ?? width) !== width ||
+    (fastest(masks) ?? speed) !== speed ||
+    (written && `${written[1]}x${written[2]!.toUpperCase()}` !== used);
+  if (differs) warn(`the line gives two rates; using ${named[0].trim().split(' ').at(-1)}`);
   return { width, speed, discovered: discovered !== null };
+}
+
+function readOptions(
+  options: string,
+  where: Location,
+): { masks: RateMasks; written: RegExpExecArray | undefined } {
+  const masks: RateMasks = {};
+  let written: RegExpExecArray | undefined;
+  for (const word of options.match(/\w+\s*=\s*\S*|\S+/g) ?? []) {
+    const [, key, value] = /^([a-z]+)\s*=\s*(0x[0-9a-f]+|\d+)$/i.exec(word) ?? [];
+    const name = key && OPTIONS.find(([whole]) => whole.startsWith(key.toLowerCase()))?.[1];
+    const rate = WRITTEN.exec(word);
+    if (!name && rate?.[0] !== word) {
+      throw where.syntaxError(`expected w=, s=, e= or a rate such as 4xQDR, not "${word}"`);
+    }
+    if (name ? name in masks : written)
+      throw where.error(`the line gives its ${name || 'rate'} twice`);
+    if (name) masks[name] = checkMask(name, Number(value), where);
+    else written = rate!;
+  }
+  return { masks, written };
 }
 
 function widest({ width = 0 }: RateMasks): LinkWidth | undefined {

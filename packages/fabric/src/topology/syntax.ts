@@ -1,4 +1,5 @@
 // The grammar of one line of `ibnetdiscover` output, or of an ibsim topology file.
+import { expectedInPlaceOf, isChatter, SETTING_NAMES } from './near-misses.js';
 import type { NodeKind } from './topology.js';
 
 export interface NodeStatement {
@@ -6,6 +7,8 @@ export interface NodeStatement {
   readonly kind: NodeKind;
   readonly portCount: number;
   readonly id: string;
+  /** What stands after the id, and is neither a comment nor anything that one could say. */
+  readonly surplus: string;
   readonly comment: Comment;
 }
 
@@ -17,6 +20,7 @@ export interface PortStatement {
   readonly guid: string | undefined;
   readonly peer: string;
   readonly peerPort: number | undefined;
+  readonly peerGuid: string | undefined;
   /** What stands between the peer and the comment. */
   readonly options: string;
   readonly comment: Comment;
@@ -37,7 +41,14 @@ export type Statement =
   | SettingStatement
   | { readonly type: 'module' | 'include' | 'do'; readonly argument: string }
   | { readonly type: 'chassis'; readonly number: number | undefined }
-  | { readonly type: 'malformed'; readonly expected: string };
+  | { readonly type: 'malformed'; readonly expected: string }
+  | { readonly type: 'unknown' };
+
+export interface Line {
+  /** What stands before a statement, such as a log's time stamp. */
+  readonly prefix: string;
+  readonly statement: Statement;
+}
 
 /** A comment, split round its quoted description, which may hold anything, quotes included. */
 export interface Comment {
@@ -53,14 +64,12 @@ const KINDS: Record<string, NodeKind> = {
   rt: 'router',
 };
 
-const SETTINGS =
-  'vendid|devid|sysimgguid|switchguid|caguid|hcaguids|rtguid|width|speed|extspeed|pdebug';
 const GUID = String.raw`(?:\s*\((?:0x)?([0-9a-f]{1,16})\))?`;
 const EXTERNAL_NUMBER = String.raw`(?:\s*\[ext \d+\])?`;
 
 /** A statement may follow a log's prefix, which has no quote or `#` and ends in a separator. */
 function statement(pattern: string): RegExp {
-  return new RegExp(String.raw`^(?:[^"#]*?[\s:>|\]])??${pattern}`, 'is');
+  return new RegExp(String.raw`^([^"#]*?[\s:>|\]])??${pattern}`, 'is');
 }
 
 const NODE = statement(String.raw`(switch|hca|ca|rt)\s+(\d+)\s*"([^"]+)"([^#]*)(?:#(.*))?$`);
@@ -69,60 +78,78 @@ const PORT = statement(
     String.raw`(?:\s*\[(\d+)\])?${EXTERNAL_NUMBER}${GUID}([^#"[(]*)(?:#(.*))?$`,
 );
 const SETTING = statement(
-  String.raw`(${SETTINGS})\s*([=+])\s*(0x[0-9a-f]+|\d+)${GUID}\s*(?:#.*)?$`,
+  String.raw`(${SETTING_NAMES})\s*([=+])\s*(0x[0-9a-f]+|\d+)${GUID}\s*(?:#.*)?$`,
 );
 const QUOTED = statement(String.raw`(module|include)\s*(?:=\s*)?"([^"]*)"\s*(?:#.*)?$`);
 const CHASSIS = statement(String.raw`(?:chassis (\d+)(?: \(guid \w+\))?|non-chassis nodes)$`);
-const DO = /^do\s+(.*)$/s;
+const DO = /^()do\s+(.*)$/s;
 
-/** Lines that were meant as a statement. Anything else is a title, a prompt or a message. */
-const NEAR_MISSES: [RegExp, expected: string][] = [
-  [/^@?\[\w*\](?:.*"|\s*\S+\[\d+\])/, '[PORT] "PEER"[PORT]'],
-  [/^(?:switch|hca|ca|rt)\s+(?:\S+\s*"|"|\d+\s+[SHR]-)/i, 'Switch, Ca or Rt, then PORTS "ID"'],
-  [new RegExp(String.raw`^(?:${SETTINGS})\s*=`, 'i'), 'a decimal or 0x number after ='],
-];
+const NODE_NOTES = /".*"|\b(?:base|enhanced) port 0|\b(?:lid|lmc)\s+(?:0x[0-9a-f]+|\d+)/gis;
 
-/** `undefined` for a line that says nothing about the topology. */
-export function parseLine(untrimmed: string): Statement | undefined {
-  const line = untrimmed.trim();
-  if (line === '' || line.startsWith('#')) return undefined;
+type Groups = (string | undefined)[];
 
-  const port = PORT.exec(line);
-  if (port) {
-    const [, alias, number, guid, peer, peerPort, , options, comment] = port;
-    return {
+const FORMS: [RegExp, build: (groups: Groups) => Statement][] = [
+  [
+    PORT,
+    ([alias, port, guid, peer, peerPort, peerGuid, options, comment]) => ({
       type: 'port',
       isAlias: alias === '@',
-      port: Number(number),
+      port: Number(port),
       guid,
       peer: peer!,
       peerPort: peerPort === undefined ? undefined : Number(peerPort),
+      peerGuid,
       options: options!,
       comment: splitComment(comment),
-    };
+    }),
+  ],
+  [
+    SETTING,
+    ([name, sign, value, portGuid]) => ({
+      type: 'setting',
+      name: name!.toLowerCase(),
+      relative: sign === '+',
+      value: value!,
+      portGuid,
+    }),
+  ],
+  [
+    NODE,
+    ([keyword, portCount, id, rest, comment]) => ({
+      type: 'node',
+      kind: KINDS[keyword!.toLowerCase()]!,
+      portCount: Number(portCount),
+      id: id!,
+      surplus: (comment === undefined ? rest!.replace(NODE_NOTES, '') : rest!).trim(),
+      comment: splitComment(comment ?? rest),
+    }),
+  ],
+  [
+    QUOTED,
+    ([type, name]) => ({ type: type!.toLowerCase() as 'module' | 'include', argument: name! }),
+  ],
+  [CHASSIS, ([number]) => ({ type: 'chassis', number: number ? Number(number) : undefined })],
+  [DO, ([command]) => ({ type: 'do', argument: command! })],
+];
+
+/** `undefined` for a line that is known to say nothing about the topology. */
+export function parseLine(untrimmed: string): Line | undefined {
+  const line = untrimmed.trim();
+  if (line === '' || line.startsWith('#')) return undefined;
+  for (const [pattern, build] of FORMS) {
+    const match = pattern.exec(line);
+    if (!match) continue;
+    const prefix = match[1] ?? '';
+    if (SETTING.test(prefix)) return malformed('one statement on each line');
+    return { prefix, statement: build(match.slice(2)) };
   }
-  const setting = SETTING.exec(line);
-  if (setting) {
-    const [, name, sign, value, portGuid] = setting;
-    const relative = sign === '+';
-    return { type: 'setting', name: name!.toLowerCase(), relative, value: value!, portGuid };
-  }
-  const node = NODE.exec(line);
-  if (node) {
-    const [, keyword, portCount, id, rest, comment] = node;
-    const kind = KINDS[keyword!.toLowerCase()]!;
-    const split = splitComment(comment ?? rest);
-    return { type: 'node', kind, portCount: Number(portCount), id: id!, comment: split };
-  }
-  const quoted = QUOTED.exec(line);
-  if (quoted)
-    return { type: quoted[1]!.toLowerCase() as 'module' | 'include', argument: quoted[2]! };
-  const chassis = CHASSIS.exec(line);
-  if (chassis) return { type: 'chassis', number: chassis[1] ? Number(chassis[1]) : undefined };
-  const command = DO.exec(line);
-  if (command) return { type: 'do', argument: command[1]! };
-  const nearMiss = NEAR_MISSES.find(([pattern]) => pattern.test(line));
-  return nearMiss && { type: 'malformed', expected: nearMiss[1] };
+  const expected = expectedInPlaceOf(line);
+  if (expected) return malformed(expected);
+  return isChatter(line) ? undefined : { prefix: '', statement: { type: 'unknown' } };
+}
+
+function malformed(expected: string): Line {
+  return { prefix: '', statement: { type: 'malformed', expected } };
 }
 
 function splitComment(comment = ''): Comment {

@@ -1,5 +1,4 @@
 import { printable } from '@ibkit/codec';
-import { MAX_UNICAST_LID } from '@ibkit/packet';
 import type { LinkRate } from '../link/rate.js';
 
 /** An `adapter` is a channel adapter. A router is an end node that forwards nothing. */
@@ -80,9 +79,4 @@ export class TopologyError extends Error {
 /** Whether a description is that of the reduction engine that some switches show as an adapter. */
 export function isAggregationNode(description: string): boolean {
   return /aggregation node/i.test(description);
-}
-
-export function checkLidCount(source: string, needed: number): void {
-  if (needed <= MAX_UNICAST_LID) return;
-  throw new TopologyError(`${source}: needs ${needed} LIDs, but a subnet has ${MAX_UNICAST_LID}`);
 }
