@@ -5,7 +5,7 @@ import { DirectedSmp, Method, MgmtClass, SmpAttribute } from '@ibkit/mad';
 const isSwitch = ({ spec }) => spec.kind === 'switch';
 const isUp = ({ peer, state }) => peer && state !== 'down';
 
-function readTable(node, topLid) {
+export function readTable(node, topLid) {
   const table = new Uint8Array((topLid | 63) + 1);
   const stop = node.smps.listen((mad) => {
     table.set(DirectedSmp.get.data(mad), 64 * DirectedSmp.get.attributeModifier(mad));

@@ -23,6 +23,8 @@ export interface RoutingLink {
 export interface RoutingDestination extends NodeName {
   /** With an LMC, each of a port's LIDs is a destination of its own. */
   readonly lid: number;
+  /** How far `lid` is from its port's base LID, which most traffic uses. 0 with no LMC. */
+  readonly lidOffset: number;
   /** False for a switch's own LID, and for an aggregation node. */
   readonly isHost: boolean;
   /** The last on the way. The subnet manager fills in that hop. */
@@ -54,9 +56,10 @@ export function routeWith(routing: Routing, graph: SwitchGraph, topLid: number):
   );
   const destinations: RoutingDestination[] = [];
   for (const last of byGuid) {
-    for (const { lid, port, owner, isHost } of graph.exitsOf(last)) {
+    for (const { lid, lidOffset, port, owner, isHost } of graph.exitsOf(last)) {
       const { guid, description } = owner.node;
-      destinations.push(Object.freeze({ guid, description, lid, isHost, switch: switches[last]! }));
+      const destination = { guid, description, lid, lidOffset, isHost, switch: switches[last]! };
+      destinations.push(Object.freeze(destination));
       tables[last]![lid] = port;
     }
   }

@@ -8,6 +8,8 @@ export type Tables = readonly (Uint8Array | undefined)[];
 /** A LID, and the port by which its last switch delivers. */
 export interface Exit {
   readonly lid: number;
+  /** From its port's base LID. */
+  readonly lidOffset: number;
   readonly port: number;
   readonly owner: KnownPort;
   readonly isHost: boolean;
@@ -73,7 +75,7 @@ export class SwitchGraph {
       if (!owner?.lid) continue;
       const isHost = carriesTraffic(owner.node);
       for (let i = 0; i < 1 << owner.lmc; i++) {
-        exits.push({ lid: owner.lid + i, port: exit!.number, owner, isHost });
+        exits.push({ lid: owner.lid + i, lidOffset: i, port: exit!.number, owner, isHost });
       }
     }
     return exits;

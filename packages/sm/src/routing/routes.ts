@@ -20,10 +20,11 @@ export function computeRoutes(graph: SwitchGraph, topLid: number, kept: Tables):
       const exits = graph.exitsOf(last).filter(wanted);
       if (exits.length > 0) balancer.aimAt(last);
       const { order } = choices;
-      for (const { lid, port, isHost } of exits) {
+      for (const exit of exits) {
+        const { lid, port } = exit;
         if (isKept) balancer.pickAsIn(kept, lid);
-        else balancer.pick();
-        if (isHost) balancer.book();
+        else balancer.pick(exit);
+        balancer.book(exit);
         const ports = columns.add(lid);
         for (let i = 0; i < order.length; i++) ports[order[i]!] = portOf[picked[order[i]!]!]!;
         ports[last] = port;

@@ -61,7 +61,7 @@ export class UpDownChoices {
   }
 
   #choose(): void {
-    const { size, firstEdge, target } = this.graph;
+    const { size, firstEdge, target, hosts } = this.graph;
     const { edges, first } = this;
     const [hops, hopsDown] = [this.#hops, this.#hopsDown];
     const [firstUp, upEdges] = [this.#firstUp, this.#upEdges];
@@ -79,10 +79,13 @@ export class UpDownChoices {
         edges[count++] = edge;
       }
       hops[s] = fewest;
+      // A spine that can go up does not go down through a leaf, whose hosts would lose their ways up.
+      const sparesLeaves = count > first[s]! && hosts[s] === 0;
       const downEnd = fewest === hopsDown[s] ? firstEdge[s + 1]! : 0;
       for (let edge = firstEdge[s]!; edge < downEnd; edge++) {
         const next = target[edge]!;
         if (next <= s || hopsDown[next]! + 1 !== fewest) continue;
+        if (sparesLeaves && hosts[next]! > 0) continue;
         edges[count++] = edge;
         mustGoDown[next] = 1;
       }
