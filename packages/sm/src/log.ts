@@ -1,6 +1,22 @@
 const MOST_ENTRIES = 100_000;
 
-/** Adds to a log, which loses its older half when it is full. */
-export function append<Entry>(log: Entry[], entry: Entry): void {
-  if (log.push(entry) > MOST_ENTRIES) log.splice(0, MOST_ENTRIES / 2);
+/** The latest entries of a history of any length. Its count and its listeners miss none. */
+export class Log<Entry> {
+  /** Loses its older half when it is full. */
+  readonly latest: Entry[] = [];
+  count = 0;
+  readonly #listeners = new Set<{ readonly hear: (entry: Entry) => void }>();
+
+  add(entry: Entry): void {
+    this.count++;
+    if (this.latest.push(entry) > MOST_ENTRIES) this.latest.splice(0, MOST_ENTRIES / 2);
+    for (const { hear } of this.#listeners) hear(entry);
+  }
+
+  listen(hear: (entry: Entry) => void): () => void {
+    if (typeof hear !== 'function') throw new TypeError('a listener must be a function');
+    const listener = { hear };
+    this.#listeners.add(listener);
+    return () => void this.#listeners.delete(listener);
+  }
 }

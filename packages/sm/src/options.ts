@@ -1,3 +1,4 @@
+import { checkKeys, type KeyTable } from '@ibkit/codec';
 import { Port } from '@ibkit/fabric';
 import type { Routing } from './routing/custom.js';
 
@@ -61,8 +62,25 @@ export interface SubnetManagerOptions {
 
 export const DEFAULT_SM_KEY = 1n;
 
+const OPTION_KEYS: KeyTable<SubnetManagerOptions> = {
+  routing: 0,
+  lmc: 0,
+  mKey: 0,
+  mKeyProtection: 0,
+  smKey: 0,
+  partitions: 0,
+  switchesEnforcePartitions: 0,
+  slToVl: 0,
+  vlArbitration: 0,
+  headOfQueueLife: 0,
+};
+const PARTITION_KEYS: KeyTable<Partition> = { pKey: 0, full: 0, limited: 0 };
+const ARBITRATION_KEYS: KeyTable<VlArbitration> = { low: 0, high: 0, highLimit: 0 };
+const WEIGHT_KEYS: KeyTable<VlWeight> = { vl: 0, weight: 0 };
+
 /** Throws a `RangeError` that names the first option that is wrong. */
 export function checkOptions(options: SubnetManagerOptions): void {
+  checkKeys('SubnetManager', options, OPTION_KEYS);
   const { routing, headOfQueueLife, partitions = [], slToVl = [], vlArbitration } = options;
   if (routing !== undefined && typeof routing !== 'function') {
     throw new RangeError('routing must be a function');
@@ -72,7 +90,12 @@ export function checkOptions(options: SubnetManagerOptions): void {
   checkKey('mKey', options.mKey);
   checkKey('smKey', options.smKey);
   if (headOfQueueLife !== 'unlimited') checkRange('headOfQueueLife', headOfQueueLife ?? 0, 0, 19);
-  for (const [i, { pKey, full = [], limited = [] }] of partitions.entries()) {
+  if (typeof (options.switchesEnforcePartitions ?? true) !== 'boolean') {
+    throw new RangeError('switchesEnforcePartitions must be true or false');
+  }
+  for (const [i, partition] of entriesOf('partitions', partitions)) {
+    checkKeys(`partitions[${i}]`, partition, PARTITION_KEYS);
+    const { pKey, full = [], limited = [] } = partition;
     checkRange(`partitions[${i}].pKey`, pKey, 1, 0xffff);
     if (pKey === 0x8000) throw new RangeError(`partitions[${i}].pKey: 0x8000 is no partition`);
     if (![full, limited].every((members) => members === 'all' || Array.isArray(members))) {
@@ -80,16 +103,24 @@ export function checkOptions(options: SubnetManagerOptions): void {
     }
   }
   checkRange('the length of slToVl', slToVl.length, 0, 16);
-  for (const [sl, vl] of slToVl.entries()) checkRange(`slToVl[${sl}]`, vl, 0, 15);
+  for (const [sl, vl] of entriesOf('slToVl', slToVl)) checkRange(`slToVl[${sl}]`, vl, 0, 15);
+  checkKeys('vlArbitration', vlArbitration ?? {}, ARBITRATION_KEYS);
   checkRange('vlArbitration.highLimit', vlArbitration?.highLimit ?? 0, 0, 255);
   for (const priority of ['low', 'high'] as const) {
     const entries = vlArbitration?.[priority] ?? [];
     checkRange(`the length of vlArbitration.${priority}`, entries.length, 0, 64);
-    for (const [i, { vl, weight }] of entries.entries()) {
+    for (const [i, turn] of entriesOf(`vlArbitration.${priority}`, entries)) {
+      checkKeys(`vlArbitration.${priority}[${i}]`, turn, WEIGHT_KEYS);
+      const { vl, weight } = turn;
       checkRange(`vlArbitration.${priority}[${i}].vl`, vl, 0, 14);
       checkRange(`vlArbitration.${priority}[${i}].weight`, weight, 0, 255);
     }
   }
+}
+
+function entriesOf<Item>(name: string, list: readonly Item[]): Iterable<[number, Item]> {
+  if (typeof list?.entries === 'function') return list.entries();
+  throw new RangeError(`${name} must be a list`);
 }
 
 export function checkRange(name: string, value: number, least: number, most: number): void {

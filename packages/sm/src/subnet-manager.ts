@@ -90,14 +90,34 @@ export class SubnetManager {
     port.isSm = true;
   }
 
-  /** The sweeps that have ended, oldest first. Past 100,000 the older half is dropped. */
+  /** The latest sweeps, oldest first: all of the first 100,000, and then at least the last 50,000. */
   get sweeps(): readonly SweepResult[] {
-    return this.#scheduler.results;
+    return this.#scheduler.results.latest;
   }
 
-  /** The traps so far, oldest first, repeats included. Past 100,000 the older half is dropped. */
+  /** How many sweeps have ended, including those that `sweeps` no longer holds. */
+  get sweepCount(): number {
+    return this.#scheduler.results.count;
+  }
+
+  /** The latest traps, oldest first: all of the first 100,000, and then at least the last 50,000. */
   get traps(): readonly LoggedTrap[] {
-    return this.#traps.entries;
+    return this.#traps.entries.latest;
+  }
+
+  /** How many traps have come, including repeats and those that `traps` no longer holds. */
+  get trapCount(): number {
+    return this.#traps.entries.count;
+  }
+
+  /** Shows `listener` each sweep as it ends, until the returned function is called. */
+  onSweep(listener: (sweep: SweepResult) => void): () => void {
+    return this.#scheduler.results.listen(listener);
+  }
+
+  /** Shows `listener` each trap as it is logged, until the returned function is called. */
+  onTrap(listener: (trap: LoggedTrap) => void): () => void {
+    return this.#traps.entries.listen(listener);
   }
 
   /**

@@ -1,7 +1,7 @@
 import type { Clock } from '@ibkit/fabric';
 import { decodeNotice, GenericNotice, GenericSmpNotice, McMemberRecord } from '@ibkit/mad';
 import { type Directory, gidOf, guidOf } from './directory.js';
-import { append } from './log.js';
+import { Log } from './log.js';
 import type { LoggedTrap } from './results.js';
 import { canSee } from './sa/records.js';
 import { type KnownPort, portName, stateOf } from './subnet.js';
@@ -15,7 +15,7 @@ type MayKnow = (subscriber: KnownPort) => boolean;
 
 /** Logs the traps that arrive, raises 64 to 67, and hands all of them on for reporting. */
 export class TrapLog {
-  readonly entries: LoggedTrap[] = [];
+  readonly entries: Log<LoggedTrap> = new Log();
   /** By port GUID. Not there until the first sweep ends, whose ports are not news to anyone. */
   #inService: Map<bigint, KnownPort> | undefined;
 
@@ -34,7 +34,7 @@ export class TrapLog {
     const notice = decodeNotice(bytes);
     const issuer = this.state.directory?.withLid(notice.issuerLid);
     const entry = { timeNs: this.clock.now, issuer: issuer && portName(issuer), notice, bytes };
-    append(this.entries, entry);
+    this.entries.add(entry);
     if (!issuer) return entry;
     const withGid = new Uint8Array(GenericNotice.size);
     withGid.set(bytes);

@@ -121,6 +121,7 @@ test.for([
     0x500,
   ],
   ['a path with no such MTU', { attribute: 0x35, mask: 0x30000n }, 0x81, 0x200],
+  ['a path with half a service ID', { attribute: 0x35, mask: 1n }, 0x81, 0x600],
 ])('%s', ([, request, method, status]) => {
   const response = ask(subnet(), request);
   expect([response[3], response.readUInt16BE(4), response.readUInt32BE(12)]).toEqual([
@@ -177,7 +178,9 @@ test('selectors bound the rate and the MTU, in the order of their values and not
   expect(find({ rateSelector: 0, rate: RATE[40], mtuSelector: 1, mtu: 4 })).toEqual([
     [RATE[56], 3],
   ]);
-  expect(find({ rate: RATE[10], mtu: 1 })).toEqual([[RATE[10], 1]]);
+  expect(find({ rate: RATE[56], mtu: 1 })).toEqual([[RATE[56], 1]]);
+  expect(find({ rateSelector: 1, rate: 8 })).toEqual([[RATE[56], 5]]);
+  expect(find({ rate: RATE[10] })).toEqual([]);
   // 60 Gb/s has the code 8.
   expect([
     find({ rate: 8 }),
@@ -234,4 +237,29 @@ test('services are found by name, hide their keys, and end with their lease', ()
   withdraw();
   fabric.clock.run({ forNs: 6e9 });
   expect(sa.query('serviceRecord')).toEqual([]);
+});
+
+test('services whose leases have ended leave room for new ones', () => {
+  const { fabric, port, client, gid, run } = subnet();
+  const from = port('host-0');
+  const mad = Buffer.alloc(256);
+  mad.set([1, 3, 2, Method.set]);
+  mad.writeUInt16BE(SaAttribute.serviceRecord, 16);
+  // The ID, the GID and the lease.
+  mad.writeBigUInt64BE(0b10011n, 48);
+  mad.set(gid('host-0'), 64);
+  for (let id = 0; id < 65536; id++) {
+    mad.writeUInt32BE(id, 12);
+    mad.writeUInt32BE(id, 60);
+    mad.writeUInt32BE(id < 2 ? 10 * (id + 1) : 1000, 84);
+    from.node.gmps.send(from, mad, { lid: from.smLid });
+    run();
+  }
+  const register = (serviceId) => () => client('host-1').register({ serviceId });
+  for (const serviceId of [1n, 2n]) {
+    expect(register(serviceId)).toThrow('status 0x100');
+    fabric.clock.run({ forNs: 10e9 });
+    expect(register(serviceId)).not.toThrow();
+  }
+  expect(register(3n)).toThrow('status 0x100');
 });

@@ -97,6 +97,20 @@ test('mistakes are named before anything is sent', () => {
   expect(() => host.query('nodeRecord', { nodeInfo: { guid: 1n } })).toThrow(
     'has no field nodeInfo.guid',
   );
+  for (const [mistake, nearest] of [
+    [() => client('host-1', { timeout: 5 }), '"timeoutNs"'],
+    [() => host.get('portInfo', 1, { modifer: 1 }), '"modifier"'],
+    [() => host.set('portInfo', 1, {}, { mkey: 1n }), '"mKey"'],
+    [() => host.subscribe({ trap: 128 }), '"trapNumber"'],
+    [() => host.pathTo(1, { pkey: 5 }), 'pKey'],
+    [() => host.join('ff12::1', { qkey: 5 }), 'qKey'],
+    [() => host.register({ serviceID: 1n }), 'serviceId'],
+    [() => host.queryOne('nodeRecord', { nodeInfo: { nodeGUID: 1n } }), 'nodeInfo.nodeGuid'],
+  ]) {
+    expect(mistake).toThrow(`the nearest is ${nearest}`);
+  }
+  expect(() => host.query('nodeRecord', 5)).toThrow('expected an object');
+  expect(() => host.query('nodeRecord', { nodeInfo: 5 })).toThrow('expected an object');
   expect(() => new ManagementClient(undefined)).toThrow('a management client needs a port');
   expect(() => new ManagementClient(fabric.findNode('leaf-0').port(1))).toThrow('runs on port 0');
   expect(fabric.packetHops).toBe(hops);

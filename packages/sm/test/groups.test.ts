@@ -130,3 +130,14 @@ test("IPoIB's broadcast group is there before its first member, and after its la
     [],
   ]);
 });
+
+test('a new IPoIB group must be like its broadcast group, and `join` makes it so', () => {
+  const client = subnet().client('host-1');
+  expect(() => client.join(MGID, { qKey: 5 })).toThrow('invalid request');
+  expect(() => client.join('ff15:601b:ffff::1')).toThrow('invalid request');
+  client.join('ff15:401b:ffff::ffff:ffff', { qKey: 7, sl: 2 });
+  expect([client.join(MGID), client.join('ff15:601b:ffff::1')]).toMatchObject([
+    { qKey: 0xb1b, sl: 0 },
+    { qKey: 7, sl: 2 },
+  ]);
+});

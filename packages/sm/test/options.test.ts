@@ -130,6 +130,14 @@ test('service levels get their lanes, and lanes their shares of a link', () => {
   expect(share).toBeCloseTo(0.75, 2);
 });
 
+test('a lane that links lack, and one that the administrator needs and never gets, are named', () => {
+  const { manager } = subnet({ slToVl: [0, 9], vlArbitration: { low: [{ vl: 1, weight: 1 }] } });
+  expect(manager.sweeps[0].problems).toEqual([
+    'some links have no lane 9, and use lane 1 for it',
+    'vlArbitration gives no turn to lane 0, which SL 0 and the SA use',
+  ]);
+});
+
 test.for([
   [undefined, [16, 18, 18]],
   [10, [10, 10, 18]],
@@ -147,6 +155,12 @@ test.for([
   [{ headOfQueueLife: 20 }, 'headOfQueueLife must be'],
   [{ partitions: [{ pKey: 0x8000 }] }, 'partitions[0].pKey: 0x8000 is no partition'],
   [{ partitions: [{ pKey: 1, full: 'host-1' }] }, 'members must be "all" or a list'],
+  [{ LMC: 1 }, 'SubnetManager: there is no key "LMC"; the nearest is "lmc"'],
+  [{ partitions: [{ pKey: 1, ful: 'all' }] }, 'partitions[0]: there is no key "ful"'],
+  [{ partitions: { pKey: 1 } }, 'partitions must be a list'],
+  [{ vlArbitration: { hihg: [] } }, 'the nearest is "high"'],
+  [{ vlArbitration: { low: [{ vl: 0, weight: 1, sl: 2 }] } }, 'low[0]: there is no key "sl"'],
+  [{ switchesEnforcePartitions: 'no' }, 'must be true or false'],
   [{ slToVl: [0, 16] }, 'slToVl[1] must be'],
   [{ vlArbitration: { high: [{ vl: 0, weight: 256 }] } }, 'vlArbitration.high[0].weight must be'],
 ])('%o is refused', ([options, message]) => {

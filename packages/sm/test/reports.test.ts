@@ -108,3 +108,18 @@ test('security traps go only to trusted subscribers, and none crosses a partitio
     [],
   ]);
 });
+
+test('listeners hear each trap and sweep until they are ended', () => {
+  const { fabric, manager, run } = subnet();
+  const [traps, sweeps] = [[], []];
+  const ends = [manager.onTrap((t) => traps.push(t)), manager.onSweep((s) => sweeps.push(s))];
+  applyFault(fabric, { kind: 'pullCable', node: 'host-6', port: 1 });
+  run();
+  expect([traps, sweeps]).toEqual([manager.traps, manager.sweeps.slice(1)]);
+  for (const end of ends) end();
+  applyFault(fabric, { kind: 'plugCable', node: 'host-6', port: 1 });
+  run();
+  expect([traps.length, manager.trapCount, sweeps.length, manager.sweepCount]).toEqual([
+    2, 4, 1, 3,
+  ]);
+});

@@ -1,4 +1,4 @@
-import type { Input, Layout, Value } from '@ibkit/codec';
+import { checkKeys, type Input, type KeyTable, type Layout, type Value } from '@ibkit/codec';
 import type { Port } from '@ibkit/fabric';
 import {
   type McMemberRecord,
@@ -14,6 +14,8 @@ import {
 import { DEFAULT_P_KEY, parseGid } from '@ibkit/packet';
 import { gidOf } from '../directory.js';
 import { checkKey, checkPort, checkRange } from '../options.js';
+import { checkRecord, unknownField } from '../sa/components.js';
+import { broadcastMgidFor } from '../sa/new-group.js';
 import { type SaRecords, type SmpAttributes, saRecord, smpAttribute } from './attributes.js';
 import { ManagementError } from './error.js';
 import { Requests } from './requests.js';
@@ -37,6 +39,13 @@ const INERT: Partial<Record<keyof SmpAttributes, object>> = {
 const NEW_GROUP = { qKey: 0, pKey: DEFAULT_P_KEY, sl: 0, flowLabel: 0, trafficClass: 0 };
 const FULL_MEMBER = 1;
 
+const OPTION_KEYS: KeyTable<ManagementClientOptions> = {
+  mKey: 0,
+  smKey: 0,
+  timeoutNs: 0,
+  retries: 0,
+};
+
 /**
  * Asks nodes and the subnet administrator, over the wire, from one port. Each call runs the fabric's
  * clock until its answer comes, and throws a `ManagementError` if that is a refusal or never comes.
@@ -49,6 +58,7 @@ export class ManagementClient {
   /** `port` is an adapter's port, or a switch's port 0. */
   constructor(port: Port, options: ManagementClientOptions = {}) {
     checkPort(port, 'a management client');
+    checkKeys('ManagementClient', options, OPTION_KEYS);
     checkKey('mKey', options.mKey);
     checkKey('smKey', options.smKey);
     checkRange('timeoutNs', options.timeoutNs ?? 1, 1, Number.MAX_SAFE_INTEGER);
@@ -114,7 +124,7 @@ export class ManagementClient {
     match: Input<SaRecords[Name]> = {},
   ): Value<SaRecords[Name]>[] {
     const method = name === 'classPortInfo' ? Method.get : Method.getTable;
-    return this.#requests.administration(method, saRecord(name), match) as Value<SaRecords[Name]>[];
+    return this.#ask(method, name, match);
   }
 
   /** The only such record. It is an error if there are none, or several. */
@@ -137,7 +147,7 @@ export class ManagementClient {
       reversible: true,
       numbPath: 1,
       ...to,
-      ...match,
+      ...definedFields(saRecord('pathRecord').layout, match),
     });
   }
 
@@ -152,7 +162,7 @@ export class ManagementClient {
       const isNew =
         error instanceof ManagementError && error.status === SaStatus.insufficientComponents;
       if (!isNew) throw error;
-      return this.#one(Method.set, 'mcMemberRecord', { ...NEW_GROUP, ...join });
+      return this.#one(Method.set, 'mcMemberRecord', { ...this.#newGroup(join.mgid), ...join });
     }
   }
 
@@ -167,7 +177,8 @@ export class ManagementClient {
 
   /** Registers a service at this port, and returns the function that withdraws it. */
   register(service: Input<typeof ServiceRecord>): () => void {
-    const record = { serviceGid: this.#gid, servicePKey: DEFAULT_P_KEY, ...service };
+    const given = definedFields(saRecord('serviceRecord').layout, service);
+    const record = { serviceGid: this.#gid, servicePKey: DEFAULT_P_KEY, ...given };
     this.#one(Method.set, 'serviceRecord', record);
     return () => void this.#one(Method.delete, 'serviceRecord', record);
   }
@@ -175,6 +186,15 @@ export class ManagementClient {
   /** Has the administrator report traps to this port. */
   subscribe(filter: TrapFilter = {}, listener?: (notice: Notice) => void): Subscription {
     return subscribe(this.#requests, filter, listener);
+  }
+
+  /** An IPoIB group must be like its broadcast group, so it takes its fields from there, as in Linux. */
+  #newGroup(mgid: Uint8Array): typeof NEW_GROUP & { hopLimit?: number } {
+    const broadcastMgid = broadcastMgidFor(mgid);
+    const [broadcast] = broadcastMgid ? this.query('mcMemberRecord', { mgid: broadcastMgid }) : [];
+    if (!broadcast) return NEW_GROUP;
+    const { qKey, pKey, sl, flowLabel, trafficClass, hopLimit } = broadcast;
+    return { qKey, pKey, sl, flowLabel, trafficClass, hopLimit };
   }
 
   get #gid(): Uint8Array {
@@ -186,9 +206,17 @@ export class ManagementClient {
     name: Name,
     record: object,
   ): Value<SaRecords[Name]> {
-    return this.#requests.administration(method, saRecord(name), record)[0] as Value<
-      SaRecords[Name]
-    >;
+    return this.#ask(method, name, record)[0]!;
+  }
+
+  #ask<Name extends keyof SaRecords>(
+    method: number,
+    name: Name,
+    record: object,
+  ): Value<SaRecords[Name]>[] {
+    const kind = saRecord(name);
+    const fields = definedFields(kind.layout, record);
+    return this.#requests.administration(method, kind, fields) as Value<SaRecords[Name]>[];
   }
 }
 
@@ -196,9 +224,12 @@ function asGid(gid: string | Uint8Array): Uint8Array {
   return typeof gid === 'string' ? parseGid(gid) : gid;
 }
 
+/** Leaves out what is `undefined`, which would otherwise hide a default. */
 function definedFields(layout: Layout, record: object): object {
+  checkRecord(layout.name, record);
   const entries = Object.entries(record).filter(([, value]) => value !== undefined);
-  const unknown = entries.find(([key]) => !layout.fields.some(({ name }) => name === key));
-  if (unknown) throw new RangeError(`a ${layout.name} has no field ${unknown[0]}`);
+  const names = layout.fields.map(({ name }) => name);
+  const unknown = entries.find(([key]) => !names.includes(key));
+  if (unknown) throw unknownField(layout, unknown[0], names);
   return Object.fromEntries(entries);
 }

@@ -1,5 +1,5 @@
 // One transaction of each class, in bytes.
-import type { Layout } from '@ibkit/codec';
+import { checkKeys, type KeyTable, type Layout } from '@ibkit/codec';
 import {
   MAD_SIZE,
   MAX_DIRECTED_HOPS,
@@ -11,7 +11,7 @@ import {
   SMP_DATA_OFFSET,
 } from '@ibkit/mad';
 import { MAX_UNICAST_LID, PERMISSIVE_LID } from '@ibkit/packet';
-import { checkRange, DEFAULT_SM_KEY } from '../options.js';
+import { checkKey, checkRange, DEFAULT_SM_KEY } from '../options.js';
 import { componentMaskOf } from '../sa/components.js';
 import { RECORD_ALIGNMENT, SA_HEADER_AT, saRequest } from '../sa/messages.js';
 import { QUALITIES, Selector } from '../sa/selectors.js';
@@ -20,6 +20,8 @@ import type { SmpAttributes } from './attributes.js';
 import { ManagementError } from './error.js';
 import type { Station } from './station.js';
 import type { ManagementClientOptions, SmpOptions, SmpTarget } from './types.js';
+
+const SMP_KEYS: KeyTable<SmpOptions> = { modifier: 0, mKey: 0 };
 
 export class Requests {
   constructor(
@@ -31,9 +33,14 @@ export class Requests {
   smp(
     to: SmpTarget,
     attribute: keyof SmpAttributes,
-    { modifier = 0, mKey = this.options.mKey ?? 0n }: SmpOptions,
+    options: SmpOptions,
     data?: Uint8Array,
   ): Uint8Array {
+    checkKeys('the options of an SMP', options, SMP_KEYS);
+    const { modifier = 0, mKey = this.options.mKey ?? 0n } = options;
+    // Bit 31 makes a negative number of `1 << 31`.
+    checkRange('modifier', modifier, -(2 ** 31), 2 ** 32 - 1);
+    checkKey('mKey', mKey);
     if (Array.isArray(to)) {
       checkRange('the length of a directed route', to.length, 0, MAX_DIRECTED_HOPS);
       for (const port of to) checkRange('a port on a directed route', port, 1, 254);

@@ -1,3 +1,4 @@
+import { checkKeys, type KeyTable } from '@ibkit/codec';
 import { CommonAttribute, decodeNotice, InformInfo, Method, type Notice } from '@ibkit/mad';
 import { sameBytes } from '../bytes.js';
 import { ANY, ANY_PRODUCER } from '../sa/notices.js';
@@ -5,12 +6,15 @@ import type { Requests } from './requests.js';
 import type { Subscription, TrapFilter } from './types.js';
 
 const INFORM_INFO = { layout: InformInfo, id: CommonAttribute.informInfo };
+const FILTER_KEYS: KeyTable<TrapFilter> = { trapNumber: 0, issuerLid: 0 };
 
 export function subscribe(
   requests: Requests,
-  { trapNumber = ANY, issuerLid = ANY }: TrapFilter,
+  filter: TrapFilter,
   listener: ((notice: Notice) => void) | undefined,
 ): Subscription {
+  checkKeys('subscribe', filter, FILTER_KEYS);
+  const { trapNumber = ANY, issuerLid = ANY } = filter;
   const { subscribers, port } = requests.station;
   const fields = {
     lidRangeBegin: issuerLid,

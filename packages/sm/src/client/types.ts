@@ -26,7 +26,8 @@ export interface SmpOptions {
 
 /**
  * Fields of a join. `joinState` is 1, a full member, unless given. A group that the join creates gets
- * the default partition, and 0 for `qKey`, `sl`, `flowLabel` and `trafficClass`, unless given.
+ * the default partition, and 0 for `qKey`, `sl`, `flowLabel` and `trafficClass`, unless given; an
+ * IPoIB group gets those of its broadcast group.
  */
 export type GroupOptions = Omit<Input<typeof McMemberRecord>, 'mgid'>;
 

@@ -1,5 +1,5 @@
 // The bits of a component mask: one for each field of a record in turn, reserved ones included.
-import type { Field, Layout } from '@ibkit/codec';
+import { type Field, type Layout, nearestNames, printable } from '@ibkit/codec';
 
 interface Component {
   /** Nested fields have a dot in their name. */
@@ -56,6 +56,17 @@ function* flatten(layout: Layout, prefix: string, start: number): Generator<Comp
   }
 }
 
+/** A number in place of a record would have no fields, and so match everything. */
+export function checkRecord(name: string, record: unknown): void {
+  if (typeof record === 'object' && record !== null) return;
+  throw new RangeError(`${name}: expected an object with its fields`);
+}
+
+export function unknownField(layout: Layout, name: string, known: Iterable<string>): RangeError {
+  const hint = `the nearest is ${nearestNames(name, known)[0]}`;
+  return new RangeError(printable(`a ${layout.name} has no field ${name}; ${hint}`));
+}
+
 /** The mask of the fields that `record` gives. Throws a `RangeError` for one that the layout lacks. */
 export function componentMaskOf(layout: Layout, record: object, prefix = ''): bigint {
   const { masks } = componentsOf(layout);
@@ -64,8 +75,11 @@ export function componentMaskOf(layout: Layout, record: object, prefix = ''): bi
     if (value === undefined) continue;
     const name = prefix + key;
     const isNested = [...masks.keys()].some((other) => other.startsWith(`${name}.`));
-    if (!isNested && !masks.has(name))
-      throw new RangeError(`a ${layout.name} has no field ${name}`);
+    if (!isNested && !masks.has(name)) {
+      const known = [...masks.keys()].flatMap((field) => [field.split('.')[0]!, field]);
+      throw unknownField(layout, name, known);
+    }
+    if (isNested) checkRecord(name, value);
     mask |= isNested ? componentMaskOf(layout, value, `${name}.`) : masks.get(name)!;
   }
   return mask;
@@ -83,6 +97,11 @@ export class Query {
   has(...names: string[]): boolean {
     const { masks } = componentsOf(this.layout);
     return names.every((name) => (~this.mask & masks.get(name)!) === 0n);
+  }
+
+  /** Whether it gives some of a field's components, but not all. */
+  hasPartOf(name: string): boolean {
+    return (this.mask & componentsOf(this.layout).masks.get(name)!) !== 0n && !this.has(name);
   }
 
   /** Tests records for equality in every field that it gives, but for those named. */

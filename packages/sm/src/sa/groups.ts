@@ -4,8 +4,14 @@ import { isZero } from '../bytes.js';
 import { gidOf, guidOf } from '../directory.js';
 import type { KnownPort } from '../subnet.js';
 import { pKeyIn } from '../sweep/partitions.js';
-import { agreesWith, canJoin, memberOf, suits } from './join-checks.js';
-import { broadcastGroup, describeNewGroup, madeUpMgid, multicastCapacity } from './new-group.js';
+import { agreesWith, canJoin, inheritsFrom, memberOf, suits } from './join-checks.js';
+import {
+  broadcastGroup,
+  broadcastMgidFor,
+  describeNewGroup,
+  madeUpMgid,
+  multicastCapacity,
+} from './new-group.js';
 import type { RecordSource, SaRequest } from './records.js';
 import { QUALITY_FIELDS } from './selectors.js';
 
@@ -38,8 +44,8 @@ export class Groups implements RecordSource {
     this.#add(this.#broadcast);
   }
 
-  recordOf(mgid: Uint8Array): Uint8Array | undefined {
-    return this.#byMgid.get(formatGid(mgid))?.record;
+  withMgid(mgid: Uint8Array): Group | undefined {
+    return this.#byMgid.get(formatGid(mgid));
   }
 
   /** Only a trusted query lists the members; any other gets each group once. */
@@ -61,7 +67,7 @@ export class Groups implements RecordSource {
     const port = memberOf(request);
     if (typeof port === 'number') return port;
     const { mgid, joinState } = McMemberRecord.decode(request.query.record);
-    const group = this.#byMgid.get(formatGid(mgid)) ?? this.#create(request, port);
+    const group = this.withMgid(mgid) ?? this.#create(request, port);
     if (typeof group === 'number') return group;
     const known = group.members.get(guidOf(port));
     const isNew = group.members.size === 0 && group !== this.#broadcast;
@@ -82,7 +88,7 @@ export class Groups implements RecordSource {
     const port = memberOf(request);
     if (typeof port === 'number') return port;
     const { mgid, joinState } = McMemberRecord.decode(request.query.record);
-    const group = this.#byMgid.get(formatGid(mgid));
+    const group = this.withMgid(mgid);
     const member = group?.members.get(guidOf(port));
     if (!group || !member || joinState & ~member.joinState) return SaStatus.requestInvalid;
     if (!member.proxyJoin && port !== request.requester) return SaStatus.requestInvalid;
@@ -106,12 +112,17 @@ export class Groups implements RecordSource {
     if (!(joinState & SUSTAINS)) return SaStatus.requestInvalid;
     const record = describeNewGroup(request, port);
     if (typeof record === 'number') return record;
+    const broadcastMgid = broadcastMgidFor(mgid);
+    if (broadcastMgid) {
+      const broadcast = this.withMgid(broadcastMgid);
+      if (!broadcast || !inheritsFrom(request, broadcast)) return SaStatus.requestInvalid;
+    }
     const group: Group = { record, members: new Map() };
     if (!canJoin(port, group)) return SaStatus.requestInvalid;
     const index = [...this.byMlid, undefined].indexOf(undefined);
     if (index >= multicastCapacity(request.subnet)) return SaStatus.noResources;
     McMemberRecord.set.mlid(record, 0, FIRST_MLID + index);
-    for (let serial = index; isZero(mgid) || this.recordOf(mgid); serial++) {
+    for (let serial = index; isZero(mgid) || this.withMgid(mgid); serial++) {
       mgid.set(madeUpMgid(McMemberRecord.get.scope(record), serial));
     }
     McMemberRecord.set.mgid(record, 0, mgid);

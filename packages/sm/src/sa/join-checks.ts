@@ -1,6 +1,6 @@
 import { McMemberRecord, SaStatus } from '@ibkit/mad';
 import type { KnownPort } from '../subnet.js';
-import { PARTITION_BITS, pKeyIn } from '../sweep/partitions.js';
+import { FULL_MEMBER, PARTITION_BITS, pKeyIn } from '../sweep/partitions.js';
 import { canSee, type SaRequest } from './records.js';
 import { capacityOf, hasValidCodes, isAtMost, QUALITY_FIELDS, satisfies } from './selectors.js';
 
@@ -29,7 +29,25 @@ export function suits({ query }: SaRequest, { record }: Group): boolean {
 export function agreesWith(request: SaRequest, group: Group): boolean {
   const ofMember = ['portGid', 'joinState', 'proxyJoin'];
   const matches = request.query.matcher('pKey', ...ofMember, ...QUALITY_FIELDS);
-  return matches(group.record) && suits(request, group);
+  return matches(group.record) && suits(request, group) && canTalk(request, group);
+}
+
+/** Whether a new IPoIB group would be like its broadcast group, as RFC 4391 asks and OpenSM checks. */
+export function inheritsFrom(request: SaRequest, broadcast: Group): boolean {
+  const { query } = request;
+  const isSame = (['qKey', 'sl', 'flowLabel', 'trafficClass', 'hopLimit'] as const).every(
+    (name) =>
+      !query.has(name) ||
+      McMemberRecord.get[name](query.record) === McMemberRecord.get[name](broadcast.record),
+  );
+  return isSame && canTalk(request, broadcast);
+}
+
+/** A join's P_Key, if it gives one, is of the group's partition, and one of the two is a full member's. */
+function canTalk({ query }: SaRequest, { record }: Group): boolean {
+  if (!query.has('pKey')) return true;
+  const [asked, own] = [McMemberRecord.get.pKey(query.record), McMemberRecord.get.pKey(record)];
+  return ((asked ^ own) & PARTITION_BITS) === 0 && ((asked | own) & FULL_MEMBER) !== 0;
 }
 
 export function canJoin(port: KnownPort, { record }: Group): boolean {

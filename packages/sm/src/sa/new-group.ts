@@ -1,12 +1,13 @@
 import { McMemberRecord, SaStatus, SwitchInfo } from '@ibkit/mad';
 import { DEFAULT_P_KEY, MAX_UNICAST_LID, PERMISSIVE_LID, parseGid } from '@ibkit/packet';
-import { isZero } from '../bytes.js';
+import { isZero, sameBytes } from '../bytes.js';
 import { type Directory, gidOf } from '../directory.js';
 import { type KnownPort, SUBNET_PREFIX, SUBNET_TIMEOUT } from '../subnet.js';
 import type { SaRequest } from './records.js';
 import { capacityOf, Selector, select } from './selectors.js';
 
 const LINK_LOCAL = 2;
+const BROADCAST_MGID = 'ff12:401b:ffff::ffff:ffff';
 
 /** An MGID's third and fourth bytes say whose it is. */
 const IP_SIGNATURES = [0x401b, 0x601b];
@@ -16,9 +17,20 @@ export function isMulticastGid(gid: Uint8Array): boolean {
   return gid[0] === 0xff;
 }
 
+const signatureOf = (mgid: Uint8Array): number => (mgid[2]! << 8) | mgid[3]!;
+
+/** For an IPoIB group other than a broadcast group: the broadcast group of its scope and partition. */
+export function broadcastMgidFor(mgid: Uint8Array): Uint8Array | undefined {
+  if (!isMulticastGid(mgid) || !IP_SIGNATURES.includes(signatureOf(mgid))) return undefined;
+  const broadcast = parseGid(BROADCAST_MGID);
+  broadcast[1] = 0x10 | (mgid[1]! & 0x0f);
+  broadcast.set(mgid.subarray(4, 6), 4);
+  return sameBytes(broadcast, mgid) ? undefined : broadcast;
+}
+
 /** Not with reserved flags, unless it is IPoIB's; nor one of those that the administrator makes up. */
 function mayBeAskedFor(mgid: Uint8Array): boolean {
-  const signature = (mgid[2]! << 8) | mgid[3]!;
+  const signature = signatureOf(mgid);
   const hasReservedFlags = mgid[1]! >= 0x20 && !IP_SIGNATURES.includes(signature);
   const isOwn = signature === OWN_SIGNATURE && (mgid[1]! & 0x0f) === LINK_LOCAL;
   return isMulticastGid(mgid) && !hasReservedFlags && !isOwn;
@@ -27,7 +39,7 @@ function mayBeAskedFor(mgid: Uint8Array): boolean {
 /** IPoIB hosts expect to find it. It has OpenSM's values: 2048 bytes at 10 Gb/s. */
 export function broadcastGroup(mlid: number): Uint8Array {
   return McMemberRecord.encode({
-    mgid: parseGid('ff12:401b:ffff::ffff:ffff'),
+    mgid: parseGid(BROADCAST_MGID),
     mlid,
     qKey: 0x0b1b,
     pKey: DEFAULT_P_KEY,
@@ -55,7 +67,7 @@ export function describeNewGroup(
   // If it can be, the group is one that every host can join.
   const hosts = [port, ...subnet.endPorts.filter(({ peer }) => peer)];
   const [forAll, forPort] = [hosts, [port]].map((ports) =>
-    select(query, asked, { ...capacityOf(ports), packetLifeTime: SUBNET_TIMEOUT }),
+    select(query, asked, { ...capacityOf(ports), packetLifeTime: SUBNET_TIMEOUT }, 'group'),
   );
   const qualities = forAll ?? forPort;
   if (!qualities) return SaStatus.requestInvalid;

@@ -1,14 +1,17 @@
 import { McMemberRecord, PathRecord, SaStatus } from '@ibkit/mad';
 import { gidOf, guidOf } from '../directory.js';
 import { type KnownPort, SUBNET_TIMEOUT } from '../subnet.js';
-import { PARTITION_BITS, pKeyIn } from '../sweep/partitions.js';
-import type { Groups } from './groups.js';
+import { pKeyIn } from '../sweep/partitions.js';
+import type { Group, Groups } from './groups.js';
 import { isMulticastGid } from './new-group.js';
 import { canSee, MAX_RECORDS, type RecordSource, type SaRequest } from './records.js';
 import { findRoute, isDiscarded } from './route.js';
 import { capacityOf, hasValidCodes, satisfies, select } from './selectors.js';
 
 type Asked = ReturnType<typeof PathRecord.decode>;
+
+/** What a path to a multicast group takes from the group. */
+const GROUP_FIELDS = ['dlid', 'pKey', 'sl', 'flowLabel', 'hopLimit', 'trafficClass'] as const;
 
 /** Paths between ports, along the routes that the switches have, and paths to multicast groups. */
 export function pathRecords(groups: Groups, slToVl: readonly number[] = []): RecordSource {
@@ -17,7 +20,9 @@ export function pathRecords(groups: Groups, slToVl: readonly number[] = []): Rec
     find(request) {
       const asked = PathRecord.decode(request.query.given());
       if (!hasValidCodes(request.query, asked)) return SaStatus.requestInvalid;
-      if (isMulticastGid(asked.dgid)) return groupPath(request, asked, groups.recordOf(asked.dgid));
+      if (request.query.hasPartOf('serviceId')) return SaStatus.insufficientComponents;
+      if (!request.wantsOne && request.query.has('numbPath') && asked.numbPath === 0) return [];
+      if (isMulticastGid(asked.dgid)) return groupPath(request, asked, groups.withMgid(asked.dgid));
       const sources = ends(request, 'sgid', 'slid', asked);
       const destinations = ends(request, 'dgid', 'dlid', asked);
       if (!sources || !destinations) return SaStatus.requestInvalid;
@@ -101,7 +106,7 @@ function describePath(
   if (!route) return undefined;
   const { pKey, links, reversible } = route;
   const packetLifeTime = from === to ? 0 : SUBNET_TIMEOUT;
-  const qualities = select(query, asked, { ...capacityOf(links), packetLifeTime });
+  const qualities = select(query, asked, { ...capacityOf(links), packetLifeTime }, 'path');
   if (!qualities) return undefined;
   const { serviceId, flowLabel, trafficClass, sl } = asked;
   const [sgid, dgid] = [gidOf(guidOf(from)), gidOf(guidOf(to))];
@@ -109,10 +114,13 @@ function describePath(
   return PathRecord.encode({ ...path, ...lids, ...qualities });
 }
 
-function groupPath(request: SaRequest, asked: Asked, record: Uint8Array | undefined): Uint8Array[] {
+function groupPath(request: SaRequest, asked: Asked, found: Group | undefined): Uint8Array[] {
   const { query, requester } = request;
-  const group = record && McMemberRecord.decode(record);
+  const group = found && McMemberRecord.decode(found.record);
   if (!group || pKeyIn(requester, group.pKey) === undefined) return [];
+  const hasSource = query.has('sgid') || query.has('slid');
+  const isMember = (port: KnownPort): boolean => found.members.has(guidOf(port));
+  if (hasSource && !ends(request, 'sgid', 'slid', asked)?.some(isMember)) return [];
   const path = PathRecord.encode({
     ...asked,
     ...Object.fromEntries(Object.entries(group).filter(([name]) => name in PathRecord.get)),
@@ -120,9 +128,8 @@ function groupPath(request: SaRequest, asked: Asked, record: Uint8Array | undefi
     reversible: true,
     numbPath: 0,
   });
-  const isOtherwise = (['dlid', 'sl', 'flowLabel', 'hopLimit', 'trafficClass'] as const).some(
+  const isOtherwise = GROUP_FIELDS.some(
     (name) => query.has(name) && PathRecord.get[name](path) !== asked[name],
   );
-  const isOtherPartition = query.has('pKey') && (asked.pKey ^ group.pKey) & PARTITION_BITS;
-  return isOtherwise || isOtherPartition || !satisfies(query, asked, group) ? [] : [path];
+  return isOtherwise || !satisfies(query, asked, group) ? [] : [path];
 }

@@ -85,18 +85,34 @@ export function satisfies(query: Query, asked: Asked, actual: Qualities): boolea
   return QUALITIES.every((quality) => allows(query, asked, quality, actual[quality]));
 }
 
-/** The greatest values, up to `most`, that the query allows; `undefined` if there are none. */
-export function select(query: Query, asked: Asked, most: Qualities): Asked | undefined {
+/**
+ * The greatest values, up to `most`, that the query allows; `undefined` if there are none. A group
+ * is made to order. A path, as in OpenSM, has its exact rate only, and no longer a lifetime than `most`.
+ */
+export function select(
+  query: Query,
+  asked: Asked,
+  most: Qualities,
+  purpose: 'path' | 'group',
+): Asked | undefined {
   const chosen = {} as Asked;
   for (const quality of QUALITIES) {
     const scale = SCALES[quality];
     const isAllowed = (code: number): boolean => allows(query, asked, quality, code);
     let code = scale.slice(0, scale.indexOf(most[quality]) + 1).findLast(isAllowed);
-    // Nothing stops a packet's lifetime from being overstated.
-    if (quality === 'packetLifeTime') code ??= scale.find(isAllowed);
+    if (purpose === 'group' && quality === 'packetLifeTime') code ??= scale.find(isAllowed);
     if (code === undefined) return undefined;
+    if (purpose === 'path' && code !== most[quality] && !mayLower(quality, code, asked)) {
+      return undefined;
+    }
     chosen[quality] = code;
     chosen[`${quality}Selector`] = Selector.exactly;
   }
   return chosen;
+}
+
+/** Whether OpenSM gives a path with `code`, though the route has more. */
+function mayLower(quality: Quality, code: number, asked: Asked): boolean {
+  const isExact = asked[`${quality}Selector`] === Selector.exactly;
+  return quality === 'rate' ? !isExact : isExact || code > 0;
 }

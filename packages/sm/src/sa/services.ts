@@ -12,6 +12,9 @@ export class Services implements RecordSource {
   readonly layout: typeof ServiceRecord = ServiceRecord;
   readonly #services = new Map<string, { readonly record: Uint8Array; readonly untilNs: number }>();
 
+  /** No lease ends before this. */
+  #firstEndNs = Infinity;
+
   constructor(private readonly clock: Clock) {}
 
   *find(request: SaRequest): Generator<Uint8Array> {
@@ -28,11 +31,12 @@ export class Services implements RecordSource {
     const record = query.record.slice();
     if (!isInPartition(request, record)) return SaStatus.requestInvalid;
     const old = this.#current(nameOf(record));
-    if (!old && this.#services.size >= MAX_SERVICES) return SaStatus.noResources;
+    if (!old && !this.#hasRoom()) return SaStatus.noResources;
     if (!query.has('serviceLease')) ServiceRecord.set.serviceLease(record, 0, INDEFINITE);
     const lease = ServiceRecord.get.serviceLease(record);
     const untilNs = lease === INDEFINITE ? Infinity : this.clock.now + lease * 1e9;
     this.#services.set(nameOf(record), { record, untilNs });
+    this.#firstEndNs = Math.min(this.#firstEndNs, untilNs);
     return shown(request, record);
   }
 
@@ -43,6 +47,18 @@ export class Services implements RecordSource {
     if (!old || !isInPartition(request, old)) return SaStatus.noRecords;
     this.#services.delete(nameOf(asked));
     return shown(request, old);
+  }
+
+  #hasRoom(): boolean {
+    const { now } = this.clock;
+    if (this.#services.size >= MAX_SERVICES && this.#firstEndNs <= now) {
+      this.#firstEndNs = Infinity;
+      for (const [name, { untilNs }] of this.#services) {
+        if (untilNs <= now) this.#services.delete(name);
+        else this.#firstEndNs = Math.min(this.#firstEndNs, untilNs);
+      }
+    }
+    return this.#services.size < MAX_SERVICES;
   }
 
   /** With what is left of its lease. */

@@ -1,7 +1,7 @@
 // Service levels and lane arbitration.
 import { PortInfo, SlToVlMappingTable, VlArbitrationTable } from '@ibkit/mad';
 import { MANAGEMENT_VL } from '@ibkit/packet';
-import type { VlArbitration } from '../options.js';
+import type { SubnetManagerOptions, VlArbitration } from '../options.js';
 import type { Batch } from '../smp-request.js';
 import type { KnownPort } from '../subnet.js';
 import { writeBlock } from './blocks.js';
@@ -15,6 +15,24 @@ const PRIORITIES = [
 /** A lane that the link lacks wraps round to one that it has. */
 function fold(vl: number, { info }: KnownPort): number {
   return vl === MANAGEMENT_VL ? vl : vl % 2 ** Math.max(0, PortInfo.get.operationalVls(info!) - 1);
+}
+
+/** A line for each way in which the links will not carry traffic as the options say. */
+export function laneProblems(
+  ports: readonly KnownPort[],
+  { slToVl = [], vlArbitration }: SubnetManagerOptions,
+): string[] {
+  const turns = [...(vlArbitration?.low ?? []), ...(vlArbitration?.high ?? [])];
+  const lanes = [...new Set([...slToVl, ...turns.map(({ vl }) => vl)])];
+  const problems = lanes.flatMap((vl) => {
+    const port = ports.find((each) => each.peer && fold(vl, each) !== vl);
+    return port ? `some links have no lane ${vl}, and use lane ${fold(vl, port)} for it` : [];
+  });
+  const [first = 0] = slToVl;
+  if (vlArbitration && !turns.some(({ vl, weight }) => vl === first && weight > 0)) {
+    problems.push(`vlArbitration gives no turn to lane ${first}, which SL 0 and the SA use`);
+  }
+  return problems;
 }
 
 export function* writeSlToVlTables(ports: readonly KnownPort[], slToVl: readonly number[]): Batch {

@@ -1,5 +1,5 @@
 import type { Clock, Timer } from '@ibkit/fabric';
-import { append } from '../log.js';
+import { Log } from '../log.js';
 import type { SweepCause, SweepResult } from '../results.js';
 import type { Batch } from '../smp-request.js';
 import type { SmpClient, SmpOutcome } from './smp-client.js';
@@ -25,7 +25,7 @@ export interface SweepHooks {
 
 /** Runs sweeps, and writes of multicast trees between them, one at a time. */
 export class Scheduler {
-  readonly results: SweepResult[] = [];
+  readonly results: Log<SweepResult> = new Log();
   /** In all jobs that have ended. */
   smpsSent = 0;
 
@@ -105,7 +105,7 @@ export class Scheduler {
       const abandoned = end === 'abandoned';
       const times = { startNs, durationNs: this.clock.now - startNs };
       const result = { cause, ...times, abandoned, smps: sent, ...sweep.findings(failures) };
-      append(this.results, result);
+      this.results.add(result);
       this.#abandoned = abandoned ? this.#abandoned + 1 : 0;
       if (abandoned) {
         this.#awaitingSweep.unshift(...awaiting);

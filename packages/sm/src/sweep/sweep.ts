@@ -10,7 +10,7 @@ import type { Batch } from '../smp-request.js';
 import { isEndPort, type KnownPort, linkName, portsOf, stateOf } from '../subnet.js';
 import { compareSweeps, inheritTables, NO_CHANGES } from './changes.js';
 import { Discovery, readSwitchInfo, showsPortStateChange } from './discovery.js';
-import { writeArbitrationTables, writeSlToVlTables } from './lanes.js';
+import { laneProblems, writeArbitrationTables, writeSlToVlTables } from './lanes.js';
 import type { LidBook } from './lids.js';
 import { assignPartitions, writePKeyTables } from './partitions.js';
 import { activatePorts, armPorts, setUpSwitches } from './ports.js';
@@ -59,6 +59,7 @@ export class Sweep {
 
     yield armPorts(ports, home.lid, options);
     if (options.partitions) yield writePKeyTables(ports, options);
+    this.#problems.push(...laneProblems(ports, options));
     if (options.slToVl) yield writeSlToVlTables(ports, options.slToVl);
     if (options.vlArbitration) {
       yield writeArbitrationTables(ports, options.vlArbitration, this.#problems);
