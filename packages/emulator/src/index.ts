@@ -12,7 +12,14 @@ export type {
   PortStatus,
 } from './live/requests.js';
 export type { PortName } from './port-name.js';
-export type { Deadlock, FabricHealth, PortErrors, SweepEntry, TrapEntry } from './run/health.js';
+export type {
+  Deadlock,
+  FabricHealth,
+  PortErrors,
+  SweepEntry,
+  TrapCount,
+  TrapEntry,
+} from './run/health.js';
 export type { ExpectationResult, RunReport } from './run/report.js';
 export { runScenario } from './run/run.js';
 export { loadScenario } from './scenario/load.js';

@@ -30,6 +30,7 @@ test.for([
   ['a script may have 16 MiB', () => ['tcl', saved('a.tcl', '#'.repeat(2 ** 24 + 1))]],
   ['49151', () => ['run', '--topology', 'fat-tree:254x3']],
   ['49151', () => topology(lines(200_000, (i) => `Switch 254 "s${i}"`))],
+  ['524288', () => topology(lines(49_000, (i) => `Switch 254 "s${i}"`))],
   ['16 deep', () => topology('include "a.topo"\n')],
   ['32 deep', () => scenario(`flows: ${'['.repeat(1e6)}`)],
   ['10000 entries', () => scenario(`flows: [${'0,'.repeat(5e5)}]`)],
@@ -79,3 +80,20 @@ test.skipIf(!hasManagementTools() || !hasDescriptors)(
     expect(await ibkit('ctl', '--socket', path, 'status')).toMatchObject({ status: 0 });
   },
 );
+
+test('traps are all counted, past the 100,000 that the manager keeps', async () => {
+  // A cable between two ports of one switch, pulled and plugged 60,000 times: a trap for each.
+  const net = 'Switch 3 "s"\n[1] "h"\n[2] "s"[3]\n[3] "s"[2]\nCa 1 "h"\n[1] "s"\n';
+  const flap = (i) =>
+    `  - { kind: flap, node: s, port: 2, down: 3us, up: 3us, times: 10000, at: ${i * 100}ms }`;
+  const path = saved(
+    'a.yaml',
+    `version: 1\ntopology: ${saved('a.topo', net)}\nfaults:\n${lines(6, flap)}` +
+      'expect: [{ trap: 128, node: s, count: 120000 }]\n',
+  );
+  const [summary, json] = await Promise.all([ibkit('run', path), ibkit('run', path, '--json')]);
+  expect(summary.stdout).toContain('128 (link state change) from s, and 119999 more');
+  const { passed, traps, trapCounts, sweeps, sweepCount } = JSON.parse(json.stdout);
+  expect([passed, traps.length, sweeps.length]).toEqual([true, 120_000, sweepCount]);
+  expect(trapCounts).toEqual([{ ...traps[0], count: 120_000 }]);
+}, 120_000);

@@ -6,7 +6,7 @@ import {
   readCounters,
 } from '@ibkit/fabric';
 import { describeTrap } from '@ibkit/mad';
-import type { LoggedTrap, PortName as ManagedPort, SweepResult } from '@ibkit/sm';
+import type { LoggedTrap, PortName as ManagedPort, SubnetManager, SweepResult } from '@ibkit/sm';
 import { nameOf, type PortName } from '../port-name.js';
 import type { Subnet } from '../subnet.js';
 
@@ -22,6 +22,12 @@ export interface TrapEntry {
   readonly issuer: PortName | undefined;
   /** The notice's bytes, for `ibkit decode --as smpNotice`. */
   readonly notice: string;
+}
+
+/** The first trap of one number from one issuer, and how many such there were. */
+export interface TrapCount extends TrapEntry {
+  /** Repeats included. */
+  readonly count: number;
 }
 
 /** A sweep of the subnet manager. */
@@ -52,10 +58,14 @@ export interface Deadlock {
 
 /** How the fabric fared after bring-up. */
 export interface FabricHealth {
-  /** Oldest first. */
+  /** Oldest first, up to 500,000. */
   readonly traps: readonly TrapEntry[];
-  /** Those after the first. */
+  /** All traps, however many, by number and issuer. */
+  readonly trapCounts: readonly TrapCount[];
+  /** The sweeps after the one of bring-up, oldest first, up to 500,000. */
   readonly sweeps: readonly SweepEntry[];
+  /** How many sweeps there were after bring-up, listed or not. */
+  readonly sweepCount: number;
   /** In the topology's order. */
   readonly portErrors: readonly PortErrors[];
   /** The first, if there was one. */
@@ -65,12 +75,14 @@ export interface FabricHealth {
 /** Head-of-queue lifetimes break a deadlock in the end, so it must be caught while it lasts. */
 const DEADLOCK_CHECK_NS = 1e6;
 const IDLE_CHECK_NS = 20e6;
+/** Of traps, and of sweeps. With both lists full, a report still fits one string as JSON. */
+const MOST_LISTED = 500_000;
 const TRAFFIC_COUNTER = /Data$|Pkts$|Wait$/;
 
 /** Starts to watch; the returned function gives what has happened since. */
 export function watchHealth({ fabric, manager }: Subnet): () => FabricHealth {
   const { clock } = fabric;
-  const [trapsBefore, sweepsBefore] = [new Set(manager?.traps), new Set(manager?.sweeps)];
+  const history = watchManager(manager, namerFor(fabric));
   let deadlock: Deadlock | undefined;
   let hops = fabric.packetHops;
   const check = (): void => {
@@ -82,16 +94,36 @@ export function watchHealth({ fabric, manager }: Subnet): () => FabricHealth {
   const timer = clock.timer(check, { background: true });
   timer.start(DEADLOCK_CHECK_NS);
 
-  const name = namerFor(fabric);
   return () => ({
-    traps: (manager?.traps ?? [])
-      .filter((trap) => !trapsBefore.has(trap))
-      .map((trap) => trapEntry(trap, name)),
-    sweeps: (manager?.sweeps ?? [])
-      .filter((sweep) => !sweepsBefore.has(sweep))
-      .map((sweep) => sweepEntry(sweep, name)),
+    ...history(),
     portErrors: portErrors(fabric),
     deadlock: deadlock ?? deadlockNow(fabric),
+  });
+}
+
+function watchManager(
+  manager: SubnetManager | undefined,
+  name: Namer,
+): () => Pick<FabricHealth, 'traps' | 'trapCounts' | 'sweeps' | 'sweepCount'> {
+  const traps: TrapEntry[] = [];
+  const sweeps: SweepEntry[] = [];
+  const tallies = new Map<string, { readonly first: TrapEntry; count: number }>();
+  let sweepCount = 0;
+  manager?.onTrap((trap) => {
+    const entry = trapEntry(trap, name);
+    if (traps.length < MOST_LISTED) traps.push(entry);
+    const key = `${entry.trapNumber} ${entry.issuer?.port} ${entry.issuer?.id}`;
+    if (!tallies.has(key)) tallies.set(key, { first: entry, count: 0 });
+    tallies.get(key)!.count++;
+  });
+  manager?.onSweep((sweep) => {
+    if (++sweepCount <= MOST_LISTED) sweeps.push(sweepEntry(sweep, name));
+  });
+  return () => ({
+    traps: [...traps],
+    trapCounts: Array.from(tallies.values(), ({ first, count }) => ({ ...first, count })),
+    sweeps: [...sweeps],
+    sweepCount,
   });
 }
 

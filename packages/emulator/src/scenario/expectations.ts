@@ -14,7 +14,7 @@ import type {
   TrapExpectation,
 } from './scenario.js';
 
-export interface Outcome extends Pick<FabricHealth, 'traps' | 'deadlock'> {
+export interface Outcome extends Pick<FabricHealth, 'trapCounts' | 'deadlock'> {
   readonly traffic: TrafficResult;
 }
 
@@ -109,10 +109,13 @@ function trapCheck({ trap, node, count = SOME }: TrapExpectation, fabric: Fabric
   return {
     what: `traps ${trap}${node ? ` from ${node}` : ''}`,
     bounds: count,
-    measure: ({ traps }) =>
-      traps.filter(
-        ({ trapNumber, issuer }) => trapNumber === trap && (id === undefined || issuer?.id === id),
-      ).length,
+    measure: ({ trapCounts }) =>
+      trapCounts
+        .filter(
+          ({ trapNumber, issuer }) =>
+            trapNumber === trap && (id === undefined || issuer?.id === id),
+        )
+        .reduce((sum, each) => sum + each.count, 0),
   };
 }
 

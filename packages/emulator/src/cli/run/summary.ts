@@ -1,6 +1,6 @@
 import { printable } from '@ibkit/codec';
 import { describePort } from '../../port-name.js';
-import type { PortErrors, TrapEntry } from '../../run/health.js';
+import type { PortErrors, TrapCount, TrapEntry } from '../../run/health.js';
 import type { RunReport } from '../../run/report.js';
 import type { GroupResult } from '../../traffic/results.js';
 import { bytes, counted, figure, time } from './figures.js';
@@ -81,7 +81,8 @@ export function describeGroup(
   return `${title}: ${counted(flows, 'flow')} of ${counted(count, operation)} of ${bytes(size)}${rate}`;
 }
 
-function healthSections({ faults, traps, sweeps, portErrors, deadlock }: RunReport): Section[] {
+function healthSections(report: RunReport): Section[] {
+  const { faults, trapCounts, sweeps, sweepCount, portErrors, deadlock } = report;
   const cycle = deadlock?.cycle.map(
     ({ from, to, vl }) => `${describePort(from)} -> ${describePort(to)}, VL ${vl}`,
   );
@@ -90,8 +91,14 @@ function healthSections({ faults, traps, sweeps, portErrors, deadlock }: RunRepo
   const worstFirst = portErrors.toSorted((a, b) => total(b) - total(a));
   return [
     ['Faults', ...few(faults.map((fault) => `${time(fault.timeNs)}: ${describeFault(fault)}`))],
-    ['Traps', ...describeTraps(traps)],
-    ['Sweeps', ...few(sweeps.map((sweep) => `${time(sweep.startNs)}: ${describeSweep(sweep)}`))],
+    ['Traps', ...describeTraps(trapCounts)],
+    [
+      'Sweeps',
+      ...few(
+        sweeps.map((sweep) => `${time(sweep.startNs)}: ${describeSweep(sweep)}`),
+        sweepCount,
+      ),
+    ],
     [
       'Errors',
       ...few(
@@ -112,12 +119,11 @@ function healthSections({ faults, traps, sweeps, portErrors, deadlock }: RunRepo
   ];
 }
 
-function describeTraps(traps: readonly TrapEntry[]): string[] {
-  return [...new Set(traps.map(({ trapNumber }) => trapNumber))].map((number) => {
-    const [first, ...later] = traps.filter(({ trapNumber }) => trapNumber === number) as [
-      TrapEntry,
-    ];
-    return `${time(first.timeNs)}: ${describeTrap(first)}${later.length > 0 ? `, and ${later.length} more` : ''}`;
+function describeTraps(counts: readonly TrapCount[]): string[] {
+  return [...new Set(counts.map(({ trapNumber }) => trapNumber))].map((number) => {
+    const same = counts.filter(({ trapNumber }) => trapNumber === number);
+    const [first, more] = [same[0]!, same.reduce((sum, { count }) => sum + count, 0) - 1];
+    return `${time(first.timeNs)}: ${describeTrap(first)}${more > 0 ? `, and ${more} more` : ''}`;
   });
 }
 
@@ -153,7 +159,8 @@ function kernelLogs({ traffic: { failures } }: RunReport): string[] {
   });
 }
 
-function few(lines: string[]): string[] {
-  const more = lines.length - MOST_LINES;
-  return more > 1 ? [...lines.slice(0, MOST_LINES), `and ${more} more, which --json lists`] : lines;
+function few(lines: string[], total = lines.length): string[] {
+  const more = total - MOST_LINES;
+  const where = total === lines.length ? ', which --json lists' : '';
+  return more > 1 ? [...lines.slice(0, MOST_LINES), `and ${more} more${where}`] : lines;
 }
