@@ -38,7 +38,13 @@ static int connect_to_emulator(int *fd) {
   }
   strcpy(address.sun_path, path);
   *fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  if (*fd < 0) return errno;
+  if (*fd < 0) {
+    int error = errno;
+    if (error == EMFILE)
+      fprintf(stderr, "ibkit: %s has run out of file descriptors; start it with a higher ulimit -n\n",
+              program_invocation_short_name);
+    return error;
+  }
   while (connect(*fd, (struct sockaddr *)&address, sizeof address) < 0) {
     if (errno == EINTR) continue;
     fprintf(stderr, "ibkit: no emulator answers at %s: %m\n", path);
@@ -46,6 +52,15 @@ static int connect_to_emulator(int *fd) {
     return ENODEV;
   }
   return 0;
+}
+
+// An emulator that hangs up on a greeting, and still listens, had no descriptor for the connection.
+static int why_hung_up(void) {
+  int fd, error = connect_to_emulator(&fd);
+  if (error) return error;
+  close(fd);
+  fprintf(stderr, "ibkit: " IBKIT_NO_DESCRIPTORS "\n");
+  return EMFILE;
 }
 
 static int greet(struct channel *channel, struct request greeting) {
@@ -57,7 +72,7 @@ static int greet(struct channel *channel, struct request greeting) {
   error = channel_call(channel, greeting, &welcome, sizeof welcome);
   if (error) {
     close(channel->fd);
-    return error;
+    return error == ECONNRESET || error == EPIPE ? why_hung_up() : error;
   }
   channel->session = welcome.session;
   channel->id = welcome.channel;

@@ -49,8 +49,10 @@ static void close_copy(void *fd) { close(*(int *)fd); }
 
 // As with `read`, the wait goes on if another thread closes the descriptor.
 int mailbox_take(struct mailbox mailbox, void *into, size_t size) {
-  mailbox.fd = fcntl(mailbox.fd, F_DUPFD_CLOEXEC, 0);
-  if (mailbox.fd < 0) return errno;
+  int copy = fcntl(mailbox.fd, F_DUPFD_CLOEXEC, 0);
+  // Linux needs no spare descriptor to give an event.
+  if (copy < 0) return errno == EBADF ? EBADF : await_letter(mailbox, into, size);
+  mailbox.fd = copy;
   int error;
   pthread_cleanup_push(close_copy, &mailbox.fd);
   error = await_letter(mailbox, into, size);

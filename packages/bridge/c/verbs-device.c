@@ -85,7 +85,7 @@ static int start_session(struct context *context) {
   admit_emulator(&context->calls);
   if (getrandom(&context->proof, sizeof context->proof, 0) < 0) return errno;
   struct stat pids;
-  if (stat("/proc/self/ns/pid", &pids) < 0) return errno;
+  if (stat("/proc/thread-self/ns/pid", &pids) < 0) return errno;
   int error = channel_join(&context->news, &context->calls);
   if (error) return error;
   error = channel_join(&context->async_events, &context->calls);
@@ -94,6 +94,7 @@ static int start_session(struct context *context) {
     struct ibkit_verbs_open request = {.pid_namespace = pids.st_ino,
                                        .proof = context->proof,
                                        .proof_at = (uintptr_t)&context->proof,
+                                       .thread = thread_id(),
                                        .news = context->news.id,
                                        .async_events = context->async_events.id,
                                        .explain = explain && *explain && *explain != '0'};

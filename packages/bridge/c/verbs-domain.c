@@ -24,8 +24,8 @@ EXPORT int ibv_dealloc_pd(struct ibv_pd *pd) { return destroy(pd->context, pd->h
 EXPORT struct ibv_mr *ibv_reg_mr_iova2(struct ibv_pd *pd, void *addr, size_t length, uint64_t iova,
                                        unsigned int access) {
   struct ibv_mr *mr = malloc(sizeof *mr);
-  struct ibkit_verbs_create_mr request = {
-      .pd = pd->handle, .address = (uintptr_t)addr, .length = length, .iova = iova, .access = access};
+  struct ibkit_verbs_create_mr request = {.pd = pd->handle, .address = (uintptr_t)addr, .length = length,
+                                          .iova = iova, .access = access, .thread = thread_id()};
   struct ibkit_verbs_created created;
   if (!verbs_create(pd->context, REQUEST(IBKIT_VERBS_CREATE_MR, request), mr, &created)) return NULL;
   *mr = (struct ibv_mr){.context = pd->context, .pd = pd, .addr = addr, .length = length,

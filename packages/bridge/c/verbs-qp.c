@@ -1,15 +1,13 @@
 // Queue pairs and shared receive queues.
 #include "verbs.h"
 
-// The operations from a WRITE to a SEND with invalidate, which is all that the adapter has.
-enum { ALL_SEND_OPS = (IBV_QP_EX_WITH_SEND_WITH_INV << 1) - 1 };
-
 static int query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr) {
   struct ibkit_verbs_query_qp request = {.qp = qp->handle};
   return verbs_query(qp->context, REQUEST(IBKIT_VERBS_QUERY_QP, request), attr, sizeof *attr);
 }
 
-EXPORT struct ibv_qp *ibv_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *init) {
+// `send_ops` is NULL unless the queue pair is for the ibv_wr_* calls.
+static struct ibv_qp *create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *init, const uint64_t *send_ops) {
   struct ibv_context *context = pd->context;
   struct ibv_cq *send_cq = init->send_cq, *recv_cq = init->recv_cq;
   struct qp *qp = calloc(1, sizeof *qp);
@@ -20,7 +18,9 @@ EXPORT struct ibv_qp *ibv_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *
       .send_cq = HANDLE_IN(context, send_cq),
       .recv_cq = HANDLE_IN(context, recv_cq),
       .srq = init->srq ? HANDLE_IN(context, init->srq) : 0,
-      .signal_all = init->sq_sig_all != 0};
+      .signal_all = init->sq_sig_all != 0,
+      .is_extended = send_ops != NULL,
+      .send_ops = send_ops ? *send_ops : 0};
   struct ibkit_verbs_created created;
   if (!verbs_create(context, WITH_TAIL(IBKIT_VERBS_CREATE_QP, request, init->cap), qp, &created))
     return NULL;
@@ -31,27 +31,28 @@ EXPORT struct ibv_qp *ibv_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *
       .mutex = PTHREAD_MUTEX_INITIALIZER, .cond = PTHREAD_COND_INITIALIZER};
   pthread_mutex_init(&qp->building, NULL);
   qp->signals_all = init->sq_sig_all;
+  qp->is_extended = send_ops != NULL;
+  offer_builder(&qp->ex);
   struct ibv_qp_attr attr;
   if (query_qp(&qp->ex.qp_base, &attr) == 0) init->cap = attr.cap;
   qp->cap = init->cap;
   return &qp->ex.qp_base;
 }
 
+EXPORT struct ibv_qp *ibv_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *init) {
+  return create_qp(pd, init, NULL);
+}
+
 static struct ibv_qp *create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr_ex *init) {
   uint32_t mask = init->comp_mask;
   bool is_extended = mask & IBV_QP_INIT_ATTR_SEND_OPS_FLAGS;
   if (mask & ~(IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_SEND_OPS_FLAGS | IBV_QP_INIT_ATTR_CREATE_FLAGS) ||
-      (mask & IBV_QP_INIT_ATTR_CREATE_FLAGS && init->create_flags) ||
-      (is_extended && init->send_ops_flags & ~(uint64_t)ALL_SEND_OPS))
+      (mask & IBV_QP_INIT_ATTR_CREATE_FLAGS && init->create_flags))
     return no_object(EOPNOTSUPP);
   if (!(mask & IBV_QP_INIT_ATTR_PD) || !init->pd || init->pd->context != context)
     return no_object(EINVAL);
   // The extended struct starts as the plain one does.
-  struct qp *qp = (struct qp *)ibv_create_qp(init->pd, (struct ibv_qp_init_attr *)init);
-  if (!qp) return NULL;
-  qp->is_extended = is_extended;
-  offer_builder(&qp->ex);
-  return &qp->ex.qp_base;
+  return create_qp(init->pd, (struct ibv_qp_init_attr *)init, is_extended ? &init->send_ops_flags : NULL);
 }
 
 EXPORT struct ibv_qp_ex *ibv_qp_to_qp_ex(struct ibv_qp *verbs) {

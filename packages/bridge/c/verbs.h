@@ -5,6 +5,8 @@
 #include <errno.h>
 #include <infiniband/verbs.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #define CONTAINER(pointer, type, member) ((type *)((char *)(pointer) - offsetof(type, member)))
 
@@ -82,6 +84,9 @@ int verbs_destroy(struct ibv_context *context, uint32_t handle, struct ibkit_ver
 
 // A handle means something only in its own context. The server has no object of the last handle.
 #define HANDLE_IN(verbs, object) ((object) && (object)->context == (verbs) ? (object)->handle : UINT32_MAX)
+
+// Once the main thread has ended, /proc shows the process's memory only under another thread.
+static inline pid_t thread_id(void) { return syscall(SYS_gettid); }
 
 // libibverbs' ways to fail.
 static inline int with_errno(int error) { return error ? errno = error : 0; }

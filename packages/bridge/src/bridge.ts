@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import { rmSync, symlinkSync } from 'node:fs';
 import { createServer, type Server } from 'node:net';
-import { basename, join } from 'node:path';
+import { basename, join, resolve } from 'node:path';
+import { checkKeys, type KeyTable } from '@ibkit/codec';
 import { type Fabric, type FabricNode, isAggregationNode } from '@ibkit/fabric';
 import type { Adapter } from '@ibkit/hca';
 import { addressOfHost } from './cm/addresses.js';
@@ -9,6 +10,7 @@ import { cmService } from './cm/service.js';
 import { controlService } from './control/service.js';
 import { BridgeError } from './errors.js';
 import { buildLibrary } from './library/build.js';
+import { isIntact } from './library/checksum.js';
 import { Pacer } from './pacer.js';
 import { canPreload, makePrivateFolder } from './server/private-folder.js';
 import type { BridgeClient } from './server/session.js';
@@ -20,7 +22,7 @@ import { verbsService } from './verbs/service.js';
 export interface BridgeOptions {
   /** The devices of libibverbs programs. A node that has none here runs only management tools. */
   readonly adapters?: readonly Adapter[] | undefined;
-  /** The library's path; that which `buildLibrary` gives, unless given. */
+  /** A path that `buildLibrary` gave, or a copy of that file. The default library, unless given. */
   readonly library?: string | undefined;
   /** Answers each request of `sendControl`. Both are plain JSON. */
   readonly control?: ((request: unknown) => Promise<unknown>) | undefined;
@@ -29,6 +31,14 @@ export interface BridgeOptions {
   /** Gets what an event of the fabric throws, after which its time stands still. Uncaught unless given. */
   readonly onError?: ((error: unknown) => void) | undefined;
 }
+
+const OPTION_KEYS: KeyTable<BridgeOptions> = {
+  adapters: true,
+  library: true,
+  control: true,
+  onWarning: true,
+  onError: true,
+};
 
 /** Serves a fabric to real programs. While it is open it runs the fabric's clock, in real time. */
 export class Bridge {
@@ -68,7 +78,12 @@ export class Bridge {
 
   /** Builds the library if need be, and listens. Throws a `BridgeError` if it cannot. */
   static async open(fabric: Fabric, options: BridgeOptions = {}): Promise<Bridge> {
-    const bridge = new Bridge(fabric, options.library ?? (await buildLibrary()), options);
+    checkKeys('Bridge.open', options, OPTION_KEYS, (message) => new BridgeError(message));
+    const { library } = options;
+    // The dynamic linker would run programs without it, and so with no fabric.
+    if (library !== undefined && !isIntact(library))
+      throw new BridgeError(`${library} is missing, damaged, or not from buildLibrary`);
+    const bridge = new Bridge(fabric, resolve(library ?? (await buildLibrary())), options);
     try {
       await once(bridge.#server.listen(bridge.environment.IBKIT_SOCKET), 'listening');
       return bridge;

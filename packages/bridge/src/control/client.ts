@@ -28,9 +28,15 @@ export async function sendControl(socketPath: string, request: unknown): Promise
     }
   } catch (cause) {
     const { code, message } = cause as NodeJS.ErrnoException;
+    if (code === 'ECONNRESET' || code === 'EPIPE') throw hungUp(socketPath);
     throw new BridgeError(`no emulator answers at ${socketPath} (${code ?? message})`, { cause });
   }
-  if (!answer) throw new BridgeError(`the emulator at ${socketPath} closed the connection`);
+  if (!answer) throw hungUp(socketPath);
   if (answer.layout === (Refused as Layout)) throw new BridgeError(answer.text);
   return JSON.parse(answer.text);
+}
+
+function hungUp(socketPath: string): BridgeError {
+  const causes = 'it has stopped, or has run out of file descriptors';
+  return new BridgeError(`the emulator at ${socketPath} closed the connection: ${causes}`);
 }

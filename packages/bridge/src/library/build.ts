@@ -3,8 +3,10 @@ import * as fs from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { checkKeys, type KeyTable } from '@ibkit/codec';
 import { BridgeError } from '../errors.js';
 import { mirrorChecks, protocolHeader } from '../protocol/c-header.js';
+import { appendChecksum, isIntact } from './checksum.js';
 import { compile, hasHeader } from './compiler.js';
 
 const SOURCES = fileURLToPath(new URL('../../c', import.meta.url));
@@ -18,11 +20,14 @@ export interface LibraryOptions {
   readonly flags?: readonly string[] | undefined;
 }
 
+const OPTION_KEYS: KeyTable<LibraryOptions> = { cache: true, flags: true };
+
 /**
- * Gives the path of the library that programs preload, and compiles it unless the cache has it.
+ * Gives the path of the library that programs preload, and compiles it unless the cache has it whole.
  * Throws a `BridgeError` that says what to install.
  */
 export async function buildLibrary(options: LibraryOptions = {}): Promise<string> {
+  checkKeys('buildLibrary', options, OPTION_KEYS, (message) => new BridgeError(message));
   if (process.platform !== 'linux') throw new BridgeError('real programs run on Linux only');
   const { cache = defaultCache(), flags = [] } = options;
   const generated = { 'protocol.h': protocolHeader(), 'mirrors.h': mirrorChecks() };
@@ -30,12 +35,12 @@ export async function buildLibrary(options: LibraryOptions = {}): Promise<string
   const hash = createHash('sha256').update(JSON.stringify([process.arch, FLAGS, flags, generated]));
   for (const file of files) hash.update(fs.readFileSync(join(SOURCES, file)));
   const stem = resolve(cache, `libibkit-${hash.digest('hex').slice(0, 16)}`);
-  if (fs.existsSync(`${stem}.so`)) return `${stem}.so`;
+  if (isIntact(`${stem}.so`)) return `${stem}.so`;
 
   // Management tools need no libibverbs-dev. Once it is installed, the whole library is built.
   const hasVerbs = hasHeader('infiniband/verbs.h');
   const library = hasVerbs ? `${stem}.so` : `${stem}-no-verbs.so`;
-  if (fs.existsSync(library)) return library;
+  if (isIntact(library)) return library;
   const leftOut = hasVerbs ? /^no-verbs/ : /^(verbs|cm)-/;
   const sources = files
     .filter((file) => file.endsWith('.c') && !leftOut.test(file))
@@ -49,6 +54,7 @@ export async function buildLibrary(options: LibraryOptions = {}): Promise<string
       fs.writeFileSync(join(workshop, name), text);
     }
     await compile([...FLAGS, ...flags, '-I', workshop, ...sources, '-ldl', '-o', output]);
+    appendChecksum(output);
     fs.renameSync(output, library);
     return library;
   } catch (cause) {

@@ -1,6 +1,6 @@
 import { execFile, spawnSync } from 'node:child_process';
 import { promisify } from 'node:util';
-import { BridgeError } from '../errors.js';
+import { BridgeError, descriptorShortage } from '../errors.js';
 
 /** The headers that the library needs, and the Debian package of each. */
 const HEADERS = { 'pthread.h': 'libc6-dev', 'infiniband/umad.h': 'libibumad-dev' };
@@ -13,7 +13,10 @@ function compilerCommand(): [string, ...string[]] {
 export function hasHeader(header: string): boolean {
   const [compiler, ...own] = compilerCommand();
   const input = `#include <${header}>\n`;
-  return spawnSync(compiler, [...own, '-fsyntax-only', '-xc', '-'], { input }).status === 0;
+  const { status, error } = spawnSync(compiler, [...own, '-fsyntax-only', '-xc', '-'], { input });
+  const shortage = descriptorShortage(error);
+  if (shortage) throw new BridgeError(shortage, { cause: error });
+  return status === 0;
 }
 
 export async function compile(args: readonly string[]): Promise<void> {
@@ -22,6 +25,8 @@ export async function compile(args: readonly string[]): Promise<void> {
     await promisify(execFile)(compiler, [...own, ...args]);
   } catch (cause) {
     const { code, stderr = '' } = cause as { code?: string | number; stderr?: string };
+    const shortage = descriptorShortage(cause);
+    if (shortage) throw new BridgeError(shortage, { cause });
     if (typeof code === 'string') {
       throw needs(`a C compiler ("${compiler}")`, ['gcc', ...Object.values(HEADERS)]);
     }

@@ -1,5 +1,6 @@
 import type { Field, Layout } from '@ibkit/codec';
 import { CM_STRUCTS } from '../cm/abi.js';
+import { NO_DESCRIPTORS } from '../errors.js';
 import { VERBS_STRUCTS } from '../verbs/abi.js';
 import { MESSAGES } from './kinds.js';
 import { Frame, MAGIC, MAX_FRAME_BYTES } from './message.js';
@@ -31,6 +32,7 @@ export function protocolHeader(): string {
     '#include <stdint.h>',
     `#define IBKIT_MAGIC ${MAGIC}u`,
     `#define IBKIT_MAX_FRAME_BYTES ${MAX_FRAME_BYTES}u`,
+    `#define IBKIT_NO_DESCRIPTORS "${NO_DESCRIPTORS}"`,
     'enum ibkit_kind {',
     ...MESSAGES.map(({ name }) => `  IBKIT_${snakeCase(name).toUpperCase()},`),
     '};',

@@ -6,6 +6,7 @@ import type { Pacer } from '../pacer.js';
 import { FrameReader, ProtocolError } from '../protocol/frames.js';
 import { Hello, Join, MAGIC, MAX_FRAME_BYTES, Refused, Welcome } from '../protocol/message.js';
 import { Channel } from './channel.js';
+import { keepSpareDescriptor } from './descriptors.js';
 import { Refusal, type Service, Session } from './session.js';
 import { readDirectly } from './sockets.js';
 
@@ -90,14 +91,18 @@ export class Sessions {
     if (layout === (Join as Layout)) {
       const session = this.open.get(Join.get.session(body));
       if (!session) throw new Refusal(constants.errno.ENODEV);
+      keepSpareDescriptor();
       return session;
     }
     const { service: name, pid, program } = Hello.decode(body);
     const service = this.options.services.get(name);
     if (!service) throw new Refusal(constants.errno.ENOTSUP, `the emulator serves no ${name}`);
     // Control requests still get in, since they can tell who the clients are and cut them off.
-    if (this.open.size >= MAX_CLIENTS && name !== 'control')
-      throw new Refusal(constants.errno.EMFILE, `a fabric serves ${MAX_CLIENTS} clients at most`);
+    if (name !== 'control') {
+      if (this.open.size >= MAX_CLIENTS)
+        throw new Refusal(constants.errno.EMFILE, `a fabric serves ${MAX_CLIENTS} clients at most`);
+      keepSpareDescriptor();
+    }
     const host = body.toString('utf8', Hello.size);
     const node = this.options.findHost(host);
     if (!node) throw new Refusal(constants.errno.ENODEV, `SIM_HOST: no node is called "${host}"`);

@@ -8,7 +8,7 @@ import type {
   QueuePairType,
   WorkCompletion,
 } from '@ibkit/hca';
-import { each, mirror, u8, u16, u32, u64 } from '../protocol/message.js';
+import { each, message, mirror, u8, u16, u32, u64 } from '../protocol/message.js';
 
 export const DeviceAttr = mirror('ibv_device_attr', {
   fwVer: text(64),
@@ -31,6 +31,13 @@ export const PortAttr = mirror('ibv_port_attr', {
   ...each(u8, 'lmc', 'maxVlNum', 'smSl', 'subnetTimeout', 'initTypeReply', 'activeWidth'),
   ...each(u8, 'activeSpeed', 'physState', 'linkLayer', 'flags'),
   portCapFlags2: u16,
+});
+
+/** `ibv_port_attr` as newer headers have it. The installed header may end sooner, so it is no mirror. */
+export const NewerPortAttr = message('newerPortAttr', {
+  older: PortAttr,
+  padding: reserved(16),
+  activeSpeedEx: u32,
 });
 
 const GlobalRoute = mirror('ibv_global_route', {
@@ -148,8 +155,15 @@ export const QpMask = {
   minRnrTimer: 1 << 15,
   sendPsn: 1 << 16,
   maxIncomingReads: 1 << 17,
+  migrationState: 1 << 18,
+  capacity: 1 << 19,
   remoteQpn: 1 << 20,
 } as const;
+
+export const MigrationState = { migrated: 0, rearm: 1, armed: 2 } as const;
+
+/** The codes of `ibv_rate`, besides 0 for the port's own rate. */
+export const STATIC_RATES = { first: 2, last: 24 } as const;
 
 export const WrOpcode = {
   write: 0,
@@ -163,6 +177,19 @@ export const WrOpcode = {
   bindWindow: 8,
   sendWithInvalidate: 9,
 } as const;
+
+/** Opcodes past `WrOpcode` that libmlx5 knows: `IBV_WR_TSO` and `IBV_WR_DRIVER1`. */
+export const UNSUPPORTED_OPCODES: readonly number[] = [10, 11];
+
+const bitsOf = (...opcodes: number[]): number => opcodes.reduce((bits, at) => bits | (1 << at), 0);
+const ALL_SEND_OPS = bitsOf(...Object.values(WrOpcode));
+
+/** The `send_ops_flags` that each type of queue pair can have: a bit for each `WrOpcode`. */
+export const SEND_OPS: Readonly<Partial<Record<QueuePairType, number>>> = {
+  rc: ALL_SEND_OPS,
+  uc: ALL_SEND_OPS & ~bitsOf(WrOpcode.read, WrOpcode.compareSwap, WrOpcode.fetchAdd),
+  ud: bitsOf(WrOpcode.send, WrOpcode.sendWithImmediate),
+};
 
 export const SendFlag = { fence: 1, signaled: 2, solicited: 4, inline: 8, checksum: 16 } as const;
 

@@ -9,6 +9,10 @@ import { VerbsEvent, type VerbsOpen } from './messages.js';
 import { type Entry, Objects } from './objects.js';
 import { ProcessMemory } from './process-memory.js';
 
+export function invalid(why: string): never {
+  throw new VerbsError('EINVAL', why);
+}
+
 export function unsupported(what: string): never {
   throw new VerbsError('EOPNOTSUPP', `${what} is not supported`);
 }
@@ -57,7 +61,12 @@ export class Context {
   /** Throws any error that is not the adapter's. */
   refusalFor(error: unknown): Refusal {
     if (!(error instanceof VerbsError)) throw error;
-    return new Refusal(constants.errno[error.code], this.#explains ? error.message : '');
+    return this.refusal(constants.errno[error.code], error.message);
+  }
+
+  /** The program prints `why` only under `IBKIT_EXPLAIN`. */
+  refusal(errno: number, why: string): Refusal {
+    return new Refusal(errno, this.#explains ? why : '');
   }
 
   /** Its unread events go with it. */

@@ -1,7 +1,7 @@
 // Queries of the device and its ports.
 import type { Input } from '@ibkit/codec';
 import { type LinkSpeed, type Port, PortProbe } from '@ibkit/fabric';
-import { type Adapter, VerbsError } from '@ibkit/hca';
+import type { Adapter } from '@ibkit/hca';
 import {
   LidRoutedSmp,
   Method,
@@ -10,9 +10,9 @@ import {
   SMP_DATA_OFFSET,
   SmpAttribute,
 } from '@ibkit/mad';
-import { statesOf } from '../device.js';
-import { DeviceAttr, PortAttr } from './abi.js';
-import type { Context } from './context.js';
+import { ACK_DELAY, statesOf } from '../device.js';
+import { DeviceAttr, NewerPortAttr } from './abi.js';
+import { type Context, invalid } from './context.js';
 import * as verbs from './messages.js';
 
 /** For what only memory limits. */
@@ -39,7 +39,6 @@ const ALWAYS =
   Cap.rnrNak |
   Cap.windows;
 
-/** `active_speed` has no bit for XDR, which Linux shows as NDR. */
 const SPEEDS: Record<LinkSpeed, number> = {
   SDR: 1,
   DDR: 2,
@@ -49,7 +48,7 @@ const SPEEDS: Record<LinkSpeed, number> = {
   EDR: 32,
   HDR: 64,
   NDR: 128,
-  XDR: 128,
+  XDR: 256,
 };
 
 export function serveDevice(context: Context): void {
@@ -59,7 +58,7 @@ export function serveDevice(context: Context): void {
     calls.send(verbs.VerbsStruct, {}, DeviceAttr.encode(describeDevice(adapter))),
   );
   context.on(verbs.VerbsQueryPort, ({ port }, _, calls) =>
-    calls.send(verbs.VerbsStruct, {}, PortAttr.encode(describePort(adapter, portOf(port)))),
+    calls.send(verbs.VerbsStruct, {}, NewerPortAttr.encode(describePort(adapter, portOf(port)))),
   );
   context.on(verbs.VerbsQueryGid, ({ port, index }, _, calls) =>
     calls.send(verbs.VerbsStruct, {}, adapter.gid(index, port)),
@@ -72,7 +71,7 @@ export function serveDevice(context: Context): void {
 }
 
 function noSuch(what: string): never {
-  throw new VerbsError('EINVAL', `there is no ${what}`);
+  return invalid(`there is no ${what}`);
 }
 
 function describeDevice({ node, limits }: Adapter): Input<typeof DeviceAttr> {
@@ -95,19 +94,21 @@ function describeDevice({ node, limits }: Adapter): Input<typeof DeviceAttr> {
     ...{ maxCq: PLENTY, maxPd: PLENTY, maxAh: PLENTY, maxSrq: PLENTY },
     ...{ maxMcastGrp: PLENTY, maxMcastQpAttach: PLENTY, maxTotalMcastQpAttach: PLENTY },
     maxPkeys: limits.pKeys,
+    localCaAckDelay: ACK_DELAY,
     physPortCnt: node.ports.length,
   };
 }
 
 /** From the PortInfo of the node's own agent, as a driver does. */
-function describePort({ limits }: Adapter, port: Port): Input<typeof PortAttr> {
+function describePort({ limits }: Adapter, port: Port): Input<typeof NewerPortAttr> {
   const query = LidRoutedSmp.encode({
     ...{ baseVersion: 1, mgmtClass: MgmtClass.lidRoutedSmp, classVersion: 1, method: Method.get },
     ...{ attributeId: SmpAttribute.portInfo, attributeModifier: port.number },
   });
   const info = PortInfo.decode(new PortProbe(port).askAgent(query), SMP_DATA_OFFSET);
   const { state, physicalState } = statesOf(port);
-  return {
+  const speed = SPEEDS[port.rate.speed];
+  const older = {
     state,
     physState: physicalState,
     maxMtu: info.mtuCap,
@@ -127,7 +128,9 @@ function describePort({ limits }: Adapter, port: Port): Input<typeof PortAttr> {
     subnetTimeout: info.subnetTimeout,
     initTypeReply: info.initTypeReply,
     activeWidth: info.linkWidthActive,
-    activeSpeed: SPEEDS[port.rate.speed],
+    // The field has no bit for a higher speed.
+    activeSpeed: Math.min(speed, SPEEDS.NDR),
     linkLayer: LINK_LAYER_INFINIBAND,
   };
+  return { older, activeSpeedEx: speed };
 }

@@ -1,11 +1,13 @@
 // Protection domains, and the regions, windows and address handles in them.
 import { constants } from 'node:os';
 import type { Input, Value } from '@ibkit/codec';
-import { type Path, ProtectionDomain, VerbsError } from '@ibkit/hca';
+import { type Path, ProtectionDomain } from '@ibkit/hca';
 import { Refusal } from '../server/session.js';
 import { AccessFlag, AhAttr, accessFlags, accessOf } from './abi.js';
-import { type Context, unsupported } from './context.js';
+import { type Context, invalid, unsupported } from './context.js';
 import * as verbs from './messages.js';
+
+const PAGE_BYTES = 4096n;
 
 export function serveDomains(context: Context): void {
   const { adapter, objects, memory } = context;
@@ -15,15 +17,17 @@ export function serveDomains(context: Context): void {
     const { handle } = objects.add(adapter.createProtectionDomain(memory));
     calls.send(verbs.VerbsCreated, { handle });
   });
-  context.on(verbs.VerbsCreateMr, ({ pd, address, length, iova, access: flags }, _, calls) => {
+  context.on(verbs.VerbsCreateMr, (request, _, calls) => {
+    const { pd, address, length, iova, access: flags, thread } = request;
     const access = accessOf(flags);
     const { zeroBased, onDemand, hugePages, optional } = AccessFlag;
     if (flags & onDemand) unsupported('on-demand paging');
     if (flags & ~(accessFlags(access) | zeroBased | hugePages | optional)) {
-      throw new VerbsError('EINVAL', 'an access flag is unknown');
+      invalid('an access flag is unknown');
     }
+    if ((address ^ iova) % PAGE_BYTES) invalid('the iova and the address differ within a page');
     const writes = access.includes('localWrite') || access.includes('bindWindow');
-    if (!memory.canPin(address, length, writes)) throw new Refusal(constants.errno.EFAULT);
+    if (!memory.canPin(thread, address, length, writes)) throw new Refusal(constants.errno.EFAULT);
     const range = { address, length: Number(length), iova: flags & zeroBased ? 0n : iova };
     const { handle, object } = objects.add(domain(pd).registerRange(range, access));
     calls.send(verbs.VerbsCreated, { handle, number: object.key });

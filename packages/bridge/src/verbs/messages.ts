@@ -14,7 +14,7 @@ export const VerbsDevice = message('verbsDevice', { name: text(64), guid: u64 })
  */
 export const VerbsOpen = message('verbsOpen', {
   ...each(u64, 'pidNamespace', 'proof', 'proofAt'),
-  ...each(u32, 'news', 'asyncEvents', 'explain'),
+  ...each(u32, 'thread', 'news', 'asyncEvents', 'explain'),
 });
 
 /** Once `Done` answers it, nothing touches the process's memory. */
@@ -36,7 +36,7 @@ export const VerbsCreated = message('verbsCreated', each(u32, 'handle', 'number'
 export const VerbsCreatePd = message('verbsCreatePd', { zero: u32 });
 export const VerbsCreateMr = message('verbsCreateMr', {
   ...each(u64, 'address', 'length', 'iova'),
-  ...each(u32, 'pd', 'access'),
+  ...each(u32, 'pd', 'access', 'thread'),
 });
 export const VerbsCreateMw = message('verbsCreateMw', each(u32, 'pd', 'type'));
 /** The tail is an `ibv_ah_attr`. */
@@ -48,10 +48,10 @@ export const VerbsCreateCq = message('verbsCreateCq', {
 });
 /** The tail is an `ibv_srq_attr`. */
 export const VerbsCreateSrq = message('verbsCreateSrq', { cookie: u64, pd: u32 });
-/** The tail is an `ibv_qp_cap`. */
+/** The tail is an `ibv_qp_cap`. `sendOps` is its `send_ops_flags`, if it `isExtended`. */
 export const VerbsCreateQp = message('verbsCreateQp', {
-  cookie: u64,
-  ...each(u32, 'pd', 'type', 'sendCq', 'recvCq', 'srq', 'signalAll'),
+  ...each(u64, 'cookie', 'sendOps'),
+  ...each(u32, 'pd', 'type', 'sendCq', 'recvCq', 'srq', 'signalAll', 'isExtended'),
 });
 
 /** Answered by `VerbsDestroyed`. */

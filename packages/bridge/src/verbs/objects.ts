@@ -33,6 +33,8 @@ export class Entry<Instance extends VerbsObject = VerbsObject> {
   isAnnounced = false;
   /** Of a queue pair: how to leave each multicast group, by the group's GID and LID. */
   groups: Map<string, () => void> | undefined;
+  /** A queue pair's `ah_attr.static_rate`, which only `ibv_query_qp` reads. */
+  staticRate = 0;
 
   constructor(
     readonly handle: number,

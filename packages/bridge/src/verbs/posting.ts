@@ -11,8 +11,8 @@ import {
 } from '@ibkit/hca';
 import { ProtocolError } from '../protocol/frames.js';
 import type { Channel } from '../server/channel.js';
-import { AccessFlag, accessOf, SendFlag, Sge, swap32, WrOpcode } from './abi.js';
-import { type Context, unsupported } from './context.js';
+import { AccessFlag, accessOf, SendFlag, Sge, swap32, UNSUPPORTED_OPCODES, WrOpcode } from './abi.js';
+import { type Context, invalid, unsupported } from './context.js';
 import * as verbs from './messages.js';
 import type { Objects } from './objects.js';
 
@@ -145,7 +145,9 @@ function readSend(requests: Requests, qp: QueuePair, objects: Objects): SendRequ
         zeroBased: (work.bindAccess & AccessFlag.zeroBased) !== 0,
       };
     default:
-      return unsupported(`opcode ${work.opcode}`);
+      return UNSUPPORTED_OPCODES.includes(work.opcode)
+        ? unsupported(`opcode ${work.opcode}`)
+        : invalid(`there is no opcode ${work.opcode}`);
   }
 }
 

@@ -2,9 +2,10 @@ import { closeSync, openSync, readFileSync, readSync, statSync, writeSync } from
 import { constants } from 'node:os';
 import type { Clock } from '@ibkit/fabric';
 import type { HostMemory } from '@ibkit/hca';
+import { refuseIfShortage } from '../server/descriptors.js';
 import { Refusal } from '../server/session.js';
 
-type Identity = Readonly<Record<'pidNamespace' | 'proof' | 'proofAt', bigint>>;
+type Identity = Readonly<Record<'pidNamespace' | 'proof' | 'proofAt', bigint> & { thread: number }>;
 type Done = (ok: boolean) => void;
 type Transfer = (
   fd: number,
@@ -30,18 +31,19 @@ export class ProcessMemory implements HostMemory {
   ) {}
 
   /** Opens it, once sure that the id means the process that gave it. */
-  open({ pidNamespace, proof, proofAt }: Identity): void {
+  open({ pidNamespace, proof, proofAt, thread }: Identity): void {
     let reason = 'it is in another PID namespace';
     try {
       // There, its id would name some other process here.
       if (statSync('/proc/self/ns/pid', { bigint: true }).ino === pidNamespace) {
-        this.#fd = openSync(`/proc/${this.pid}/mem`, 'r+');
+        this.#fd = openSync(this.#file(thread, 'mem'), 'r+');
         const found = Buffer.alloc(8);
         readSync(this.#fd, found, 0, found.length, proofAt);
         if (found.readBigUInt64LE() === proof) return;
         reason = '/proc shows another process under that id';
       }
     } catch (error) {
+      refuseIfShortage(error);
       const { code } = error as NodeJS.ErrnoException;
       reason = `${code}; it must be this user's and dumpable, with kernel.yama.ptrace_scope below 2`;
     }
@@ -57,9 +59,9 @@ export class ProcessMemory implements HostMemory {
   }
 
   /** Whether Linux could pin the range: all of it is mapped, for writing if `writes`. */
-  canPin(address: bigint, length: bigint, writes: boolean): boolean {
+  canPin(thread: number, address: bigint, length: bigint, writes: boolean): boolean {
     let next = address;
-    for (const [, start, end, rights] of this.#maps().matchAll(/^(\w+)-(\w+) (..)/gm)) {
+    for (const [, start, end, rights] of this.#maps(thread).matchAll(/^(\w+)-(\w+) (..)/gm)) {
       if (next >= address + length || BigInt(`0x${start}`) > next) break;
       if (BigInt(`0x${end}`) <= next) continue;
       if (!rights!.includes(writes ? 'w' : 'r')) return false;
@@ -114,10 +116,16 @@ export class ProcessMemory implements HostMemory {
     this.clock.after(0, () => done(false));
   }
 
-  #maps(): string {
+  /** The process's own files go empty when its main thread ends. A thread that is in a call is alive. */
+  #file(thread: number, name: string): string {
+    return `/proc/${this.pid}/task/${thread}/${name}`;
+  }
+
+  #maps(thread: number): string {
     try {
-      return readFileSync(`/proc/${this.pid}/maps`, 'latin1');
-    } catch {
+      return readFileSync(this.#file(thread, 'maps'), 'latin1');
+    } catch (error) {
+      refuseIfShortage(error);
       return '';
     }
   }

@@ -1,42 +1,34 @@
-// Creating, changing and querying queue pairs and shared receive queues.
-import type { Input, Value } from '@ibkit/codec';
+// Creating and querying queue pairs and shared receive queues.
+import type { Input } from '@ibkit/codec';
 import {
   CompletionQueue,
   ProtectionDomain,
   QueuePair,
   type QueuePairChanges,
-  type QueuePairState,
   SharedReceiveQueue,
-  VerbsError,
 } from '@ibkit/hca';
 import { mtuBytes } from '@ibkit/mad';
 import { Done } from '../protocol/message.js';
-import {
-  accessFlags,
-  accessOf,
-  QP_STATES,
-  QP_TYPES,
-  QpAttr,
-  QpCap,
-  QpMask,
-  SrqAttr,
-} from './abi.js';
+import { accessFlags, QP_STATES, QP_TYPES, QpAttr, QpCap, SEND_OPS, SrqAttr } from './abi.js';
 import { type Context, unsupported } from './context.js';
-import { ahAttrOf, pathOf } from './domains.js';
+import { ahAttrOf } from './domains.js';
+import { inlineRoom } from './inline-room.js';
 import * as verbs from './messages.js';
-
-const KNOWN_BITS = Object.values(QpMask).reduce<number>((bits, bit) => bits | bit, 0);
-/** The smallest WQE has this much room. Hardware grants it unasked, and programs rely on that. */
-const LEAST_INLINE_BYTES = 28;
+import type { Entry } from './objects.js';
 
 export function serveQueuePairs(context: Context): void {
-  const { objects } = context;
+  const { adapter, objects } = context;
 
   context.on(verbs.VerbsCreateQp, (request, tail, calls) => {
-    const { cookie, pd, type, sendCq, recvCq, srq, signalAll } = request;
+    const { cookie, pd, sendCq, recvCq, srq, signalAll, isExtended, sendOps } = request;
     const cap = QpCap.decode(tail);
+    const type = QP_TYPES[request.type] ?? unsupported(`a queue pair of type ${request.type}`);
+    const possible = SEND_OPS[type]!;
+    if (isExtended && sendOps & ~BigInt(possible)) unsupported(`one of send_ops_flags on ${type}`);
+    const unasked = { ...cap, maxInlineData: 0 };
+    const room = inlineRoom(type, isExtended ? Number(sendOps) : possible, unasked);
     const qp = objects.get(pd, ProtectionDomain).createQueuePair({
-      type: QP_TYPES[type] ?? unsupported(`a queue pair of type ${type}`),
+      type,
       sendCq: objects.get(sendCq, CompletionQueue),
       receiveCq: objects.get(recvCq, CompletionQueue),
       sharedReceiveQueue: srq ? objects.get(srq, SharedReceiveQueue) : undefined,
@@ -44,21 +36,12 @@ export function serveQueuePairs(context: Context): void {
       sendDepth: cap.maxSendWr,
       receiveDepth: cap.maxRecvWr,
       maxSegments: Math.max(cap.maxSendSge, srq ? 0 : cap.maxRecvSge, 1),
-      maxInlineData: Math.max(cap.maxInlineData, LEAST_INLINE_BYTES),
+      maxInlineData: Math.max(cap.maxInlineData, Math.min(room, adapter.limits.inlineData)),
     });
     calls.send(verbs.VerbsCreated, { handle: objects.add(qp, cookie).handle, number: qp.qpn });
   });
-  context.on(verbs.VerbsModifyQp, ({ qp: handle, mask }, tail, calls) => {
-    const qp = objects.get(handle, QueuePair);
-    const attr = QpAttr.decode(tail);
-    if (mask & QpMask.currentState && stateOf(attr.curQpState) !== qp.state) {
-      throw new VerbsError('EINVAL', `the queue pair is in ${qp.state}`);
-    }
-    qp.modify(changesOf(attr, mask));
-    calls.send(Done, {});
-  });
   context.on(verbs.VerbsQueryQp, ({ qp }, _, calls) =>
-    calls.send(verbs.VerbsStruct, {}, QpAttr.encode(describe(objects.get(qp, QueuePair)))),
+    calls.send(verbs.VerbsStruct, {}, QpAttr.encode(describe(objects.entry(qp, QueuePair)))),
   );
   context.on(verbs.VerbsMulticast, ({ qp, gid: given, lid, attach }, _, calls) => {
     const entry = objects.entry(qp, QueuePair);
@@ -90,34 +73,6 @@ export function serveQueuePairs(context: Context): void {
   });
 }
 
-/** The adapter refuses a code that has no name. */
-const stateOf = (code: number): QueuePairState => QP_STATES[code] ?? (`${code}` as QueuePairState);
-
-function changesOf(attr: Value<typeof QpAttr>, mask: number): QueuePairChanges {
-  if (mask & ~KNOWN_BITS) unsupported('an alternate path, a rate limit or a change of capacity');
-  const all: Record<Exclude<keyof typeof QpMask, 'currentState'>, unknown> & QueuePairChanges = {
-    state: stateOf(attr.qpState),
-    notifyDrained: attr.enSqdAsyncNotify !== 0,
-    access: accessOf(attr.qpAccessFlags),
-    pKeyIndex: attr.pkeyIndex,
-    port: attr.portNum,
-    qKey: attr.qkey,
-    path: pathOf(attr.ahAttr),
-    mtu: attr.pathMtu < 16 ? mtuBytes(attr.pathMtu) : 0,
-    timeout: attr.timeout,
-    retryCount: attr.retryCnt,
-    rnrRetryCount: attr.rnrRetry,
-    receivePsn: attr.rqPsn,
-    maxOutstandingReads: attr.maxRdAtomic,
-    minRnrTimer: attr.minRnrTimer,
-    sendPsn: attr.sqPsn,
-    maxIncomingReads: attr.maxDestRdAtomic,
-    remoteQpn: attr.destQpNum,
-  };
-  const isGiven = ([name]: [string, unknown]): number => mask & QpMask[name as keyof typeof QpMask];
-  return Object.fromEntries(Object.entries(all).filter(isGiven));
-}
-
 /** Also the part of it that the connection manager suggests to a program. */
 export function qpAttrOf(changes: QueuePairChanges): Input<typeof QpAttr> {
   const { state = 'reset', access = [], port = 0, path, mtu } = changes;
@@ -141,7 +96,7 @@ export function qpAttrOf(changes: QueuePairChanges): Input<typeof QpAttr> {
   };
 }
 
-function describe(qp: QueuePair): Input<typeof QpAttr> {
+function describe({ object: qp, staticRate }: Entry<QueuePair>): Input<typeof QpAttr> {
   const attributes = qp.query();
   const { sendDepth, receiveDepth, maxSegments, maxInlineData } = qp.capacity;
   const cap = {
@@ -152,5 +107,6 @@ function describe(qp: QueuePair): Input<typeof QpAttr> {
     maxInlineData,
   };
   const curQpState = QP_STATES.indexOf(qp.state);
-  return { ...qpAttrOf(attributes), cap, curQpState, sqDraining: Number(attributes.draining) };
+  const ahAttr = { ...ahAttrOf(attributes.path, attributes.port), staticRate };
+  return { ...qpAttrOf(attributes), ahAttr, cap, curQpState, sqDraining: Number(attributes.draining) };
 }

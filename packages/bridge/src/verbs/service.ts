@@ -9,6 +9,7 @@ import { Context } from './context.js';
 import { serveDevice } from './device.js';
 import { serveDomains } from './domains.js';
 import * as verbs from './messages.js';
+import { serveModifyQp } from './modify-qp.js';
 import { servePosting } from './posting.js';
 import { serveQueuePairs } from './queue-pairs.js';
 
@@ -36,6 +37,7 @@ function serveContext(context: Context): void {
   serveDomains(context);
   serveCompletions(context);
   serveQueuePairs(context);
+  serveModifyQp(context);
   servePosting(context);
   context.on(verbs.VerbsDestroy, ({ handle }, _, calls) => {
     const entry = context.objects.entry(handle);
