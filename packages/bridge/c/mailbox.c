@@ -51,10 +51,9 @@ static void close_copy(void *fd) { close(*(int *)fd); }
 int mailbox_take(struct mailbox mailbox, void *into, size_t size) {
   int copy = fcntl(mailbox.fd, F_DUPFD_CLOEXEC, 0);
   // Linux needs no spare descriptor to give an event.
-  if (copy < 0) return errno == EBADF ? EBADF : await_letter(mailbox, into, size);
-  mailbox.fd = copy;
+  if (copy >= 0) mailbox.fd = copy;
   int error;
-  pthread_cleanup_push(close_copy, &mailbox.fd);
+  pthread_cleanup_push(close_copy, &copy);
   error = await_letter(mailbox, into, size);
   pthread_cleanup_pop(true);
   return error;

@@ -81,27 +81,30 @@ static void admit_emulator(const struct channel *channel) {
     prctl(PR_SET_PTRACER, peer.pid, 0, 0, 0);
 }
 
-static int start_session(struct context *context) {
+static int open_context(struct context *context) {
   admit_emulator(&context->calls);
   if (getrandom(&context->proof, sizeof context->proof, 0) < 0) return errno;
   struct stat pids;
   if (stat("/proc/thread-self/ns/pid", &pids) < 0) return errno;
-  int error = channel_join(&context->news, &context->calls);
-  if (error) return error;
-  error = channel_join(&context->async_events, &context->calls);
-  if (!error) {
-    const char *explain = getenv("IBKIT_EXPLAIN");
-    struct ibkit_verbs_open request = {.pid_namespace = pids.st_ino,
-                                       .proof = context->proof,
-                                       .proof_at = (uintptr_t)&context->proof,
-                                       .thread = thread_id(),
-                                       .news = context->news.id,
-                                       .async_events = context->async_events.id,
-                                       .explain = explain && *explain && *explain != '0'};
-    error = channel_call(&context->calls, REQUEST(IBKIT_VERBS_OPEN, request), NULL, 0);
-    if (error) channel_close(&context->async_events);
-  }
-  if (error) channel_close(&context->news);
+  const char *explain = getenv("IBKIT_EXPLAIN");
+  struct ibkit_verbs_open request = {.pid_namespace = pids.st_ino,
+                                     .proof = context->proof,
+                                     .proof_at = (uintptr_t)&context->proof,
+                                     .thread = thread_id(),
+                                     .news = context->news.id,
+                                     .async_events = context->async_events.id,
+                                     .explain = explain && *explain && *explain != '0'};
+  return channel_call(&context->calls, REQUEST(IBKIT_VERBS_OPEN, request), NULL, 0);
+}
+
+static int start_session(struct context *context) {
+  struct channel *channels[] = {&context->news, &context->async_events, &context->pins};
+  size_t joined = 0;
+  int error = 0;
+  while (joined < sizeof channels / sizeof *channels && !(error = channel_join(channels[joined], &context->calls)))
+    joined++;
+  if (!error) error = open_context(context);
+  while (error && joined > 0) channel_close(channels[--joined]);
   return error;
 }
 
@@ -137,6 +140,8 @@ EXPORT int ibv_close_device(struct ibv_context *verbs) {
   struct ibkit_verbs_close request = {0};
   if (context->owner == getpid())
     channel_call(&context->calls, REQUEST(IBKIT_VERBS_CLOSE, request), NULL, 0);
+  pins_forget_all(&context->pins);
+  channel_close(&context->pins);
   channel_close(&context->async_events);
   channel_close(&context->news);
   channel_close(&context->calls);

@@ -4,6 +4,11 @@
 #undef ibv_reg_mr
 #undef ibv_reg_mr_iova
 
+struct mr {
+  struct ibv_mr verbs;
+  struct pin pin;
+};
+
 static int destroy(struct ibv_context *context, uint32_t handle, void *object) {
   int error = verbs_destroy(context, handle, NULL);
   if (!error) free(object);
@@ -23,14 +28,17 @@ EXPORT int ibv_dealloc_pd(struct ibv_pd *pd) { return destroy(pd->context, pd->h
 
 EXPORT struct ibv_mr *ibv_reg_mr_iova2(struct ibv_pd *pd, void *addr, size_t length, uint64_t iova,
                                        unsigned int access) {
-  struct ibv_mr *mr = malloc(sizeof *mr);
+  struct mr *mr = malloc(sizeof *mr);
   struct ibkit_verbs_create_mr request = {.pd = pd->handle, .address = (uintptr_t)addr, .length = length,
                                           .iova = iova, .access = access, .thread = thread_id()};
   struct ibkit_verbs_created created;
   if (!verbs_create(pd->context, REQUEST(IBKIT_VERBS_CREATE_MR, request), mr, &created)) return NULL;
-  *mr = (struct ibv_mr){.context = pd->context, .pd = pd, .addr = addr, .length = length,
-                        .handle = created.handle, .lkey = created.number, .rkey = created.number};
-  return mr;
+  mr->verbs = (struct ibv_mr){.context = pd->context, .pd = pd, .addr = addr, .length = length,
+                              .handle = created.handle, .lkey = created.number, .rkey = created.number};
+  mr->pin = (struct pin){
+      .range = bytes_at(addr, length), .channel = &context_of(pd->context)->pins, .handle = created.handle};
+  if (length > 0) pin_watch(&mr->pin);
+  return &mr->verbs;
 }
 
 EXPORT struct ibv_mr *ibv_reg_mr_iova(struct ibv_pd *pd, void *addr, size_t length, uint64_t iova,
@@ -42,7 +50,14 @@ EXPORT struct ibv_mr *ibv_reg_mr(struct ibv_pd *pd, void *addr, size_t length, i
   return ibv_reg_mr_iova2(pd, addr, length, (uintptr_t)addr, access);
 }
 
-EXPORT int ibv_dereg_mr(struct ibv_mr *mr) { return destroy(mr->context, mr->handle, mr); }
+EXPORT int ibv_dereg_mr(struct ibv_mr *mr) {
+  int error = verbs_destroy(mr->context, mr->handle, NULL);
+  if (error) return error;
+  void *freed_block = pin_forget(&((struct mr *)mr)->pin);
+  if (freed_block) release_freed_block(freed_block);
+  free(mr);
+  return 0;
+}
 
 static struct ibv_mw *alloc_mw(struct ibv_pd *pd, enum ibv_mw_type type) {
   struct ibv_mw *mw = malloc(sizeof *mw);

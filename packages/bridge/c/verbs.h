@@ -1,12 +1,11 @@
 // What the parts of the libibverbs service share. Each object is the public struct with more after it.
 #pragma once
-#include "courier.h"
+#include "verbs-pins.h"
 
 #include <errno.h>
 #include <infiniband/verbs.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
-#include <unistd.h>
 
 #define CONTAINER(pointer, type, member) ((type *)((char *)(pointer) - offsetof(type, member)))
 
@@ -14,6 +13,8 @@ enum { NEWS_SLOTS = 256 };
 
 struct context {
   struct channel calls, news, async_events;
+  // For calls about stale regions, which cannot wait for a thread that allocates during its own call.
+  struct channel pins;
   pid_t owner;
   uint64_t proof;
   // Counts the news of each completion queue, by its handle. Those that share a slot poll in vain.

@@ -26,7 +26,7 @@ export interface BridgeOptions {
   readonly library?: string | undefined;
   /** Answers each request of `sendControl`. Both are plain JSON. */
   readonly control?: ((request: unknown) => Promise<unknown>) | undefined;
-  /** Hears of each client that was cut off for breaking the protocol, in one line that is safe to print. */
+  /** Hears of a stale memory region in use, or a client that was cut off, in one line that is safe to print. */
   readonly onWarning?: ((message: string) => void) | undefined;
   /** Gets what an event of the fabric throws, after which its time stands still. Uncaught unless given. */
   readonly onError?: ((error: unknown) => void) | undefined;
@@ -58,7 +58,7 @@ export class Bridge {
     if (preload !== library) symlinkSync(library, preload);
     this.environment = { LD_PRELOAD: preload, IBKIT_SOCKET: join(this.folder, 'socket') };
 
-    const { adapters = [], control, onWarning = () => {}, onError = throwLater } = options;
+    const { adapters = [], control, onWarning, onError = throwLater } = options;
     const pacer = new Pacer(fabric.clock, onError, () => this.#sessions.open.size > 0);
     const services = new Map([
       ['umad', umadService(pacer.timeouts)],
@@ -73,7 +73,7 @@ export class Bridge {
     this.#server = createServer({ pauseOnConnect: true }, (socket) =>
       this.#sessions.accept(socket),
     );
-    this.#server.on('error', ({ message }) => onWarning(message));
+    this.#server.on('error', ({ message }) => onWarning?.(message));
   }
 
   /** Builds the library if need be, and listens. Throws a `BridgeError` if it cannot. */

@@ -6,9 +6,6 @@ import { NodeInfo, PortInfo } from '@ibkit/mad';
 /** Every node shows one device, with this name. */
 export const DEVICE_NAME = 'ibkit0';
 
-/** `local_ca_ack_delay`, as ConnectX adapters give it: an ACK takes 4.096 µs times 2 to this power at most. */
-export const ACK_DELAY = 16;
-
 export function nodeTypeOf({ spec }: FabricNode): number {
   return codeOf(NodeInfo, 'nodeType', spec.kind);
 }

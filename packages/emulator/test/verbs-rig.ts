@@ -1,3 +1,7 @@
+import { execFile } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { serve } from '@ibkit/emulator';
 import { onTestFinished } from 'vitest';
 import { scratchPath } from '#oracle';
@@ -6,12 +10,32 @@ import { buildLoopback, Program, runPair } from '../../../tools/bench/src/progra
 /** Three switches away from the first host. */
 export const FAR = { host: 'host-7', address: '127.1.0.8' };
 
+const sourceOf = (program) => join(import.meta.dirname, `c/${program}-cases.c`);
+
+/** The names of the cases in `c/PROGRAM-cases.c`. */
+export function casesOf(program) {
+  const source = readFileSync(sourceOf(program), 'utf8');
+  return Array.from(source.matchAll(/^CASE\((\w+)\)/gm), ([, name]) => name);
+}
+
+export async function compileCases(program, output, flags = []) {
+  await promisify(execFile)('gcc', [
+    ...flags,
+    sourceOf(program),
+    '-pthread',
+    '-libverbs',
+    '-o',
+    output,
+  ]);
+}
+
 /** A fabric for real programs, which ends with the test, as they do. */
 export async function verbsRig(options = {}) {
-  const warnings = [];
+  const [warnings, staleReports] = [[], []];
   const live = await serve({
     topology: 'fat-tree:4x2',
-    onWarning: (text) => warnings.push(text),
+    onWarning: (text) =>
+      (text.includes('stale memory region') ? staleReports : warnings).push(text),
     ...options,
   });
   const stop = new AbortController();
@@ -26,6 +50,8 @@ export async function verbsRig(options = {}) {
   let loopback = '';
   return {
     live,
+    /** Each warning of a stale memory region. Any other warning fails the test. */
+    staleReports,
     /** Finishes the capture. */
     close,
     start(command, env = {}) {

@@ -1,4 +1,4 @@
-import type { Fields, Layout, StructOf } from '@ibkit/codec';
+import { type Fields, type Layout, printable, type StructOf } from '@ibkit/codec';
 import type { FabricNode } from '@ibkit/fabric';
 import { ProtocolError } from '../protocol/frames.js';
 import type { Channel } from './channel.js';
@@ -46,7 +46,17 @@ export class Session implements BridgeClient {
     readonly pid: number,
     readonly program: string,
     readonly node: FabricNode,
+    private readonly onWarning: ((message: string) => void) | undefined,
   ) {}
+
+  /** Reports a fault of the program's to the bridge's owner. */
+  warn(problem: string): void {
+    const { program, pid, node } = this;
+    const message = printable(
+      `${program} (process ${pid}) on ${node.spec.description}: ${problem}`,
+    );
+    this.onWarning?.(message);
+  }
 
   /** A handler answers a call by sending on `channel`, at once or later. */
   on<F extends Fields>(layout: Layout<F>, handler: Handler<StructOf<F, 'value'>>): void {

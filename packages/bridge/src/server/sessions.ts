@@ -17,7 +17,7 @@ export interface SessionsOptions {
   readonly pacer: Pacer;
   readonly services: ReadonlyMap<string, Service>;
   findHost(name: string): FabricNode | undefined;
-  warn(message: string): void;
+  readonly warn: ((message: string) => void) | undefined;
 }
 
 /** Gives each connection its session. Whatever a client does wrong ends that session alone. */
@@ -57,7 +57,7 @@ export class Sessions {
         reader.push(piece);
       } catch (error) {
         const client = session ? `${session.program} (process ${session.pid})` : 'a client';
-        this.options.warn(printable(`disconnected ${client}: ${(error as Error).message}`));
+        this.options.warn?.(printable(`disconnected ${client}: ${(error as Error).message}`));
         channel.close();
         if (session) this.end(session);
       }
@@ -106,7 +106,14 @@ export class Sessions {
     const host = body.toString('utf8', Hello.size);
     const node = this.options.findHost(host);
     if (!node) throw new Refusal(constants.errno.ENODEV, `SIM_HOST: no node is called "${host}"`);
-    const session = new Session(++this.#lastId, name, pid, printable(program), node);
+    const session = new Session(
+      ++this.#lastId,
+      name,
+      pid,
+      printable(program),
+      node,
+      this.options.warn,
+    );
     service(session);
     this.open.set(session.id, session);
     return session;

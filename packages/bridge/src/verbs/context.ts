@@ -8,6 +8,7 @@ import { EVENT_TYPES } from './abi.js';
 import { VerbsEvent, type VerbsOpen } from './messages.js';
 import { type Entry, Objects } from './objects.js';
 import { ProcessMemory } from './process-memory.js';
+import { RegisteredMemory } from './registered-memory.js';
 
 export function invalid(why: string): never {
   throw new VerbsError('EINVAL', why);
@@ -21,6 +22,7 @@ export function unsupported(what: string): never {
 export class Context {
   readonly objects = new Objects();
   readonly memory: ProcessMemory;
+  readonly registered: RegisteredMemory;
   readonly mailbox: (id: number) => Mailbox;
   readonly news: Channel;
   readonly #asyncEvents: Mailbox;
@@ -29,7 +31,7 @@ export class Context {
   #isClosed = false;
 
   constructor(
-    private readonly session: Session,
+    readonly session: Session,
     readonly adapter: Adapter,
     { news, asyncEvents, explain, ...identity }: Value<typeof VerbsOpen>,
   ) {
@@ -39,6 +41,7 @@ export class Context {
     this.#explains = explain !== 0;
     this.memory = new ProcessMemory(session.pid, adapter.node.fabric.clock, () => this.close());
     this.memory.open(identity);
+    this.registered = new RegisteredMemory(this.memory, (problem) => session.warn(problem));
     this.#stopListening = adapter.onEvent((event) => this.#report(event));
     session.onClose(() => this.close());
   }
@@ -72,6 +75,7 @@ export class Context {
   /** Its unread events go with it. */
   destroy(entry: Entry): void {
     this.objects.destroy(entry);
+    this.registered.remove(entry.handle);
     this.#asyncEvents.withdraw(entry);
     entry.mailbox?.withdraw(entry);
   }

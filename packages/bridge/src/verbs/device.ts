@@ -10,10 +10,12 @@ import {
   SMP_DATA_OFFSET,
   SmpAttribute,
 } from '@ibkit/mad';
-import { ACK_DELAY, statesOf } from '../device.js';
+import { ACK_DELAY } from '../cm/ack-timeout.js';
+import { statesOf } from '../device.js';
 import { DeviceAttr, NewerPortAttr } from './abi.js';
 import { type Context, invalid } from './context.js';
 import * as verbs from './messages.js';
+import { MAX_REGION_BYTES } from './registered-memory.js';
 
 /** For what only memory limits. */
 const PLENTY = 2 ** 24;
@@ -80,7 +82,7 @@ function describeDevice({ node, limits }: Adapter): Input<typeof DeviceAttr> {
     fwVer: '1.0.0',
     nodeGuid: node.spec.guid,
     sysImageGuid: node.systemImageGuid,
-    maxMrSize: Number.MAX_SAFE_INTEGER,
+    maxMrSize: MAX_REGION_BYTES,
     pageSizeCap: ALL_PAGE_SIZES,
     vendorId: node.spec.vendorId,
     vendorPartId: node.spec.deviceId,

@@ -2,19 +2,21 @@
 import { constants } from 'node:os';
 import type { Input, Value } from '@ibkit/codec';
 import { type Path, ProtectionDomain } from '@ibkit/hca';
-import { Refusal } from '../server/session.js';
+import { Done } from '../protocol/message.js';
 import { AccessFlag, AhAttr, accessFlags, accessOf } from './abi.js';
 import { type Context, invalid, unsupported } from './context.js';
 import * as verbs from './messages.js';
+import { MAX_REGION_BYTES } from './registered-memory.js';
+import { StalePages } from './stale-pages.js';
 
 const PAGE_BYTES = 4096n;
 
 export function serveDomains(context: Context): void {
-  const { adapter, objects, memory } = context;
+  const { adapter, objects, memory, registered } = context;
   const domain = (handle: number): ProtectionDomain => objects.get(handle, ProtectionDomain);
 
   context.on(verbs.VerbsCreatePd, (_, __, calls) => {
-    const { handle } = objects.add(adapter.createProtectionDomain(memory));
+    const { handle } = objects.add(adapter.createProtectionDomain(registered));
     calls.send(verbs.VerbsCreated, { handle });
   });
   context.on(verbs.VerbsCreateMr, (request, _, calls) => {
@@ -27,10 +29,26 @@ export function serveDomains(context: Context): void {
     }
     if ((address ^ iova) % PAGE_BYTES) invalid('the iova and the address differ within a page');
     const writes = access.includes('localWrite') || access.includes('bindWindow');
-    if (!memory.canPin(thread, address, length, writes)) throw new Refusal(constants.errno.EFAULT);
-    const range = { address, length: Number(length), iova: flags & zeroBased ? 0n : iova };
-    const { handle, object } = objects.add(domain(pd).registerRange(range, access));
-    calls.send(verbs.VerbsCreated, { handle, number: object.key });
+    const sharing = memory.sharingOf(thread, address, length, writes);
+    if (!sharing) {
+      const why = `part of the range is not mapped for ${writes ? 'writing' : 'reading'}`;
+      throw context.refusal(constants.errno.EFAULT, why);
+    }
+    if (length > MAX_REGION_BYTES) invalid('the range is longer than max_mr_size');
+    const range = { address: registered.freeAddress(), length: Number(length) };
+    const region = domain(pd).registerRange(
+      { ...range, iova: flags & zeroBased ? 0n : iova },
+      access,
+    );
+    const { handle } = objects.add(region);
+    const { key } = region;
+    registered.add(handle, range.address, {
+      key,
+      start: Number(address),
+      length: range.length,
+      sharing,
+    });
+    calls.send(verbs.VerbsCreated, { handle, number: key });
   });
   context.on(verbs.VerbsCreateMw, ({ pd, type }, _, calls) => {
     const { handle, object } = objects.add(domain(pd).createMemoryWindow(type as 1 | 2));
@@ -41,6 +59,30 @@ export function serveDomains(context: Context): void {
     const { handle } = objects.add(domain(pd).createAddressHandle(pathOf(attr), attr.portNum));
     calls.send(verbs.VerbsCreated, { handle });
   });
+  serveStalePages(context);
+}
+
+/** These calls never fail: the program makes them from inside `free`, perhaps as it deregisters. */
+function serveStalePages({ session, registered }: Context): void {
+  const serve = (
+    layout: typeof verbs.VerbsLosePages,
+    change: 'lose' | 'suspend' | 'resume',
+  ): void =>
+    session.on(layout, (pages, _, channel) => {
+      const region = registered.get(pages.mr);
+      if (region && !(pages.sparesShared && region.sharing === 'shared')) {
+        region.stale ??= new StalePages();
+        region.stale[change]({
+          start: Number(pages.start),
+          end: Number(pages.end),
+          cause: pages.cause,
+        });
+      }
+      channel.send(Done, {});
+    });
+  serve(verbs.VerbsLosePages, 'lose');
+  serve(verbs.VerbsSuspendPages, 'suspend');
+  serve(verbs.VerbsResumePages, 'resume');
 }
 
 export function pathOf({ dlid, sl, srcPathBits, isGlobal, grh }: Value<typeof AhAttr>): Path {

@@ -54,6 +54,14 @@ export const VerbsCreateQp = message('verbsCreateQp', {
   ...each(u32, 'pd', 'type', 'sendCq', 'recvCq', 'srq', 'signalAll', 'isExtended'),
 });
 
+const pages = { ...each(u64, 'start', 'end'), ...each(u32, 'mr', 'sparesShared'), cause: text(16) };
+
+/** The call named `cause` has taken a region's pages in this range. Answered by `Done`. */
+export const VerbsLosePages = message('verbsLosePages', pages);
+/** Like `VerbsLosePages`, until a `VerbsResumePages` overlaps the range. */
+export const VerbsSuspendPages = message('verbsSuspendPages', pages);
+export const VerbsResumePages = message('verbsResumePages', pages);
+
 /** Answered by `VerbsDestroyed`. */
 export const VerbsDestroy = message('verbsDestroy', { handle: u32 });
 

@@ -11,7 +11,15 @@ import {
 } from '@ibkit/hca';
 import { ProtocolError } from '../protocol/frames.js';
 import type { Channel } from '../server/channel.js';
-import { AccessFlag, accessOf, SendFlag, Sge, swap32, UNSUPPORTED_OPCODES, WrOpcode } from './abi.js';
+import {
+  AccessFlag,
+  accessOf,
+  SendFlag,
+  Sge,
+  swap32,
+  UNSUPPORTED_OPCODES,
+  WrOpcode,
+} from './abi.js';
 import { type Context, invalid, unsupported } from './context.js';
 import * as verbs from './messages.js';
 import type { Objects } from './objects.js';

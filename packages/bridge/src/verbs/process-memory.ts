@@ -1,12 +1,10 @@
 import { closeSync, openSync, readFileSync, readSync, statSync, writeSync } from 'node:fs';
 import { constants } from 'node:os';
 import type { Clock } from '@ibkit/fabric';
-import type { HostMemory } from '@ibkit/hca';
 import { refuseIfShortage } from '../server/descriptors.js';
 import { Refusal } from '../server/session.js';
 
 type Identity = Readonly<Record<'pidNamespace' | 'proof' | 'proofAt', bigint> & { thread: number }>;
-type Done = (ok: boolean) => void;
 type Transfer = (
   fd: number,
   bytes: Uint8Array,
@@ -19,7 +17,7 @@ type Transfer = (
  * Another process's memory, reached as an adapter reaches it: directly, whether that process is
  * running, blocked or stopped in a debugger.
  */
-export class ProcessMemory implements HostMemory {
+export class ProcessMemory {
   #fd: number | undefined;
   #isGone = false;
 
@@ -58,62 +56,51 @@ export class ProcessMemory implements HostMemory {
     this.#isGone = true;
   }
 
-  /** Whether Linux could pin the range: all of it is mapped, for writing if `writes`. */
-  canPin(thread: number, address: bigint, length: bigint, writes: boolean): boolean {
+  /** How the range is mapped; `undefined` if Linux could not pin it all, for writing if `writes`. */
+  sharingOf(
+    thread: number,
+    address: bigint,
+    length: bigint,
+    writes: boolean,
+  ): 'private' | 'shared' | undefined {
     let next = address;
-    for (const [, start, end, rights] of this.#maps(thread).matchAll(/^(\w+)-(\w+) (..)/gm)) {
+    let isShared = false;
+    for (const [, start, end, rights] of this.#maps(thread).matchAll(/^(\w+)-(\w+) (....)/gm)) {
       if (next >= address + length || BigInt(`0x${start}`) > next) break;
       if (BigInt(`0x${end}`) <= next) continue;
-      if (!rights!.includes(writes ? 'w' : 'r')) return false;
+      if (!rights!.includes(writes ? 'w' : 'r')) return undefined;
+      isShared ||= rights!.includes('s');
       next = BigInt(`0x${end}`);
     }
-    return next >= address + length;
+    if (next < address + length) return undefined;
+    return isShared ? 'shared' : 'private';
   }
 
-  read(
-    base: bigint,
-    offset: number,
-    into: Uint8Array,
-    at: number,
-    length: number,
-    done: Done,
-  ): void {
-    this.#access(readSync, Number(base) + offset, into, at, length, done);
-  }
-
-  write(
-    base: bigint,
-    offset: number,
-    from: Uint8Array,
-    at: number,
-    length: number,
-    done: Done,
-  ): void {
-    this.#access(writeSync, Number(base) + offset, from, at, length, done);
-  }
-
-  #access(
-    transfer: Transfer,
+  /** Returns false, and does not call `done`, if the range is not mapped. */
+  access(
+    direction: 'read' | 'write',
     address: number,
     bytes: Uint8Array,
     at: number,
     length: number,
-    done: Done,
-  ): void {
-    let moved = -1;
+    done: (ok: boolean) => void,
+  ): boolean {
+    const transfer: Transfer = direction === 'read' ? readSync : writeSync;
+    let moved: number;
     try {
       moved = this.#isGone ? 0 : transfer(this.#fd!, bytes, at, length, address);
     } catch {
-      // The program has unmapped it.
+      return false;
     }
-    if (moved !== 0 || length === 0) {
-      done(moved === length);
-      return;
+    if (moved === length) done(true);
+    else if (moved > 0) return false;
+    else {
+      // Its queue pairs have to fall silent, as on hardware, rather than report a fault to their peers.
+      if (!this.#isGone) this.clock.after(0, this.onGone);
+      this.#isGone = true;
+      this.clock.after(0, () => done(false));
     }
-    // Its queue pairs have to fall silent, as on hardware, rather than report a fault to their peers.
-    if (!this.#isGone) this.clock.after(0, this.onGone);
-    this.#isGone = true;
-    this.clock.after(0, () => done(false));
+    return true;
   }
 
   /** The process's own files go empty when its main thread ends. A thread that is in a call is alive. */

@@ -108,5 +108,11 @@ function describe({ object: qp, staticRate }: Entry<QueuePair>): Input<typeof Qp
   };
   const curQpState = QP_STATES.indexOf(qp.state);
   const ahAttr = { ...ahAttrOf(attributes.path, attributes.port), staticRate };
-  return { ...qpAttrOf(attributes), ahAttr, cap, curQpState, sqDraining: Number(attributes.draining) };
+  return {
+    ...qpAttrOf(attributes),
+    ahAttr,
+    cap,
+    curQpState,
+    sqDraining: Number(attributes.draining),
+  };
 }
