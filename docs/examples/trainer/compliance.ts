@@ -20,4 +20,5 @@ const suite = new IGCCompliance(generator, (lid, qpn, psn) => {
 
 for (const { name, title, verdict, reason } of suite.RunAll()) {
   if (verdict !== 'skip') console.log(`${verdict} ${name}: ${reason || title}`);
+  if (verdict === 'fail') process.exitCode = 1;
 }

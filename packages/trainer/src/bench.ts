@@ -1,8 +1,19 @@
+import type { KeyTable } from '@ibkit/codec';
 import { Fabric, type FabricOptions, type NodeKind, type Port, type Topology } from '@ibkit/fabric';
 import { loneDevice, plugIn, twoExercisers } from './cabling.js';
-import { fail } from './error.js';
+import { checkOptions, fail } from './error.js';
 import { Exerciser } from './exerciser/exerciser.js';
+import { flush } from './exerciser/flush.js';
 import { type GeneratorProperties, SETTINGS } from './exerciser/settings.js';
+
+declare const console: { warn(message: string): void };
+
+const FABRIC_OPTIONS: KeyTable<FabricOptions> = {
+  seed: 0,
+  linkLatencyNs: 0,
+  switchLatencyNs: 0,
+  bufferBlocks: 0,
+};
 
 /** Exercisers on the ports of a fabric, numbered from 0. Each one's trigger output feeds the others. */
 export class Bench {
@@ -10,7 +21,10 @@ export class Bench {
   readonly ports: readonly Port[];
   /** The fabric that they are on. */
   readonly fabric: Fabric;
+  /** Hears of packets that are lost or never leave, and of settings with no effect. At first it prints them. */
+  onWarning: (message: string) => void = (message) => console.warn(`ibkit: warning: ${message}`);
   readonly #exercisers: Exerciser[] = [];
+  #wasMeasured = false;
 
   /** Puts an exerciser behind each port, in place of its node's device. */
   constructor(ports: readonly Port[]) {
@@ -28,6 +42,7 @@ export class Bench {
 
   /** Exerciser 0, cabled to port 1 of a node called `dut`, or to exerciser 1. */
   static facing(peer: NodeKind | 'exerciser', options?: FabricOptions): Bench {
+    checkOptions('Bench.facing', options ?? {}, FABRIC_OPTIONS);
     if (peer === 'exerciser') return new Bench(new Fabric(twoExercisers(), options).links[0]!);
     return Bench.within(loneDevice(peer), ['dut:1'], options);
   }
@@ -37,6 +52,7 @@ export class Bench {
    * any other cable. `NODE` has one stand in for that end node. A node goes by its id or description.
    */
   static within(topology: Topology, places: readonly string[], options?: FabricOptions): Bench {
+    checkOptions('Bench.within', options ?? {}, FABRIC_OPTIONS);
     const { homes, ...plugged } = plugIn(topology, places);
     const fabric = new Fabric(plugged, options);
     const portsOfHomes = homes.map((home) => fabric.nodes[home]!.ports);
@@ -48,14 +64,36 @@ export class Bench {
     return this.#exercisers[index]?.context.events.listener !== undefined;
   }
 
+  /** @internal At a script's end: tells of packets that were lost, and lets those that wait leave. */
+  finish(): void {
+    for (const { receiver } of this.#exercisers) receiver.reportLosses();
+    flush(this.#exercisers);
+  }
+
   /** @internal */
   restart(index: number, settings: GeneratorProperties = SETTINGS.defaults()): Exerciser {
+    this.#wasMeasured = this.#isMeasured();
     this.#exercisers[index]?.close();
     const pulse = (): void => {
       for (const [other, exerciser] of this.#exercisers.entries())
         if (other !== index) exerciser.triggerIn();
     };
-    this.#exercisers[index] = new Exerciser(this.ports[index]!, settings, pulse);
+    const given = new Set<string>();
+    const warn = (message: string): void => {
+      if (given.has(message)) return;
+      given.add(message);
+      this.onWarning(`exerciser ${index}: ${message}`);
+    };
+    const isMeasured = (): boolean => this.#isMeasured();
+    this.#exercisers[index] = new Exerciser(this.ports[index]!, settings, {
+      pulse,
+      warn,
+      isMeasured,
+    });
     return this.#exercisers[index];
+  }
+
+  #isMeasured(): boolean {
+    return this.#wasMeasured || this.#exercisers.some(({ context }) => context.counters.isStarted);
   }
 }

@@ -90,7 +90,13 @@ export function plugIn(
 function locate({ nodes }: Topology, place: string): { node: number; port: number | undefined } {
   const find = (name: string): number => {
     const byId = nodes.findIndex(({ id }) => id === name);
-    return byId < 0 ? nodes.findIndex(({ description }) => description === name) : byId;
+    if (byId >= 0) return byId;
+    const [first, ...others] = nodes.filter(({ description }) => description === name);
+    if (others.length > 0) {
+      const advice = `give an id, such as ${quote(first!.id)}`;
+      fail('E_RANGE', `${others.length + 1} nodes are called ${quote(name)}; ${advice}`);
+    }
+    return nodes.indexOf(first!);
   };
   const digits = find(place) < 0 ? /:(\d{1,9})$/.exec(place)?.[1] : undefined;
   const name = digits ? place.slice(0, -digits.length - 1) : place;

@@ -74,12 +74,10 @@ export const NotifyEvent = {
   NOTIFY_ALL: 255,
 } as const;
 
-// A Tcl procedure returns whatever its last command did, which is often 1 and hardly ever -1.
-
-/** What `Notify` returns: whether the callback stays registered. */
+/** What `Notify` returns: whether the callback stays registered. In Tcl, return the name. */
 export const IGECBReturn = { CB_CONTINUE: 0, CB_UNREGISTER: -1 } as const;
 
-/** What `HandlePacket` returns: whether the packet is used up, or goes on down the chain. */
+/** What `HandlePacket` returns: whether the packet is used up, or goes on down the chain. In Tcl, return the name. */
 export const HandlerReturn = { HANDLER_DONE: 0, HANDLER_PASS: -1 } as const;
 
 /** The kinds of `IGCError`. */

@@ -53,6 +53,11 @@ export function integer(what: string, value: unknown, least: number, most: numbe
   return Number(bigIntIn(what, value, least, most));
 }
 
+/** Refuses what only happens to be truthy, such as an object of options. */
+export function flag(what: string, value: unknown): boolean {
+  return integer(what, value, 0, 1) === 1;
+}
+
 export function duration(what: string, value: number): number {
   if (Number.isFinite(value) && value >= 0) return value;
   return fail('E_RANGE', `${what}: expected nanoseconds from 0 up, not ${quote(value)}`);

@@ -1,4 +1,4 @@
-import { printable } from '@ibkit/codec';
+import { checkKeys, printable } from '@ibkit/codec';
 import { EErrtype } from './constants.js';
 
 /** What every call throws when it fails. The message is one line, safe to print. */
@@ -35,12 +35,20 @@ export class IGCError extends Error {
   }
 }
 
+/** A handler or a callback has returned what it cannot mean. */
+export class BadResult extends IGCError {}
+
 export function errorName(code: number): string {
   return Object.entries(EErrtype).find(([, value]) => value === code)?.[0] ?? `error ${code}`;
 }
 
 export function fail(kind: keyof typeof EErrtype, message: string): never {
   throw new IGCError(EErrtype[kind], message);
+}
+
+/** Refuses an option that `known` lacks, and names the nearest that it has. */
+export function checkOptions(subject: string, options: object, known: object): void {
+  checkKeys(subject, options, known, (message) => new IGCError(EErrtype.E_TYPE, message));
 }
 
 const LONGEST_QUOTE = 60;

@@ -48,10 +48,33 @@ namespace eval ::ibkit {
                 rethrow {return -options $second $first}
                 call {
                     set code [catch {uplevel #0 [list {*}$first {*}$second]} result options]
+                    if {$code > 2} {
+                        set code [catch {error "$first: break or continue outside any loop"} \
+                            result options]
+                    }
                     if {$code == 1} {send error $result $options} else {send return $result}
                 }
             }
         }
+    }
+
+    # Whether the procedure or lambda of a command prefix has `return` with this very word.
+    proc spellsOut {prefix word} {
+        set body $prefix
+        catch {set body [uplevel #0 [list info body [lindex $prefix 0]]]}
+        regexp "\\mreturn\[ \t]+\[\"\{]?$word\\M" $body
+    }
+
+    # The digits of a number would be taken for a pattern's bytes, and match nothing.
+    proc requestWithPattern {name args} {
+        set pattern [lindex $args end]
+        set isBinary [string match {value is a bytearray*} \
+            [::tcl::unsupported::representation $pattern]]
+        if {[llength $args] == 3 && !$isBinary && [regexp -nocase {^(\d+|0x[\da-f]+)$} $pattern]} {
+            return -code error -errorcode {IGAPI E_TYPE} "$name: expected bytes, not a number;\
+                a DWORD is \[binary format I $pattern], and text is \[binary format a* $pattern]"
+        }
+        tailcall request $name {*}$args
     }
 
     # A process that the script left in the background would keep the descriptors open.
@@ -83,6 +106,9 @@ namespace eval ::ibkit {
         lassign [receive] commands constants ::argv0 ::argv
         set ::argc [llength $::argv]
         foreach name $commands {interp alias {} $name {} ::ibkit::request $name}
+        foreach name {IGCGenerator_PatternValueWrite IGCGenerator_PatternMaskWrite} {
+            interp alias {} $name {} ::ibkit::requestWithPattern $name
+        }
         dict for {name value} $constants {set ::$name $value}
         trace add execution ::exit enter ::ibkit::leave
         # Paths and text are UTF-8 whatever the locale, as they are for the emulator.

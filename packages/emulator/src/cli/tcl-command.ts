@@ -1,13 +1,41 @@
-import { type Command, Option } from 'commander';
+import { Command, Option, type ParseOptionsResult } from 'commander';
 import { capturePath, path } from './arguments.js';
+import { warn } from './output.js';
 import type { TclFlags } from './tcl-session.js';
 
+/** Takes flags before the script and right after it. They end at the script's first argument. */
+class ScriptCommand extends Command {
+  override parseOptions(words: string[]): ParseOptionsResult {
+    const before = super.parseOptions(words);
+    const [script, ...rest] = before.operands;
+    if (script === undefined || words.at(-before.operands.length - 1) === '--') return before;
+    const { operands: args, unknown } = super.parseOptions(rest);
+    if (rest.at(-args.length - 1) !== '--') {
+      const dashes = args.indexOf('--');
+      this.#warnOfFlags(dashes < 0 ? args : args.slice(0, dashes));
+      if (dashes >= 0) args.splice(dashes, 1);
+    }
+    return { operands: [script, ...args], unknown: [...before.unknown, ...unknown] };
+  }
+
+  #warnOfFlags(args: readonly string[]): void {
+    for (const { long } of this.options) {
+      if (args.some((arg) => arg.split('=')[0] === long))
+        warn(
+          `${long} follows an argument of the script, so the script gets it; if it is for ibkit, put it before the script`,
+        );
+    }
+  }
+}
+
 export function addTclCommand(program: Command): void {
-  program
-    .command('tcl')
+  const command = new ScriptCommand('tcl').copyInheritedSettings(program);
+  program.addCommand(command);
+  command
+    .passThroughOptions()
     .description('run an exerciser script in tclsh')
     .argument('<script>', 'a Tcl script', path)
-    .argument('[args...]', "the script's argv; put -- before any that start with a dash")
+    .argument('[args...]', "the script's argv; put -- before it if the first starts with a dash")
     .addOption(
       new Option('--peer <kind>', 'what exerciser 0 is cabled to')
         .choices(['adapter', 'switch', 'exerciser'])

@@ -18,6 +18,12 @@ export function responderCommand(
         'wrong # args: should be "ibkit_responder host lid qpn psn"',
       );
     const [host, lid, qpn, psn] = words as [string, string, string, string];
+    const namesakes = fabric.nodes.filter(({ description }) => description === host);
+    if (namesakes.length > 1 && fabric.findNode(host)!.spec.id !== host)
+      throw new IGCError(
+        EErrtype.E_RANGE,
+        `${namesakes.length} nodes are called "${host}"; give an id, such as "${namesakes[0]!.spec.id}"`,
+      );
     const adapter = adapters.get(fabric.findNode(host)!);
     if (!adapter) throw new IGCError(EErrtype.E_RANGE, `no adapter is called "${host}"`);
     return responderOn(

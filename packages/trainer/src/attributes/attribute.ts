@@ -1,5 +1,12 @@
 import type { Layout } from '@ibkit/codec';
-import { MAD_SIZE, MadHeader, MgmtClass, SA_DATA_OFFSET, SMP_DATA_OFFSET } from '@ibkit/mad';
+import {
+  MAD_SIZE,
+  MadHeader,
+  MadStatus,
+  MgmtClass,
+  SA_DATA_OFFSET,
+  SMP_DATA_OFFSET,
+} from '@ibkit/mad';
 import { integer } from '../conversions.js';
 import { instance } from '../deletable.js';
 import { fail } from '../error.js';
@@ -22,6 +29,8 @@ export type FieldsOf<L extends { get: object }> = PropertiesOf<{
 const SMP_CLASSES: readonly number[] = [MgmtClass.lidRoutedSmp, MgmtClass.directedSmp];
 const SMP_DATA_SIZE = 64;
 const CM_CLASS_VERSION = 2;
+/** Busy, redirect, and the code of an invalid field. */
+const COMMON_STATUS_BITS = 0x1f;
 
 /** Where a class's MADs have their attribute. */
 function dataOf(mad: Uint8Array, mgmtClass: number): Uint8Array {
@@ -76,7 +85,7 @@ export abstract class IGCMADAttribute extends IGCObject {
     packet.Set('MAD_AttributeID', this.#id);
   }
 
-  /** Fills it from a packet, which must carry this attribute. */
+  /** Fills it from a packet, which must carry this attribute, and not just a status that refuses it. */
   FromPacket(packet: IGCMADPacket): void {
     const mgmtClass = instance('packet', packet, IGCMADPacket).Get('MAD_MgmtClass');
     const id = packet.Get('MAD_AttributeID');
@@ -84,7 +93,15 @@ export abstract class IGCMADAttribute extends IGCObject {
       const carried = `attribute 0x${id.toString(16)} of class 0x${mgmtClass.toString(16)}`;
       fail('E_TYPE', `this ${this.constructor.name} cannot be read from a packet with ${carried}`);
     }
-    this.#bytes.fill(0).set(dataOf(packet.mad, mgmtClass).subarray(0, this.#bytes.length));
+    const data = dataOf(packet.mad, mgmtClass).subarray(0, this.#bytes.length);
+    const status = packet.Get('MAD_Status') & COMMON_STATUS_BITS;
+    // A Set with a bad value is answered with the attribute as it is.
+    if (status && (status !== MadStatus.invalidValue || data.every((byte) => byte === 0))) {
+      const name = Object.entries(MadStatus).find(([, value]) => value === status)?.[0];
+      const refusal = `status 0x${status.toString(16)}${name ? ` (${name})` : ''}`;
+      fail('E_STATE', `this ${this.constructor.name} cannot be read from a packet with ${refusal}`);
+    }
+    this.#bytes.fill(0).set(data);
   }
 
   /** @internal */

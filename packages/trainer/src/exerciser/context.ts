@@ -13,6 +13,10 @@ export interface Context {
   readonly events: Events;
   readonly counters: PerformanceCounters;
   triggerOut(): void;
+  /** Whether any exerciser of the bench has started its performance counters. */
+  isMeasured(): boolean;
+  /** Tells the user of a loss, or of input that has no effect. A message is given only once. */
+  warn(message: string): void;
 }
 
 /** The time that each lane takes over one byte. */
@@ -21,3 +25,5 @@ export function symbolNs({ rate }: Port): number {
 }
 
 export const blocksOf = (length: number): number => Math.ceil(length / CREDIT_BLOCK_SIZE);
+
+export const packets = (count: number): string => (count === 1 ? '1 packet' : `${count} packets`);

@@ -4,12 +4,19 @@ import type { StatusProperties } from '../readings.js';
 import type { Context } from './context.js';
 import { Deferred } from './deferred.js';
 import { Events } from './events.js';
+import { flush } from './flush.js';
 import { LinkControl, RECOVERY_NS } from './link-control.js';
 import { LinkObserver } from './link-observer.js';
 import { PerformanceCounters } from './performance-counters.js';
 import { Receiver } from './receiver.js';
 import type { GeneratorProperties } from './settings.js';
 import { Transmitter } from './transmitter.js';
+
+/** What an exerciser needs of its bench. */
+interface BenchWiring extends Pick<Context, 'warn' | 'isMeasured'> {
+  /** Fires the trigger inputs of the others. */
+  pulse(): void;
+}
 
 /** The box: a device made of a transmitter, a receiver and the rest, from one reset to the next. */
 export class Exerciser implements Device {
@@ -21,7 +28,7 @@ export class Exerciser implements Device {
   readonly observer: LinkObserver;
   readonly link: LinkControl;
 
-  constructor(port: Port, settings: GeneratorProperties, pulse: () => void) {
+  constructor(port: Port, settings: GeneratorProperties, { pulse, ...rest }: BenchWiring) {
     const { clock } = port.node.fabric;
     const deferred = new Deferred(clock);
     const events = new Events(clock, deferred);
@@ -32,6 +39,7 @@ export class Exerciser implements Device {
       settings,
       events,
       counters: new PerformanceCounters(clock),
+      ...rest,
       triggerOut() {
         events.raise(NotifyEvent.NOTIFY_TRIGGEROUT);
         clock.after(0, pulse);
@@ -47,6 +55,16 @@ export class Exerciser implements Device {
     };
     port.node.attach(this);
     this.receiver.credits.restart();
+  }
+
+  /** Before a restart: tells of packets that were lost, and lets those just sent leave. */
+  finish(): void {
+    this.receiver.reportLosses();
+    if (!this.transmitter.program.isFresh) this.transmitter.stop();
+    // The generator's handlers would send more, or restart the exerciser in the midst of this.
+    this.receiver.handle = () => true;
+    this.context.events.listener &&= { wants: () => false, notify() {} };
+    flush([this]);
   }
 
   close(): void {

@@ -22,6 +22,10 @@ export class PerformanceCounters {
 
   constructor(private readonly clock: Clock) {}
 
+  get isStarted(): boolean {
+    return this.#counters[0]!.amounts !== undefined;
+  }
+
   select(index: number, rxLanes: number, txLanes: number): void {
     Object.assign(this.#counter(index).lanes, {
       Rx: integer('rxMask', rxLanes, 0, ALL_LANES),

@@ -2,8 +2,10 @@ import type { Frame } from '@ibkit/fabric';
 import { Method } from '@ibkit/mad';
 import { LINK_LOCAL_PREFIX, Lrh, MANAGEMENT_VL } from '@ibkit/packet';
 import { Action, NotifyEvent, ReceiveMode, VLResource } from '../constants.js';
+import { isDeleted } from '../deletable.js';
+import { BadResult } from '../error.js';
 import { IGCMADPacket, type IGCPacket, IGCSMPPacket, packetOf } from '../packets/packets.js';
-import { blocksOf, type Context } from './context.js';
+import { blocksOf, type Context, packets } from './context.js';
 import { CreditControl } from './credits.js';
 import type { Deferred } from './deferred.js';
 import { Matcher } from './matcher.js';
@@ -27,9 +29,10 @@ export class Receiver {
   /** Calls that wait for a response, and take it ahead of the handlers. */
   readonly claims = new Set<(packet: IGCPacket) => boolean>();
   handlesMads = false;
-  overflows = 0;
   /** The handler chain. Returns whether the packet is used up. */
   handle: (packet: IGCPacket) => boolean = () => false;
+  /** The losses of each store that the user has been told of. */
+  readonly #told = new Map<Store, number>();
 
   constructor(
     private readonly context: Context,
@@ -40,6 +43,17 @@ export class Receiver {
     this.credits = new CreditControl(context, (vl) =>
       this.#isControlled(vl) ? this.memory.room : Infinity,
     );
+  }
+
+  get overflows(): number {
+    return this.buffer.lost + this.memory.lost;
+  }
+
+  /** Warns of the packets that were lost since the last warning. */
+  reportLosses(): void {
+    this.#report(this.buffer);
+    // While traffic is measured, a memory that nobody reads is only its sink.
+    if (this.#told.has(this.memory) || !this.context.isMeasured()) this.#report(this.memory);
   }
 
   /** Takes over a frame that passed the port's checks. */
@@ -60,9 +74,23 @@ export class Receiver {
 
   /** The oldest packet of the buffer or, failing that, of the memory. */
   take(): IGCPacket | undefined {
+    // The first reader to miss packets hears of it at once, and the rest are summed up at the end.
+    for (const store of [this.buffer, this.memory]) if (!this.#told.has(store)) this.#report(store);
     const packet = this.buffer.take() ?? this.memory.take();
     this.credits.freed();
     return packet;
+  }
+
+  #report(store: Store): void {
+    if (store.lost === (this.#told.get(store) ?? 0)) return;
+    this.#told.set(store, store.lost);
+    const [name, advice] =
+      store === this.buffer
+        ? ['buffer, where SMPs go,', 'read them sooner, or call EnableMADHandling']
+        : ['memory', 'read them sooner, or hold the sender up with RXMODE_PACKETCONTROL'];
+    this.context.warn(
+      `the receive ${name} overflowed, and has lost ${packets(store.lost)} unread; ${advice}`,
+    );
   }
 
   /** Returns whether the packet got past every filter. */
@@ -76,7 +104,7 @@ export class Receiver {
     const passes = !(isBad && settings.BADPacketDiscard) && this.#passes(bytes, vl);
     if (passes && !isForAgent && ![...this.claims].some((claim) => claim(packet))) {
       if (this.#isControlled(vl) && blocks > Math.max(this.credits.granted(vl), this.memory.room))
-        this.overflows++;
+        this.memory.lost++;
       else this.#deliver(packet, vl, blocks);
     }
     this.credits.arrived(vl, blocks);
@@ -100,16 +128,20 @@ export class Receiver {
       let isUsedUp = true;
       try {
         isUsedUp = this.handle(packet);
+      } catch (error) {
+        // A script that catches the refusal of a result can still read the packet.
+        isUsedUp = !(error instanceof BadResult) || isDeleted(packet);
+        throw error;
       } finally {
         if (isUsedUp) {
           store.used -= blocks;
           this.credits.freed();
+        } else {
+          if (!this.#isControlled(vl)) store.overwrite();
+          store.keep(packet, blocks);
+          this.context.events.raise(NotifyEvent.NOTIFY_PACKET);
         }
       }
-      if (isUsedUp) return;
-      if (!this.#isControlled(vl)) this.overflows += store.overwrite();
-      store.keep(packet, blocks);
-      this.context.events.raise(NotifyEvent.NOTIFY_PACKET);
     });
   }
 

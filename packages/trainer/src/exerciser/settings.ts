@@ -14,7 +14,7 @@ export interface GeneratorProperties {
   IG_StartPSN: number;
   /** The ten bits sent for `InvalidCodeGroup`. A delimiter's code acts as that; any other is invalid. */
   IG_InvalidCodeGroup: number;
-  /** `RXMODE_DATASINK` overwrites the oldest packets; `RXMODE_PACKETCONTROL` runs out of credit. */
+  /** `RXMODE_DATASINK` overwrites the oldest packets, with a warning; `RXMODE_PACKETCONTROL` runs out of credit. */
   IG_ReceiveMode: number;
   /** The size of the receive memory, in blocks of 64 bytes. */
   IG_ReceiveMemoryBlocks: number;

@@ -5,6 +5,8 @@ import { Fifo } from './fifo.js';
 export class Store {
   readonly #kept = new Fifo<{ packet: IGCPacket; blocks: number }>();
   used = 0;
+  /** Packets that were overwritten or found no room. */
+  lost = 0;
 
   constructor(private readonly capacity: () => number) {}
 
@@ -26,10 +28,8 @@ export class Store {
     return oldest?.packet;
   }
 
-  /** Drops the oldest packets until the rest fit, and returns how many. */
-  overwrite(): number {
-    let lost = 0;
-    while (this.room < 0 && this.take()) lost++;
-    return lost;
+  /** Drops the oldest packets until the rest fit. */
+  overwrite(): void {
+    while (this.room < 0 && this.take()) this.lost++;
   }
 }

@@ -1,5 +1,5 @@
 import { gigabitsPerSecond, type Timer } from '@ibkit/fabric';
-import { Bth, declaredLength, Lrh } from '@ibkit/packet';
+import { Bth, declaredLength, Lrh, MANAGEMENT_VL } from '@ibkit/packet';
 import { NotifyEvent } from '../constants.js';
 import { fail } from '../error.js';
 import type { Draft } from '../packets/draft.js';
@@ -21,6 +21,12 @@ interface Launch {
 
 const DIRECT_CAPACITY = 65_536;
 const DELIMITER_BYTES = 2;
+const MEMORY_ONLY = [
+  'IGP_Repeat',
+  'IGP_WaitStep',
+  'IGP_InterPacketDelayOffset',
+  'IGP_InterPacketDelayExponent',
+] as const;
 
 /** Hands the port one packet at a time, when the wire is free and the lane has credit for it. */
 export class Transmitter {
@@ -39,10 +45,11 @@ export class Transmitter {
   #launches = 0;
   #busyUntilNs = 0;
   #sendingBad = false;
+  #lastSentNs: number | undefined = undefined;
 
   constructor(private readonly context: Context) {
-    const { port, clock, counters, settings } = context;
-    this.program = new Program(settings);
+    const { port, clock, counters } = context;
+    this.program = new Program(context);
     this.#timer = clock.timer(() => this.pump());
     // The node's agents send through the port too.
     this.#untap = port.tap((packet, timeNs) => {
@@ -51,6 +58,36 @@ export class Transmitter {
       counters.packet('Tx', packet, this.#sendingBad);
       this.#sendingBad = false;
     });
+  }
+
+  /** The packets that the transmit memory has yet to send; `Infinity` for an endless run. */
+  get storedPending(): number {
+    return this.program.remaining + (this.#stored ? 1 : 0);
+  }
+
+  /** The packets that have yet to leave, by either way. */
+  get pending(): number {
+    return this.directPending + this.storedPending;
+  }
+
+  /** No time has passed since a packet went on the wire. */
+  get hasJustSent(): boolean {
+    return this.#lastSentNs === this.context.clock.now;
+  }
+
+  /** Says in words what keeps a packet from leaving: the one given, or one of those that wait. */
+  obstacleTo(draft?: Draft): string {
+    const { port } = this.context;
+    const launch = draft
+      ? this.#launch(draft, false)
+      : ([...this.#direct.values()].find(({ head }) => head)?.head ?? this.#stored!);
+    const { vl } = launch.draft;
+    if (launch.needsStep) return 'IGP_WaitStep waits for a step';
+    if (launch.needsTrigger) return 'IGP_WaitTriggerIn waits for a trigger';
+    if (port.state === 'down') return 'the link is down';
+    if (vl === MANAGEMENT_VL) return 'the wire was busy';
+    if (port.state !== 'active') return 'the link is not active; call AutoNegotiate first';
+    return vl < port.dataVls ? `VL ${vl} has no credit` : `VL ${vl} is not operational`;
   }
 
   close(): void {
@@ -64,16 +101,23 @@ export class Transmitter {
     if (this.directPending === DIRECT_CAPACITY) {
       fail('E_OVERFLOW', `the direct FIFO holds ${DIRECT_CAPACITY} packets; wait for some to go`);
     }
+    for (const name of MEMORY_ONLY) {
+      if (draft.behaviors[name])
+        this.context.warn(
+          `${name} has no effect on a packet that is sent directly; use TransmitProg`,
+        );
+    }
     if (!this.#direct.has(draft.vl)) this.#direct.set(draft.vl, new Fifo());
     this.#direct.get(draft.vl)!.push(this.#launch(draft, false));
     this.directPending++;
     this.pump();
   }
 
-  /** Takes a packet out of the direct FIFO, if it is still there. */
-  withdraw(draft: Draft): void {
-    if (this.#direct.get(draft.vl)?.remove((launch) => launch.draft === draft))
-      this.directPending--;
+  /** Takes a packet out of the direct FIFO, and returns whether it was still there. */
+  withdraw(draft: Draft): boolean {
+    if (!this.#direct.get(draft.vl)?.remove((launch) => launch.draft === draft)) return false;
+    this.directPending--;
+    return true;
   }
 
   clearDirect(): void {
@@ -82,10 +126,20 @@ export class Transmitter {
   }
 
   run(): void {
+    this.interrupt();
     this.program.start();
     this.#steps = 0;
     this.#advance();
     this.pump();
+  }
+
+  /** Stops the transmit memory at a script's word. */
+  interrupt(): void {
+    if (this.#stored && this.program.isFresh)
+      this.context.warn(
+        'the transmit memory was stopped before any time had passed; wait for its packets',
+      );
+    this.stop();
   }
 
   stop(): void {
@@ -181,10 +235,13 @@ export class Transmitter {
   }
 
   #transmit(draft: Draft): void {
-    const { port, settings } = this.context;
+    const { port, settings, clock, warn } = this.context;
     const { IGP_InsertError, IGP_IgnoreCredit, IGP_BadICRC, IGP_BadVCRC } = draft.behaviors;
     const hasBth = draft.headers.has(Bth.name);
     if (hasBth && draft.behaviors.IGP_AutoCalculatePSN) this.#number(draft);
+    if (!hasBth && IGP_BadICRC)
+      warn('IGP_BadICRC has no effect on a raw packet, which has no ICRC');
+    this.#lastSentNs = clock.now;
     const bytes = draft.bytes();
     const frame = port.node.fabric.frameOf(bytes);
     const end = endingOf(IGP_InsertError, settings.IG_InvalidCodeGroup);
@@ -202,6 +259,10 @@ export class Transmitter {
     const qp = Bth.get.destQp(bth);
     const psn = this.#nextPsns.get(qp) ?? this.context.settings.IG_StartPSN;
     this.#nextPsns.set(qp, (psn + 1) & 0xffffff);
+    if (draft.pinned.delete('BTH_PSN') && Bth.get.psn(bth) !== psn)
+      this.context.warn(
+        'an automatic PSN replaced the BTH_PSN that was set; set IGP_AutoCalculatePSN to 0',
+      );
     Bth.set.psn(bth, 0, psn);
   }
 }

@@ -1,6 +1,6 @@
 import { MANAGEMENT_VL } from '@ibkit/packet';
 import { PatternScope, VLResource, VLState } from '../constants.js';
-import { duration, integer } from '../conversions.js';
+import { duration, flag, integer } from '../conversions.js';
 import { MOST_CREDITS } from '../exerciser/credits.js';
 import type { IGCPacket } from '../packets/packets.js';
 import { IGCPerformance } from '../readings.js';
@@ -23,7 +23,7 @@ export abstract class GeneratorReceiving extends GeneratorSending {
 
   /** Has the node's agents answer Get and Set MADs, ahead of any handler. It is off at first. */
   EnableMADHandling(enable = true): void {
-    this.exerciser.receiver.handlesMads = integer('enable', enable, 0, 1) === 1;
+    this.exerciser.receiver.handlesMads = flag('enable', enable);
   }
 
   /** Whether they do. */

@@ -36,7 +36,7 @@ export abstract class GeneratorSending extends GeneratorSession {
 
   /**
    * Sends a MAD, and waits for its response, whatever that one's status: 1 s, unless given. A
-   * transaction ID of 0 gets a new one. A request that could not leave in that time is dropped.
+   * transaction ID of 0 gets a new one. A request that could not leave in that time is dropped, with a warning.
    */
   MADRequest(packet: IGCMADPacket, timeoutNs: number = ONE_SECOND_NS): IGCMADPacket | undefined {
     const { transmitter, receiver, context } = this.exerciser;
@@ -51,14 +51,19 @@ export abstract class GeneratorSending extends GeneratorSession {
       response = arrived;
       return true;
     };
+    let isUnsent: boolean;
     receiver.claims.add(claim);
     try {
       transmitter.send(request.draft);
       context.events.waitUntil(timeoutNs, () => response !== undefined);
     } finally {
       receiver.claims.delete(claim);
-      transmitter.withdraw(request.draft);
+      isUnsent = transmitter.withdraw(request.draft);
     }
+    if (isUnsent)
+      context.warn(
+        `a MADRequest got no answer because it never left: ${transmitter.obstacleTo(request.draft)}`,
+      );
     return response;
   }
 
@@ -92,7 +97,7 @@ export abstract class GeneratorSending extends GeneratorSession {
 
   /** Stops the transmit memory after the packet that is on the wire. */
   TransmitStop(): void {
-    this.exerciser.transmitter.stop();
+    this.exerciser.transmitter.interrupt();
   }
 
   /** Fires the trigger output, which feeds the input of every other exerciser on the bench. */

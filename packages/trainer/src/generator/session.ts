@@ -11,6 +11,7 @@ import type { Section } from '../properties/property.js';
 import { IGCStatus } from '../readings.js';
 import { IGCCallBack, IGCPacketHandler } from './handlers.js';
 import { IGCGeneratorInfo } from './list.js';
+import { isResult } from './results.js';
 
 /** The part of `IGCGenerator` that connects, waits, and calls a script back. */
 export abstract class GeneratorSession extends IGCObject {
@@ -39,10 +40,14 @@ export abstract class GeneratorSession extends IGCObject {
     this.#start();
   }
 
-  /** Lets the exerciser go. It stops sending, and answers nothing. */
+  /** Lets the exerciser go, once the packets just sent have left. It stops sending, and answers nothing. */
   Disconnect(): void {
-    if (this.#exerciser) this.#bench.restart(this.#port);
-    this.#exerciser = undefined;
+    try {
+      this.#exerciser?.finish();
+    } finally {
+      if (this.#exerciser) this.#bench.restart(this.#port);
+      this.#exerciser = undefined;
+    }
   }
 
   /** Whether it has an exerciser. */
@@ -62,11 +67,15 @@ export abstract class GeneratorSession extends IGCObject {
     return new IGCGeneratorInfo(this.#bench, this.#port);
   }
 
-  /** Puts the properties and the exerciser back as new. The link, handlers and callbacks stay. */
+  /** Puts the properties and the exerciser back as new, once the packets just sent have left. The link, handlers and callbacks stay. */
   Reset(): void {
     this.Ping();
-    Object.assign(this.#settings, SETTINGS.defaults());
-    this.#start();
+    try {
+      this.exerciser.finish();
+    } finally {
+      Object.assign(this.#settings, SETTINGS.defaults());
+      this.#start();
+    }
   }
 
   /** Reads the status. */
@@ -150,7 +159,8 @@ export abstract class GeneratorSession extends IGCObject {
   #handle(packet: IGCPacket): boolean {
     for (const handler of current(this.#handlers)) {
       const isUsedUp =
-        handler.CheckPacket(packet) && handler.HandlePacket(packet) !== HandlerReturn.HANDLER_PASS;
+        handler.CheckPacket(packet) &&
+        !isResult('a handler', handler.HandlePacket(packet), HandlerReturn, 'HANDLER_PASS');
       if (isUsedUp || isDeleted(packet)) return true;
     }
     return false;
@@ -158,7 +168,10 @@ export abstract class GeneratorSession extends IGCObject {
 
   #notify(event: number): void {
     for (const callback of current(this.#callbacks)) {
-      if (callback.mask & event && callback.Notify(event) === IGECBReturn.CB_UNREGISTER) {
+      if (
+        callback.mask & event &&
+        isResult('a callback', callback.Notify(event), IGECBReturn, 'CB_UNREGISTER')
+      ) {
         this.#callbacks.delete(callback);
       }
     }

@@ -3,9 +3,10 @@ import { MAX_BUFFER_BYTES } from '../buffer.js';
 import { CONSTANTS, parseInteger, parseReal, toBigInt, toBytes, toList } from '../conversions.js';
 import { Deletable, isDeleted } from '../deletable.js';
 import { errorName, fail, IGCError } from '../error.js';
+import { RESULTS } from '../generator/results.js';
 import { CLASSES, type Command, classCommands, type Parameter } from './commands.js';
 import { Handles } from './handles.js';
-import type { TclCommand } from './tcl-handlers.js';
+import { IGCCallBackTcl, IGCPacketHandlerTcl, type TclCommand } from './tcl-handlers.js';
 import { TclGone, type TclProcess, type Words } from './tcl-process.js';
 import { toBoolean, toResponder } from './tcl-values.js';
 
@@ -24,6 +25,8 @@ export class Binding {
   readonly #commands = classCommands();
   readonly #extras: ReadonlyMap<string, (...words: string[]) => unknown>;
   readonly #handles = new Handles();
+  /** The handlers and callbacks, which can run no longer than the script. */
+  readonly #scripted: Deletable[] = [];
 
   constructor(
     private readonly tcl: TclProcess,
@@ -33,11 +36,22 @@ export class Binding {
     this.#extras = new Map(Object.entries(extras));
   }
 
-  /** Ends only by throwing `TclGone`. */
+  /** Returns once the script has ended, and its packets have left. */
   run(script: string, args: readonly string[]): void {
     const commands = [...this.#commands.keys(), ...this.#extras.keys()];
-    this.tcl.send(commands, CONSTANTS.flat().map(String), script, args);
-    this.#serve();
+    // A result goes by its name, since a procedure may return any number by accident.
+    const constants = CONSTANTS.flatMap(([name, value]) => [
+      name,
+      RESULTS.includes(name) ? name : String(value),
+    ]);
+    try {
+      this.tcl.send(commands, constants, script, args);
+      this.#serve();
+    } catch (error) {
+      if (!(error instanceof TclGone)) throw error;
+    }
+    for (const each of this.#scripted) if (!isDeleted(each)) each.Delete();
+    this.bench.finish();
   }
 
   /** Answers requests until the script returns from a call of ours. */
@@ -83,6 +97,11 @@ export class Binding {
           : this.#valueOf(parameter, word);
     });
     const result = run(args);
+    if (
+      name.startsWith('new_') &&
+      (result instanceof IGCPacketHandlerTcl || result instanceof IGCCallBackTcl)
+    )
+      this.#scripted.push(result);
     const self = args[0] as object;
     if (name.startsWith('delete_') || isDeleted(self)) this.#handles.forget(self);
     return result;
@@ -113,7 +132,10 @@ export class Binding {
           ? this.#handles.find(name, word)
           : word;
       case 'TclCommand':
-        return ((...values) => this.#call(word, values)) satisfies TclCommand;
+        return {
+          run: (...values) => this.#call(word, values),
+          spellsOut: (result) => this.#call('::ibkit::spellsOut', [word, result]) === '1',
+        } satisfies TclCommand;
       case 'ConnectResponder':
         return (...values: number[]) => toResponder(this.#call(word, values));
       default:

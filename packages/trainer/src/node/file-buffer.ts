@@ -1,5 +1,7 @@
 import {
+  accessSync,
   closeSync,
+  constants,
   openSync,
   readSync,
   realpathSync,
@@ -13,16 +15,20 @@ import { fail } from '../error.js';
 import { naming } from './file-errors.js';
 
 const CHUNK_SIZE = 1 << 16;
+const WRITE_BITS = 0o222;
 
 /** A buffer that can also read and write files. */
 export class IGCBuffer extends MemoryBuffer {
-  /** Saves its bytes, with zeros to fill the last. In TypeScript, import the class from `/node`. */
+  /** Saves its bytes, with zeros to fill the last, but not over a read-only file. In TypeScript, import the class from `/node`. */
   WriteFile(path: string): void {
     naming(path, () => {
       // A failure must leave the old file whole. A pipe or a device is not to be replaced.
       const old = statSync(path, { throwIfNoEntry: false });
-      if (old && !old.isFile()) writeFileSync(path, this.PeekData());
-      else replaceFile(old ? realpathSync(path) : path, this.PeekData(), old?.mode);
+      if (old && !old.isFile()) return writeFileSync(path, this.PeekData());
+      // Renaming asks only the folder for leave, and the system lets root write any file.
+      if (old) accessSync(path, constants.W_OK);
+      if (old && !(old.mode & WRITE_BITS)) fail('E_FILE', `${path}: permission denied`);
+      replaceFile(old ? realpathSync(path) : path, this.PeekData(), old?.mode);
     });
   }
 

@@ -1,10 +1,11 @@
 import { accessSync, constants, statSync } from 'node:fs';
+import type { KeyTable } from '@ibkit/codec';
 import { Bench } from '../bench.js';
 import { instance } from '../deletable.js';
-import { fail } from '../error.js';
+import { checkOptions, fail } from '../error.js';
 import { Binding } from './binding.js';
 import { naming } from './file-errors.js';
-import { TclGone, TclProcess } from './tcl-process.js';
+import { TclProcess } from './tcl-process.js';
 
 /** What `runTcl` takes. */
 export interface TclOptions {
@@ -16,15 +17,17 @@ export interface TclOptions {
   readonly commands?: Readonly<Record<string, (...words: string[]) => unknown>> | undefined;
 }
 
+const OPTIONS: KeyTable<TclOptions> = { bench: 0, args: 0, commands: 0 };
+
 /**
  * Runs a script in `tclsh` on this process's input and output, and resolves to its exit status: 1
  * for an error that it does not catch. It blocks the thread while the script runs, and rejects with
- * an `IGCError` if the script or `tclsh` is missing.
+ * an `IGCError` if the script or `tclsh` is missing. When the script ends, its handlers and
+ * callbacks end too, and the packets that it has sent still leave.
  */
-export async function runTcl(
-  script: string,
-  { bench, args = [], commands = {} }: TclOptions,
-): Promise<number> {
+export async function runTcl(script: string, options: TclOptions): Promise<number> {
+  checkOptions('runTcl', options, OPTIONS);
+  const { bench, args = [], commands = {} } = options;
   instance('bench', bench, Bench);
   naming(script, () => accessSync(script, constants.R_OK));
   if (statSync(script).isDirectory()) fail('E_FILE', `${script}: is a directory`);
@@ -32,10 +35,8 @@ export async function runTcl(
   try {
     new Binding(tcl, bench, commands).run(script, args);
   } catch (error) {
-    if (!(error instanceof TclGone)) {
-      await tcl.finish({ kill: true });
-      throw error;
-    }
+    await tcl.finish({ kill: true });
+    throw error;
   }
   return tcl.finish({ kill: false });
 }

@@ -2,7 +2,7 @@ import { MAD_SIZE, MAX_DIRECTED_HOPS } from '@ibkit/mad';
 import { declaredLength, type Ipv6, Lrh, parsePacket, type Rwh, Vcrc } from '@ibkit/packet';
 import { IGCBuffer } from '../buffer.js';
 import { PacketType } from '../constants.js';
-import { integer, toBytes, toList } from '../conversions.js';
+import { flag, integer, toBytes, toList } from '../conversions.js';
 import { instance } from '../deletable.js';
 import { fail } from '../error.js';
 import type { PropertiesOf } from '../properties/layout-properties.js';
@@ -151,7 +151,7 @@ export class IGCIBAPacket extends IGCPacket {
 
   /** Starts afresh with the headers of an `Opcode`, and with a GRH if `global`. */
   Init(opcode: number, global = false): void {
-    this.draft = this.template(integer('opcode', opcode, 0, 0xff), Boolean(global));
+    this.draft = this.template(integer('opcode', opcode, 0, 0xff), flag('global', global));
   }
 
   /** `PACKET_IBA`. */
@@ -248,7 +248,7 @@ export class IGCSMPPacket extends IGCMADPacket {
   /** A Get on VL 15: by directed route to the port at the other end of the cable, or else by LID. */
   constructor(directed = true) {
     super();
-    this.draft = templates.smpDraft(templates.MAD_OPCODE, false, directed);
+    this.draft = templates.smpDraft(templates.MAD_OPCODE, false, flag('directed', directed));
   }
 
   /** Sets the directed route: the port to leave each node by, from the exerciser's own 1 on. */
