@@ -18,16 +18,21 @@ export function loadTopology(name: string): ParsedTopology {
   return loadSparing(name, {});
 }
 
-/** The same, but refuses an output that would replace the file or any that it includes. */
+/**
+ * Loads a topology, but refuses an output that would replace the file or any that it includes.
+ * `onRead` hears the path of each.
+ */
 export function loadSparing(
   name: string,
   outputs: Readonly<Partial<Record<'capture' | 'report', string | undefined>>>,
+  onRead?: (path: string) => void,
 ): ParsedTopology {
   const read = (path: string): TopologyText => {
     for (const [what, output] of Object.entries(outputs)) {
       if (output && isSameFile(path, output))
         throw new InputError(`${output}: the ${what} would replace the topology`);
     }
+    onRead?.(path);
     return readText(path, 'a topology', MAX_TOPOLOGY_SIZE);
   };
   try {

@@ -5,6 +5,7 @@ import { CompletionSyndrome, describeCompletionSyndrome } from '@ibkit/prm';
 import { WholeFile } from '../../files/whole-file.js';
 import { describePort } from '../../port-name.js';
 import { type Recording, record } from '../../report/recording.js';
+import { withoutFolders } from '../../report/without-folders.js';
 import type { RunReport } from '../../run/report.js';
 import type { Progress } from '../../run/run.js';
 import type { FlowFailure } from '../../traffic/results.js';
@@ -31,8 +32,14 @@ export class ReportFile {
     if (traffic) this.#recorded ??= record(subnet, traffic);
   }
 
-  finish(sources: readonly string[], report: RunReport, loss = 0): void {
-    const html = reportPage(runData(sources, report, loss, this.#recorded!()));
+  /** `sources` make the title, and `files` are all that were read. */
+  finish(sources: readonly string[], files: readonly string[], report: RunReport, loss = 0): void {
+    const [problems, warnings] = [report.problems, report.warnings].map((messages) =>
+      messages.map(withoutFolders(files)),
+    ) as [string[], string[]];
+    const html = reportPage(
+      runData(sources, { ...report, problems, warnings }, loss, this.#recorded!()),
+    );
     const file = this.#pipe ?? new WholeFile(this.path);
     file.write(html);
     file.finish();
@@ -71,7 +78,7 @@ function runData(
   return {
     title: printable(title),
     subtitle: printable(parts.join(' · ')),
-    problems: report.problems.map(printable),
+    problems: report.problems,
     warnings: report.warnings,
     totals: { posted, completed, failed, verifiedBytes, throughputGbps, retransmits, dropped },
     // Loads are shares of the same time as in the summary.

@@ -24,7 +24,10 @@ export async function run(path: string | undefined, flags: RunFlags): Promise<vo
   const results = isTaken ? process.stderr : process.stdout;
   const scenario = await scenarioOf(path === undefined ? undefined : readScenario(path), flags);
   const source = String(scenario.topology ?? DEFAULT_TOPOLOGY);
-  const topology = loadSparing(source, { capture, report: flags.report });
+  const files = path ? [path] : [];
+  const topology = loadSparing(source, { capture, report: flags.report }, (file) =>
+    files.push(file),
+  );
   const page = flags.report
     ? await openReport(flags.report, { scenario: path, capture })
     : undefined;
@@ -33,7 +36,7 @@ export async function run(path: string | undefined, flags: RunFlags): Promise<vo
   for (const warning of report.warnings) warn(warning);
   results.write(`${json ? toJson(report) : summarize(source, report)}\n`);
   if (!report.passed) process.exitCode = ExitStatus.failure;
-  page?.finish(path ? [path, source] : [source], report, scenario.loss);
+  page?.finish(path ? [path, source] : [source], files, report, scenario.loss);
 }
 
 async function openReport(
