@@ -37,7 +37,7 @@ export interface ManagerOptions extends SubnetManagerOptions {
 export interface SubnetOptions extends FabricOptions {
   /** A file's path, `fat-tree:RADIXxLEVELS`, or a topology. `fat-tree:8x2` unless given. */
   readonly topology?: string | Topology | undefined;
-  /** A pcap file that gets every packet, bring-up included. It appears at `close`. */
+  /** A pcap file that gets every packet, bring-up included. It is whole whenever the program waits or ends, even with no `close`. */
   readonly capture?: string | undefined;
   /** The family of every host's adapter; `mlx5` unless given. */
   readonly adapter?: Adapter['family'] | undefined;
@@ -54,7 +54,9 @@ export class Subnet {
   /** The built-in subnet manager, with its sweeps and traps. */
   readonly manager: SubnetManager | undefined;
 
-  readonly #capture: CaptureFile | undefined;
+  /** @internal */
+  readonly capture: CaptureFile | undefined;
+
   readonly #warnings: string[];
   readonly #mKey: bigint | undefined;
   #sweep: SweepResult | undefined;
@@ -85,7 +87,7 @@ export class Subnet {
 
     const capture = path ? new CaptureFile(path) : undefined;
     if (capture) this.fabric.tap((packet, timeNs) => capture.write(packet, timeNs));
-    this.#capture = capture;
+    this.capture = capture;
     this.manager?.sweep((sweep) => {
       this.#sweep = sweep;
       this.#warnings.push(...sweep.problems, ...this.#leftDown(sweep));
@@ -161,8 +163,8 @@ export class Subnet {
 
   /** Finishes the capture, if there is one; or, with `discardCapture`, leaves no trace of it. */
   close(options: { readonly discardCapture?: boolean | undefined } = {}): void {
-    if (options.discardCapture) this.#capture?.discard();
-    else this.#capture?.finish();
+    if (options.discardCapture) this.capture?.discard();
+    else this.capture?.finish();
   }
 
   #managersPort(name: string | undefined): Port {
@@ -216,11 +218,13 @@ function checked<Made>(make: () => Made): Made {
 /** Builds a fabric and has the subnet manager bring it up. Throws an `InputError` for a bad file or option. */
 export function bringUp(options: SubnetOptions = {}): Subnet {
   const subnet = new Subnet(options);
+  subnet.capture?.keepCurrent();
   try {
     subnet.run();
+    subnet.capture?.flush();
     return subnet;
   } catch (error) {
-    subnet.close({ discardCapture: true });
+    subnet.capture?.abandon();
     throw error;
   }
 }

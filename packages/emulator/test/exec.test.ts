@@ -125,14 +125,29 @@ describe.skipIf(!hasManagementTools())('ibkit exec', () => {
   test('leaves no process behind, not even a daemon', async () => {
     const script = `opensm -B -f $OSM_TMP_DIR/log >&2; ${CTL} await-active; ${CTL} attached
       setsid sleep 1000 >&- 2>&- & echo "(process $!)"`;
-    const { status, stdout, left } = await shell(script, ['--sm', 'none']).ended;
+    const { status, stdout, stderr, left } = await shell(script, ['--sm', 'none']).ended;
     const pids = new Set(Array.from(stdout.matchAll(/process (\d+)/g), (match) => match[1]));
     expect(pids.size).toBe(2);
+    expect(stderr.match(/^ibkit: .*/gm)).toEqual([
+      `ibkit: warning: ended process ${[...pids][1]}, which was still running: sleep 1000`,
+    ]);
     expect({ status, left, running: [...pids].filter(isRunning) }).toEqual({
       status: 0,
       left: [],
       running: [],
     });
+  });
+
+  test('lets background writers finish, and ends at once what uses the fabric', async () => {
+    // The last writer finishes only after ibping has been ended, so the two cannot share a deadline.
+    const script = `seq 3 > >(sleep 0.5; cat >log)
+      (ibping -S; sleep 0.2; echo after >late) 2>&- &
+      until ${CTL} attached | grep -q ibping; do :; done`;
+    const { status, stderr, left } = await begin(['exec', 'bash', '-c', script]).ended;
+    expect({ status, left }).toEqual({ status: 0, left: ['late', 'log'] });
+    expect(stderr).toMatch(
+      /^ibkit: warning: ended process \d+, which was still using the fabric: ibping -S\n$/,
+    );
   });
 
   test.skipIf(!hasTshark())("captures a program's MADs as packets", async () => {

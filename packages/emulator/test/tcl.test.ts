@@ -312,10 +312,11 @@ describe.skipIf(!hasTcl())('ibkit tcl', () => {
     expectCaptureIn(folder);
   });
 
-  test('another signal takes tclsh along, and leaves no part of a capture', async () => {
+  test('another signal takes tclsh along, and the capture has the packets so far', async () => {
     const { folder, end } = await signalled('after 600000', (child) => child.kill('SIGTERM'));
     expect(end).toEqual([null, 'SIGTERM']);
-    await expect.poll(() => readdirSync(folder), { timeout: 30_000 }).toEqual([]);
+    await expect.poll(() => readdirSync(folder), { timeout: 30_000 }).toEqual(['a.pcap']);
+    expectCaptureIn(folder);
   });
 
   test.skipIf(!existsSync('/dev/full'))('a script cannot hide a full disk', async () => {

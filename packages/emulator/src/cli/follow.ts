@@ -38,10 +38,15 @@ export async function follow<Result>(
 }
 
 /** For a job whose capture is finished. Dying of the signal stops a shell's loop too. */
-export function endInterrupted(signal: NodeJS.Signals): Promise<never> {
-  warn('the run was interrupted; its capture holds the packets so far');
+export function endInterrupted(signal: NodeJS.Signals, hasCapture = true): Promise<never> {
+  if (hasCapture) warn('the run was interrupted; its capture holds the packets so far');
   process.kill(process.pid, signal);
   return new Promise(() => {});
+}
+
+/** An old capture must not be taken for that of the run that has just failed. */
+export function warnOfOldCapture(path: string): void {
+  warn(`the run failed before it sent a packet, so ${path} is as it was`);
 }
 
 function describe({ subnet: { fabric }, traffic }: Progress): string {

@@ -10,9 +10,9 @@ import { loadSparing } from '../files/load-topology.js';
 import { MAX_SCRIPT_SIZE, tooLarge } from '../files/read-text.js';
 import { InputError } from '../input-error.js';
 import { DEFAULT_TOPOLOGY } from '../traffic/choices.js';
-import { endInterrupted } from './follow.js';
+import { endInterrupted, warnOfOldCapture } from './follow.js';
 import { warn } from './output.js';
-import { recordTo, untilInterrupted } from './tcl-capture.js';
+import { ScriptCapture } from './tcl-capture.js';
 import { responderCommand } from './tcl-responder.js';
 
 export interface TclFlags {
@@ -35,9 +35,10 @@ export async function runScript(script: string, args: string[], flags: TclFlags)
   let capture: CaptureFile | undefined;
   try {
     const bench = benchOf(flags);
+    bench.onWarning = warn;
     const { fabric } = bench;
     capture = flags.capture ? new CaptureFile(flags.capture) : undefined;
-    const finishCapture = capture && recordTo(fabric, capture);
+    const recording = capture && new ScriptCapture(fabric, capture);
     const hosts = fabric.nodes.filter(({ spec, device }) => isHost(spec) && !device);
     const adapters = new Map(hosts.map((node) => [node, new Adapter(node)]));
     if (flags.sm === 'builtin')
@@ -45,10 +46,11 @@ export async function runScript(script: string, args: string[], flags: TclFlags)
 
     const commands = { ibkit_responder: responderCommand(fabric, adapters) };
     const run = (): Promise<number> => runTcl(script, { bench, args, commands });
-    if (!finishCapture) return await run();
-    const status = await untilInterrupted(run);
-    finishCapture();
-    return status ?? endInterrupted('SIGINT');
+    if (!capture || !recording) return await run();
+    const status = await recording.during(run);
+    if (status !== 0 && !capture.hasBegun && capture.file.replaces)
+      warnOfOldCapture(flags.capture!);
+    return status ?? endInterrupted('SIGINT', capture.hasBegun);
   } catch (error) {
     capture?.discard();
     throw error instanceof IGCError ? new InputError(error.message, { cause: error }) : error;

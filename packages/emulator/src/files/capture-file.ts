@@ -1,33 +1,104 @@
-import { statSync } from 'node:fs';
+import { statSync, writeSync } from 'node:fs';
 import { CaptureWriter } from '@ibkit/capture';
 import { naming } from './file-errors.js';
 import { WholeFile } from './whole-file.js';
 
-/** A capture on disk, which appears only once it is whole. */
+/** The captures that are neither finished nor discarded. */
+const unfinished = new Set<CaptureFile>();
+
+function abandonAll(): void {
+  for (const capture of unfinished) {
+    try {
+      capture.abandon();
+    } catch (error) {
+      writeSync(2, `ibkit: ${(error as Error).message}\n`);
+    }
+  }
+}
+
+/** A capture on disk. Whatever has its name ends with a whole packet. */
 export class CaptureFile {
-  readonly #file: WholeFile;
-  readonly #writer = new CaptureWriter((piece) => this.#file.write(piece));
+  readonly file: WholeFile;
+  readonly #writer = new CaptureWriter((piece) => {
+    this.file.write(piece);
+    if (this.#isKeptCurrent) this.file.publish();
+  });
+  #hasBegun = false;
+  #isKeptCurrent = false;
+  #isFlushDue = false;
+  /** Of a flush that had no caller to throw to. */
+  #failure: unknown;
 
   constructor(path: string) {
-    this.#file = new WholeFile(path);
+    this.file = new WholeFile(path);
+    if (unfinished.size === 0) process.on('exit', abandonAll);
+    unfinished.add(this);
   }
 
-  /** Where it lies until then. */
-  get partialPath(): string | undefined {
-    return this.#file.partialPath;
+  /** Whether a packet has been written, other than before `endPrelude`. */
+  get hasBegun(): boolean {
+    return this.#hasBegun;
+  }
+
+  /** The packets so far only set the stage, and are no reason to replace an older capture. */
+  endPrelude(): void {
+    this.#hasBegun = false;
+  }
+
+  /**
+   * From now on the file has its name, and every packet, whenever its owner waits for anything. A
+   * test runner may then end the thread at any moment, with no event.
+   */
+  keepCurrent(): void {
+    this.#isKeptCurrent = true;
   }
 
   write(packet: Uint8Array, timeNs: number): void {
+    this.#throwFailure();
+    this.#hasBegun = true;
     this.#writer.write(packet, timeNs);
+    if (!this.#isKeptCurrent || this.#isFlushDue) return;
+    this.#isFlushDue = true;
+    // A promise, which no test's fake timers replace.
+    void Promise.resolve()
+      .then(() => this.flush())
+      .catch((error) => {
+        this.#failure = error;
+      });
+  }
+
+  flush(): void {
+    this.#isFlushDue = false;
+    this.#writer.flush();
   }
 
   finish(): void {
-    this.#writer.flush();
-    this.#file.finish();
+    this.#forget();
+    this.#throwFailure();
+    this.flush();
+    this.file.finish();
   }
 
   discard(): void {
-    this.#file.discard();
+    this.#forget();
+    this.file.discard();
+  }
+
+  /** For a run that failed: keeps the capture if the run had begun, and otherwise the old file. */
+  abandon(): void {
+    if (this.#hasBegun || this.file.isPublished) this.finish();
+    else this.discard();
+  }
+
+  #forget(): void {
+    unfinished.delete(this);
+    if (unfinished.size === 0) process.off('exit', abandonAll);
+  }
+
+  #throwFailure(): void {
+    const failure = this.#failure;
+    this.#failure = undefined;
+    if (failure) throw failure;
   }
 }
 

@@ -33,7 +33,8 @@ export function* stepsOf(scenario: Scenario): Generator<Progress, RunReport> {
   try {
     return yield* run(subnet, scenario);
   } catch (error) {
-    subnet.close({ discardCapture: true });
+    // A scenario that is refused has not run.
+    if (error instanceof InputError) subnet.close({ discardCapture: true });
     throw error;
   } finally {
     subnet.close();
@@ -50,9 +51,6 @@ export function* bringUpSteps(options: SubnetOptions): Generator<Progress, Subne
       isIdle = subnet.fabric.clock.run({ maxEvents: EVENTS_PER_STEP });
     isUp = true;
     return subnet;
-  } catch (error) {
-    subnet.close({ discardCapture: true });
-    throw error;
   } finally {
     if (!isUp) subnet.close();
   }

@@ -6,9 +6,10 @@ import { printable } from '@ibkit/codec';
 import { InputError } from '../../input-error.js';
 import type { LiveSubnet } from '../../live/live-subnet.js';
 import { SIGNAL_BASE } from '../exit-status.js';
+import { warnOfOldCapture } from '../follow.js';
 import type { FabricFlags } from './commands.js';
 import { adviceFor } from './debian-packages.js';
-import { endMarked } from './leftovers.js';
+import { endLeftovers } from './leftovers.js';
 import { passSignals } from './signals.js';
 import { lacksTools, TOOLS_FOLDER, withSubnet } from './with-subnet.js';
 
@@ -30,10 +31,15 @@ export function exec([program, ...args]: string[], flags: FabricFlags): Promise<
     try {
       await Promise.race([status, live.stopped]);
     } finally {
-      await endMarked(`IBKIT_EXEC=${env.IBKIT_EXEC}`, child);
+      await endLeftovers(`IBKIT_EXEC=${env.IBKIT_EXEC}`, child, live);
       await stopPassing();
     }
     process.exitCode = await status;
+    const { capture } = live.subnet;
+    if (!capture || capture.hasBegun || process.exitCode === 0) return;
+    const hasStarted = child.pid !== undefined;
+    if (!hasStarted || capture.file.replaces) capture.discard();
+    if (hasStarted && capture.file.replaces) warnOfOldCapture(flags.capture!);
   });
 }
 

@@ -25,10 +25,11 @@ export async function withSubnet(
   const live = await serveSubnet(subnet, library, options);
   try {
     for (const warning of live.subnet.warnings) warn(warning);
+    subnet.capture?.endPrelude();
     await use(live);
     live.close();
   } catch (error) {
-    live.close({ discardCapture: true });
+    live.close({ discardCapture: !subnet.capture?.hasBegun });
     throw error;
   }
 }
