@@ -138,7 +138,7 @@ describe.skipIf(!hasManagementTools())('ibkit exec', () => {
     });
   });
 
-  test('lets background writers finish, and ends at once what uses the fabric', async () => {
+  test('lets background writers finish, and does not wait long for what uses the fabric', async () => {
     // The last writer finishes only after ibping has been ended, so the two cannot share a deadline.
     const script = `seq 3 > >(sleep 0.5; cat >log)
       (ibping -S; sleep 0.2; echo after >late) 2>&- &

@@ -9,6 +9,8 @@ import { warn } from '../output.js';
 
 /** For a process that does not use the fabric, such as the writer of a log, to finish. */
 const PATIENCE_MS = 5000;
+/** For one that does, such as the server of a client that has just finished. */
+const MOMENT_MS = 500;
 /** From SIGTERM to SIGKILL, and from SIGKILL to giving up. */
 const GRACE_MS = 3000;
 const POLL_MS = 20;
@@ -17,8 +19,8 @@ const LONGEST_COMMAND = 80;
 const DAEMON = 'opensm';
 
 /**
- * Ends the child and each process that has `mark` in its environment: at once those that use the
- * fabric, and the others if they do not finish soon. A signal cuts that wait short.
+ * Ends the child and each process that has `mark` in its environment: after a moment those that use
+ * the fabric, and the others if they do not finish soon. A signal cuts that wait short.
  */
 export async function endLeftovers(
   mark: string,
@@ -34,17 +36,19 @@ export async function endLeftovers(
   };
   for (const signal of ENDING_SIGNALS) process.on(signal, hurry);
   const askedAtMs = new Map<number, number>();
-  const users = await usersOf(live);
+  const momentEndMs = performance.now() + MOMENT_MS;
+  let users: Set<number> | undefined;
   while (left.size > 0 && performance.now() < patienceEndMs + 2 * GRACE_MS) {
     const nowMs = performance.now();
+    if (nowMs > momentEndMs) users ??= await usersOf(live);
     for (const pid of left) {
       if (askedAtMs.has(pid)) {
         if (nowMs > askedAtMs.get(pid)! + GRACE_MS) send(pid, 'SIGKILL');
         continue;
       }
       const isExpected = pid === child.pid || read(pid, 'comm').trim() === DAEMON;
-      if (!isExpected && !users.has(pid) && nowMs < patienceEndMs) continue;
-      const [command, cause] = [commandOf(pid), users.has(pid) ? 'using the fabric' : 'running'];
+      if (!isExpected && !users?.has(pid) && nowMs < patienceEndMs) continue;
+      const [command, cause] = [commandOf(pid), users?.has(pid) ? 'using the fabric' : 'running'];
       askedAtMs.set(pid, nowMs);
       if (send(pid, 'SIGTERM') && !isExpected)
         warn(`ended process ${pid}, which was still ${cause}: ${command}`);
