@@ -25,8 +25,7 @@ export function serveQueuePairs(context: Context): void {
     const type = QP_TYPES[request.type] ?? unsupported(`a queue pair of type ${request.type}`);
     const possible = SEND_OPS[type]!;
     if (isExtended && sendOps & ~BigInt(possible)) unsupported(`one of send_ops_flags on ${type}`);
-    const unasked = { ...cap, maxInlineData: 0 };
-    const room = inlineRoom(type, isExtended ? Number(sendOps) : possible, unasked);
+    const room = inlineRoom(type, isExtended ? Number(sendOps) : possible, cap.maxSendSge);
     const qp = objects.get(pd, ProtectionDomain).createQueuePair({
       type,
       sendCq: objects.get(sendCq, CompletionQueue),
