@@ -11,7 +11,7 @@ import {
   place,
 } from './placement.js';
 import { checkBounds, misfit, rejectField } from './problems.js';
-import { utf8Decoder, utf8Encoder } from './utf8.js';
+import { decodeText, encodeText } from './utf8.js';
 import { byCase, tagOf } from './variants.js';
 
 export function coderOf(placed: PlacedField, plan: Plan, engine: Engine): Coder {
@@ -84,10 +84,10 @@ function textCoder(placed: PlacedField): Coder {
     read(bytes, at) {
       const raw = bytes.subarray(at + first, at + end);
       const zero = raw.indexOf(0);
-      return utf8Decoder.decode(zero < 0 ? raw : raw.subarray(0, zero));
+      return decodeText(zero < 0 ? raw : raw.subarray(0, zero));
     },
     fits,
-    write: (bytes, at, value?: string) => write(bytes, at, utf8Encoder.encode(value ?? '')),
+    write: (bytes, at, value?: string) => write(bytes, at, encodeText(value ?? '')),
   };
 }
 

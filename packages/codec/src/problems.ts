@@ -14,7 +14,7 @@ import {
   type Plan,
   placeElement,
 } from './placement.js';
-import { utf8Encoder } from './utf8.js';
+import { encodeText } from './utf8.js';
 import { IS_VIEW, keysFault, SPREAD_VIEW, VIEW_KEY } from './value-keys.js';
 import { byCase } from './variants.js';
 
@@ -82,7 +82,7 @@ export function misfit(placed: PlacedField, value: unknown): string | undefined 
   if (field.kind === 'text') {
     if (typeof value !== 'string') return `expected a string, got ${show(value)}`;
     if (value.includes('\0')) return 'a zero character would end the text early';
-    return tooMany(utf8Encoder.encode(value).length, field.bits / 8, 'bytes of UTF-8');
+    return tooMany(encodeText(value).length, field.bits / 8, 'bytes of UTF-8');
   }
   if (!(value instanceof Uint8Array)) return `expected a Uint8Array, got ${show(value)}`;
   if (field.kind === 'bytes') return tooMany(value.length, field.bits / 8, 'bytes');

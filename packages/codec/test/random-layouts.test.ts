@@ -7,6 +7,7 @@ import {
   int,
   reserved,
   struct,
+  text,
   uint,
   variant,
 } from '@ibkit/codec';
@@ -163,4 +164,15 @@ test('it works where generated code is forbidden', () => {
   const flags = ['--disallow-code-generation-from-strings', '--input-type=module', '-e', program];
   const output = execFileSync(process.execPath, flags, { cwd: import.meta.dirname });
   expect(output.toString()).toBe('{"a":1,"b":564}\n');
+});
+
+test('text that is not UTF-8 keeps its bytes', () => {
+  const Name = struct({ name: 'name', size: 8, fields: { name: text(8) } });
+  // What Python's `surrogateescape` makes of them.
+  const mixed = Uint8Array.of(0xe9, 0xc3, 0xa9, 0xef, 0xbf, 0xbd, 0xe2, 0x82);
+  expect(Name.decode(mixed).name).toBe('\udce9\u00e9\ufffd\udce2\udc82');
+  const noZeros = fc.noBias(fc.uint8Array({ min: 1, minLength: 8, maxLength: 8 }));
+  fc.assert(
+    fc.property(noZeros, (data) => void expect(Name.encode(Name.decode(data))).toEqual(data)),
+  );
 });
