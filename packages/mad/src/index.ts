@@ -33,15 +33,15 @@ export {
 export { IpCmHeader } from './ip-cm.js';
 export { LAYOUTS } from './layouts.js';
 export { LedInfo, NodeDescription, NodeInfo, SmInfo, VendorDiag } from './node-info.js';
-export type { Notice } from './notice.js';
 export {
-  decodeNotice,
   GenericNotice,
   GenericSmpNotice,
   InformInfo,
   VendorNotice,
   VendorSmpNotice,
 } from './notice.js';
+export type { Notice } from './notice-coding.js';
+export { decodeNotice, encodeNotice } from './notice-coding.js';
 export type { ParsedMad } from './parse.js';
 export { parseMad } from './parse.js';
 export {

@@ -1,4 +1,14 @@
-import { bytes, flag, reserved, struct, uint, type Value, variant } from '@ibkit/codec';
+import {
+  bytes,
+  type Declaration,
+  type Fields,
+  flag,
+  type Layout,
+  reserved,
+  struct,
+  uint,
+  variant,
+} from '@ibkit/codec';
 import { gid } from '@ibkit/packet';
 import { DETAILS_SIZE, TRAP_DETAILS } from './trap-details.js';
 import { TRAP_NAMES } from './traps.js';
@@ -7,10 +17,8 @@ import { hex, timeout } from './words.js';
 const TYPES = { fatal: 0, urgent: 1, security: 2, subnetManagement: 3, informational: 4 };
 const PRODUCERS = { adapter: 1, switch: 2, router: 3, classManager: 4 };
 
-const kindFields = {
-  isGeneric: flag({ doc: "The specification's, not a vendor's" }),
-  type: uint(7, { names: { ...TYPES, empty: 0x7f } }),
-};
+const GENERIC_DOC = "The specification's, not a vendor's";
+const type = uint(7, { names: { ...TYPES, empty: 0x7f } });
 
 const issuerFields = {
   issuerLid: uint(16),
@@ -19,7 +27,8 @@ const issuerFields = {
 };
 
 const genericFields = {
-  ...kindFields,
+  isGeneric: flag({ doc: GENERIC_DOC, default: true }),
+  type,
   producerType: uint(24, { names: PRODUCERS }),
   trapNumber: uint(16, { names: TRAP_NAMES }),
   ...issuerFields,
@@ -27,15 +36,32 @@ const genericFields = {
 };
 
 const vendorFields = {
-  ...kindFields,
+  isGeneric: flag({ doc: GENERIC_DOC }),
+  type,
   vendorId: uint(24, hex),
   deviceId: uint(16, hex),
   ...issuerFields,
   details: bytes(DETAILS_SIZE),
 };
 
+/** A layout whose `encode` also takes the `unknownTrapNumber` that `decodeNotice` gives. */
+function genericNotice<F extends Fields>(declaration: Declaration<F>): Layout<F> {
+  const { fields } = declaration;
+  const known: Layout = struct(declaration);
+  // The details stay raw whatever the number, since each class numbers its traps for itself.
+  const renamed = Object.entries({ ...fields, details: bytes(DETAILS_SIZE) }).map(
+    ([name, field]) => [name === 'trapNumber' ? 'unknownTrapNumber' : name, field],
+  );
+  const unknown: Layout = struct({ ...declaration, fields: Object.fromEntries(renamed) });
+  const encode: Layout['encode'] = (value, into, at) => {
+    const isUnknown = value?.unknownTrapNumber !== undefined && value.trapNumber === undefined;
+    return (isUnknown ? unknown : known).encode(value, into, at);
+  };
+  return Object.defineProperty(struct(declaration), 'encode', { value: encode });
+}
+
 /** A notice with `isGeneric` set, as the SA reports it. `decodeNotice` reads any kind. */
-export const GenericNotice = struct({
+export const GenericNotice = genericNotice({
   name: 'notice',
   size: 80,
   doc: 'Notice (IBA 13.4.8.2)',
@@ -43,7 +69,7 @@ export const GenericNotice = struct({
 });
 
 /** A notice with `isGeneric` set, as an SMP carries it. */
-export const GenericSmpNotice = struct({
+export const GenericSmpNotice = genericNotice({
   name: 'smpNotice',
   size: 64,
   doc: "Notice in an SMP, which has no room for the issuer's GID (IBA 14.2.5.1)",
@@ -67,7 +93,7 @@ export const VendorSmpNotice = struct({
 });
 
 // Other classes number their traps for themselves: the baseboard's 259 is a bad B_Key.
-export const ClassNotice = struct({
+export const ClassNotice = genericNotice({
   name: 'classNotice',
   size: 80,
   doc: 'Notice of a class other than subnet management and administration (IBA 13.4.8.2)',
@@ -78,35 +104,6 @@ export const ClassNotice = struct({
     issuerGid: gid(),
   },
 });
-
-/**
- * Any notice. Comparing `trapNumber` narrows `details`, because only the traps whose details are
- * known have one: another generic trap has `unknownTrapNumber`, and a vendor's has `deviceId`.
- */
-export type Notice = { issuerGid?: Uint8Array } & (
-  | (Exclude<Value<typeof GenericSmpNotice>, { details: Uint8Array }> & { isGeneric: true })
-  | (Omit<Extract<Value<typeof GenericSmpNotice>, { details: Uint8Array }>, 'trapNumber'> & {
-      isGeneric: true;
-      trapNumber?: undefined;
-      unknownTrapNumber: number;
-    })
-  | (Value<typeof VendorSmpNotice> & { isGeneric: false; trapNumber?: undefined })
-);
-
-/**
- * Reads the notice that `data` starts with: an SMP's 64 bytes of `data`, or 80 bytes or more, which
- * include `issuerGid`. Throws a `CodecError` if there are fewer than 64.
- */
-export function decodeNotice(data: Uint8Array): Notice {
-  const hasGid = data.length >= GenericNotice.size;
-  if (!GenericSmpNotice.get.isGeneric(data)) {
-    return (hasGid ? VendorNotice : VendorSmpNotice).decode(data) as Notice;
-  }
-  const notice = (hasGid ? GenericNotice : GenericSmpNotice).decode(data);
-  if (notice.trapNumber in TRAP_DETAILS) return notice as Notice;
-  const { trapNumber, ...rest } = notice;
-  return { ...rest, unknownTrapNumber: trapNumber } as Notice;
-}
 
 /** A subscription to notices. */
 export const InformInfo = struct({

@@ -6,7 +6,7 @@ import { CommonAttribute, MAD_SIZE, MadHeader, Method, MgmtClass, RESPONSE_BIT }
 import { IpCmHeader, isIpService } from './ip-cm.js';
 import { GenericSmpNotice, VendorNotice, VendorSmpNotice } from './notice.js';
 import { RmppAck, RmppFlag, RmppHeader, RmppType } from './rmpp.js';
-import { SA_DATA_OFFSET, SaHeader } from './sa.js';
+import { findRecords, type TableExtent, tableExtent } from './sa-table.js';
 import { DirectedSmp } from './smp.js';
 import { describeStatus } from './status.js';
 import { hexText } from './words.js';
@@ -26,6 +26,10 @@ export interface ParsedMad {
   attributeName: string;
   /** In words, unless it is 0. */
   status?: string;
+  /** In bytes, where that is not 256: of a table whose RMPP segments are joined. */
+  size?: number;
+  /** It is one RMPP segment of several, so `layers` lack the records of the others. */
+  isSegment?: true;
   /** The first thing wrong with it. */
   problem?: PacketProblem;
 }
@@ -40,7 +44,10 @@ const METHOD_NAMES = new Map<number, string>(
 const FIRST_CLASS_METHOD = 0x10;
 const RMPP_AT = MadHeader.size;
 
-/** Finds the layouts of the MAD that `bytes` starts with, decoding none of them. Never throws. */
+/**
+ * Finds the layouts of the MAD that `bytes` starts with, or of a table whose segments are joined, as
+ * `umad_recv` gives it. It decodes none of them, and never throws.
+ */
 export function parseMad(bytes: Uint8Array): ParsedMad {
   const mad: ParsedMad = { layers: [], className: '', methodName: '', attributeName: '' };
   if (bytes.length < MAD_SIZE) {
@@ -62,14 +69,30 @@ export function parseMad(bytes: Uint8Array): ParsedMad {
   addClassHeaders(mad, bytes, ofClass);
   const layout = attribute?.[1];
   const at = ofClass.dataOffset;
-  if (!layout || bytes.length <= at) return mad;
-  if (ofClass.hasRmpp && RmppHeader.get.flags(bytes, RMPP_AT) & RmppFlag.active) {
-    if (!isFirstSegment(bytes)) return mad;
-    if (mgmtClass === MgmtClass.subnetAdministration && isTable(bytes)) {
-      addRecords(mad, bytes, layout);
+  const isRmpp = ofClass.hasRmpp && bytes.length >= at && isActive(bytes);
+  const table = tableExtent(bytes);
+  if (table) {
+    // The kernel delivers a table without the padding of its last segment.
+    if (table.end === bytes.length && !table.continues) delete mad.problem;
+    if (table.problem) mad.problem ??= table.problem;
+    if (table.end > MAD_SIZE || (table.end < MAD_SIZE && table.end === bytes.length))
+      mad.size = table.end;
+    if (table.continues) mad.isSegment = true;
+    if (layout) addRecords(mad, bytes, layout, table);
+    return mad;
+  }
+  if (isRmpp) {
+    const { rmppType, flags, segmentNumber } = RmppHeader.decode(bytes, RMPP_AT);
+    if (rmppType !== RmppType.data) return mad;
+    if (!(flags & RmppFlag.first && flags & RmppFlag.last)) mad.isSegment = true;
+    // Later segments go on wherever the one before stopped, which may be inside a record.
+    if (!(flags & RmppFlag.first)) {
+      const message = `segment ${segmentNumber} has ${bytes.length} bytes; a joined message starts with the first segment's headers`;
+      if (bytes.length > MAD_SIZE) mad.problem = { offset: MAD_SIZE, message, truncated: false };
       return mad;
     }
   }
+  if (!layout || bytes.length <= at) return mad;
   addAttribute(mad, bytes, layout, at);
   return mad;
 }
@@ -122,39 +145,12 @@ function addAttribute(mad: ParsedMad, bytes: Uint8Array, layout: Layout, at: num
   }
 }
 
-// Later segments go on wherever the one before stopped, which may be inside a record.
-function isFirstSegment(bytes: Uint8Array): boolean {
-  const isData = RmppHeader.get.rmppType(bytes, RMPP_AT) === RmppType.data;
-  return isData && (RmppHeader.get.flags(bytes, RMPP_AT) & RmppFlag.first) !== 0;
+function isActive(bytes: Uint8Array): boolean {
+  return (RmppHeader.get.flags(bytes, RMPP_AT) & RmppFlag.active) !== 0;
 }
 
-function isTable(bytes: Uint8Array): boolean {
-  const method = MadHeader.get.method(bytes);
-  return method === Method.getTableResponse || method === Method.getMultiResponse;
-}
-
-function addRecords(mad: ParsedMad, bytes: Uint8Array, layout: Layout): void {
-  const saAt = SA_DATA_OFFSET - SaHeader.size;
-  const stride = 8 * SaHeader.get.attributeOffset(bytes, saAt);
-  const isLast = RmppHeader.get.flags(bytes, RMPP_AT) & RmppFlag.last;
-  const room = MAD_SIZE - saAt;
-  const length = isLast ? RmppHeader.get.payloadLength(bytes, RMPP_AT) : room;
-  if (length < SaHeader.size || length > room) {
-    const message = `the last segment claims ${length} bytes, where ${SaHeader.size} to ${room} are possible`;
-    contradiction(mad, RMPP_AT + RmppHeader.offsetOf('payloadLength'), message);
-  }
-  const end = Math.min(saAt + length, MAD_SIZE, bytes.length);
-  if (end <= SA_DATA_OFFSET) return;
-  if (stride < layout.size) {
-    const message = `records are ${stride} bytes apart, but a ${mad.attributeName} has ${layout.size}`;
-    contradiction(mad, saAt + SaHeader.offsetOf('attributeOffset'), message);
-    return;
-  }
-  for (let at = SA_DATA_OFFSET; at + layout.size <= end; at += stride) {
-    addAttribute(mad, bytes, layout, at);
-  }
-}
-
-function contradiction(mad: ParsedMad, offset: number, message: string): void {
-  mad.problem ??= { offset, message, truncated: false };
+function addRecords(mad: ParsedMad, bytes: Uint8Array, layout: Layout, table: TableExtent): void {
+  const { offsets, problem } = findRecords(bytes, table, mad.attributeName, layout.size);
+  for (const at of offsets) addAttribute(mad, bytes, layout, at);
+  if (problem) mad.problem ??= problem;
 }

@@ -1,3 +1,4 @@
+import { checkKeys, type KeyTable } from '@ibkit/codec';
 import { Bth, CRC_SIZE, Deth, Lrh, MANAGEMENT_VL, Opcode, writeHeaders } from '@ibkit/packet';
 import { MAD_SIZE } from './header.js';
 
@@ -17,10 +18,13 @@ export interface SmpAddress {
   readonly psn: number;
 }
 
+const ADDRESS_KEYS: KeyTable<SmpAddress> = { slid: true, dlid: true, psn: true };
+
 let commonHeaders: Uint8Array | undefined;
 
 /** Writes the headers of a datagram from QP 0 to QP 0 on the management lane. */
 export function writeSmpHeaders(address: SmpAddress, into: Uint8Array): void {
+  checkKeys('writeSmpHeaders', address, ADDRESS_KEYS);
   const { slid, dlid, psn } = address;
   if (!commonHeaders) {
     commonHeaders = new Uint8Array(MAD_OFFSET);

@@ -113,13 +113,13 @@ describe('a table of path records', () => {
 
 /** What a caller may rely on, whatever the bytes. */
 function checkParse(bytes) {
-  const { layers, problem } = parseMad(bytes);
+  const { layers, problem, size = MAD_SIZE } = parseMad(bytes);
   for (const { layout, offset } of layers) {
-    if (offset + layout.size > Math.min(bytes.length, MAD_SIZE))
+    if (offset + layout.size > Math.min(bytes.length, size))
       throw new Error(`${layout.name} overruns`);
     layout.decode(bytes, offset);
   }
-  if (Boolean(problem?.truncated) !== bytes.length < MAD_SIZE)
+  if (Boolean(problem?.truncated) !== bytes.length < size)
     throw new Error('truncation is misreported');
   if (problem && problem.offset > bytes.length) throw new Error('the problem lies past the end');
 }
