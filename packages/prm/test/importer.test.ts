@@ -70,7 +70,9 @@ describe.skipIf(!hasCompiler('stdint.h', 'libc6-dev'))('gcc finds the same bits 
 });
 
 test('layouts keep their names and comments, and ordinary structs are passed over', () => {
-  expect(read(PSEUDO_BITS + IFC).warnings).toEqual([]);
+  expect(read(PSEUDO_BITS + IFC).warnings).toEqual([
+    'toy.h:39: "#elif defined(TOY_PORTS) && !defined TOY_OLD" is taken to be true',
+  ]);
   const layouts = byName(PSEUDO_BITS + IFC);
   expect(Object.keys(layouts).sort()).toEqual([
     'mlx5_ifc_event_bits',

@@ -9,15 +9,21 @@ export function shiftedAddress(shift: number): (value: number) => string {
 export function namedBits(bits: Readonly<Record<string, number>>): IntegerOptions {
   return {
     hex: true,
-    format: (value: bigint) =>
-      Object.entries(bits)
-        .filter(([, bit]) => (value >> BigInt(bit)) & 1n)
-        .map(([name]) => name)
-        .join(', '),
+    format(value: bigint) {
+      const set = Object.entries(bits).filter(([, bit]) => (value >> BigInt(bit)) & 1n);
+      const unnamed = set.reduce((rest, [, bit]) => rest & ~(1n << BigInt(bit)), value);
+      return [...set.map(([name]) => name), ...(unnamed ? [`0x${unnamed.toString(16)}`] : [])].join(
+        ', ',
+      );
+    },
     parse(words) {
-      const names = words.split(/, ?/);
-      if (!names.every((name) => Object.hasOwn(bits, name))) return undefined;
-      return names.reduce((mask, name) => mask | (1n << BigInt(bits[name]!)), 0n);
+      let mask = 0n;
+      for (const word of words ? words.split(/, ?/) : []) {
+        if (Object.hasOwn(bits, word)) mask |= 1n << BigInt(bits[word]!);
+        else if (/^0x[\da-f]+$/.test(word)) mask |= BigInt(word);
+        else return undefined;
+      }
+      return mask;
     },
   };
 }

@@ -1,4 +1,4 @@
-import type { Layout } from '@ibkit/codec';
+import { type Layout, printable } from '@ibkit/codec';
 import type { SplitWqe, WqeProblem, WqeSegment } from '../split-wqe.js';
 import type { Operations } from './operations.js';
 import { END_OF_LIST_KEY } from './segments.js';
@@ -9,6 +9,17 @@ export const UNIT = 16;
 type Getter<T> = (bytes: Uint8Array, at: number) => T;
 type DataLayout = Layout & { get: { inline: Getter<boolean>; lkey: Getter<number> } };
 type InlineLayout = Layout & { get: { byteCount: Getter<number> } };
+
+/** Refuses a kind of queue that the family lacks, which would be read as the usual kind. */
+export function checkChoice<Choice extends string>(
+  what: string,
+  given: Choice | undefined,
+  choices: readonly Choice[],
+): void {
+  if (given === undefined || choices.includes(given)) return;
+  const shown = typeof given === 'string' ? `"${given}"` : `of type ${typeof given}`;
+  throw new RangeError(printable(`the ${what} is one of ${choices.join(', ')}, not ${shown}`));
+}
 
 /**
  * Walks a WQE from its first segment to its last. After the first problem every step does nothing,

@@ -1,4 +1,5 @@
 // The vendor publishes no list. Each entry says no more than the source that its comment names.
+import { checkKeys, type KeyTable } from '@ibkit/codec';
 import { CompletionSyndrome as Syndrome } from '../syndromes.js';
 
 /** The codes in an error CQE. Only mlx5 has a hardware syndrome. */
@@ -10,6 +11,12 @@ export interface CompletionCodes {
   /** `hw_err_synd` in an mlx5 CQE. */
   readonly hardwareSyndrome?: number | undefined;
 }
+
+const CODE_KEYS: KeyTable<CompletionCodes> = {
+  syndrome: true,
+  vendorSyndrome: true,
+  hardwareSyndrome: true,
+};
 
 type Entry = readonly [syndrome: number, vendor: number, meaning: string, hardware?: number];
 
@@ -82,8 +89,11 @@ const ENTRIES: readonly Entry[] = [
 /**
  * What public sources say of a Mellanox or NVIDIA adapter's vendor syndrome (`vendor_err` in a work
  * completion), as sentences that call it "it". For most values they say nothing.
+ * A decoded error CQE will do for `codes`.
  */
 export function describeVendorSyndrome(codes: CompletionCodes): string | undefined {
+  const isCqe = typeof codes === 'object' && codes && 'qpn' in codes && 'vendorSyndrome' in codes;
+  if (!isCqe) checkKeys('describeVendorSyndrome', codes, CODE_KEYS);
   return ENTRIES.find(
     ([syndrome, vendor, , hardware]) =>
       syndrome === codes.syndrome &&

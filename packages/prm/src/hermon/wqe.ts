@@ -1,5 +1,5 @@
 import { connectXOperations, type Operations } from '../common/operations.js';
-import { WqeReader } from '../common/wqe-reader.js';
+import { checkChoice, WqeReader } from '../common/wqe-reader.js';
 import type { SplitWqe } from '../split-wqe.js';
 import {
   AtomicSegment,
@@ -21,6 +21,8 @@ import {
 /** The kind of queue pair that a send WQE was posted to. */
 export type Transport = 'rc' | 'uc' | 'ud' | 'xrc' | 'ethernet' | 'mlx';
 
+const TRANSPORTS: readonly Transport[] = ['rc', 'uc', 'ud', 'xrc', 'ethernet', 'mlx'];
+
 const OPERATIONS: Operations = {
   ...connectXOperations(RemoteAddressSegment, AtomicSegment, MaskedAtomicSegment),
   [WqeOpcode.bindWindow]: { bind: BindSegment },
@@ -28,8 +30,9 @@ const OPERATIONS: Operations = {
   [WqeOpcode.localInvalidate]: { localInvalidate: LocalInvalidateSegment },
 };
 
-/** Finds the segments of a send WQE, and never throws. Only `ud` and `mlx` need to be stated. */
+/** Finds the segments of a send WQE, and no bytes make it throw. Only `ud` and `mlx` need to be stated. */
 export function splitSendWqe(bytes: Uint8Array, transport: Transport = 'rc'): SplitWqe {
+  checkChoice('transport', transport, TRANSPORTS);
   const reader = new WqeReader(bytes);
   const Control = transport === 'mlx' ? MlxControlSegment : ControlSegment;
   if (reader.take('control', Control) === undefined) return reader.finish();
@@ -48,8 +51,9 @@ export function splitSendWqe(bytes: Uint8Array, transport: Transport = 'rc'): Sp
   return reader.finish();
 }
 
-/** Finds the segments of a receive WQE, and never throws. One of a shared queue starts with a link. */
+/** Finds the segments of a receive WQE, and no bytes make it throw. One of a shared queue starts with a link. */
 export function splitReceiveWqe(bytes: Uint8Array, queue: 'rq' | 'srq' = 'rq'): SplitWqe {
+  checkChoice('queue', queue, ['rq', 'srq']);
   const reader = new WqeReader(bytes);
   if (queue === 'srq') reader.take('next', SrqNextSegment);
   reader.takeScatterList(DataSegment);

@@ -50,6 +50,12 @@ export function evaluate(
   constant: (name: string) => bigint | undefined,
 ): bigint | undefined {
   let at = 0;
+  // C would wrap a negative value to a width that depends on its types.
+  const hasUnsigned = tokens.some(({ text }) =>
+    /^\d\w*ul*$|^0x0*[89a-f][\da-f]{7}([\da-f]{8})?l*$/i.test(text),
+  );
+  const certain = (value: bigint): bigint | undefined =>
+    hasUnsigned && value < 0n ? undefined : value;
 
   function operand(depth: number): bigint | undefined {
     const text = tokens[at++]?.text;
@@ -62,7 +68,7 @@ export function evaluate(
     const apply = UNARY.get(text);
     if (!apply) return literal(text);
     const value = operand(depth + 1);
-    return value === undefined ? undefined : apply(value);
+    return value === undefined ? undefined : certain(apply(value));
   }
 
   function binary(loosest: number, depth: number): bigint | undefined {
@@ -73,7 +79,7 @@ export function evaluate(
       at++;
       const right = binary(operator.level + 1, depth);
       const result = right === undefined ? undefined : operator.apply(left, right);
-      left = result === undefined ? undefined : BigInt(result);
+      left = result === undefined ? undefined : certain(BigInt(result));
       if (left !== undefined && BigInt.asIntN(65, left) !== left) return undefined;
     }
     return left;

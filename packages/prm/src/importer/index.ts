@@ -1,4 +1,4 @@
-import type { Layout } from '@ibkit/codec';
+import { checkKeys, type KeyTable, type Layout } from '@ibkit/codec';
 import { Diagnostics } from './diagnostics.js';
 import { MAX_HEADER_SIZE } from './limits.js';
 import { measure } from './measure.js';
@@ -17,7 +17,12 @@ export interface HeaderFile {
   readonly text: string;
 }
 
-function read({ source, text }: HeaderFile): { tables: Table[]; warnings: string[] } {
+const FILE_KEYS: KeyTable<HeaderFile> = { source: true, text: true };
+
+function read(caller: string, file: HeaderFile): { tables: Table[]; warnings: string[] } {
+  checkKeys(caller, file, FILE_KEYS);
+  const { source, text } = file;
+  if (typeof text !== 'string') throw new RangeError(`${caller}: "text" must be a string`);
   const diagnostics = new Diagnostics(source);
   if (text.length > MAX_HEADER_SIZE) {
     diagnostics.fail(1, `a header may have ${MAX_HEADER_SIZE / 2 ** 20} MiB at most`);
@@ -38,15 +43,15 @@ function read({ source, text }: HeaderFile): { tables: Table[]; warnings: string
 
 /**
  * Makes a layout of each struct, under the header's own names. Each warning, as `source:line: cause`,
- * tells of something skipped or renamed. Throws a `HeaderError` if nothing can be read.
+ * tells of something skipped, renamed or assumed. Throws a `HeaderError` if nothing can be read.
  */
 export function importHeader(file: HeaderFile): { layouts: Layout[]; warnings: string[] } {
-  const { tables, warnings } = read(file);
+  const { tables, warnings } = read('importHeader', file);
   return { layouts: toLayouts(tables), warnings };
 }
 
 /** Writes a TypeScript module that exports the layouts that `importHeader` would make. */
 export function headerToTypeScript(file: HeaderFile): { code: string; warnings: string[] } {
-  const { tables, warnings } = read(file);
+  const { tables, warnings } = read('headerToTypeScript', file);
   return { code: toTypeScript(tables), warnings };
 }

@@ -6,6 +6,8 @@ import { closingParenthesis, isName, type Token } from './tokens.js';
 interface Macro {
   /** The position of each parameter, if it takes any. */
   readonly parameters?: ReadonlyMap<string, number>;
+  /** It takes `...` too. */
+  readonly isVariadic?: boolean;
   readonly body: readonly Token[];
 }
 
@@ -13,12 +15,18 @@ interface Macro {
 export class Macros {
   private readonly macros = new Map<string, Macro>();
   private readonly expanding = new Set<string>();
+  private readonly undefinedNames = new Set<string>();
   private copied = 0;
 
   constructor(private readonly diagnostics: Diagnostics) {}
 
   has(name: string): boolean {
     return this.macros.has(name);
+  }
+
+  /** Whether an `#undef` has settled that no other header or flag defines the name. */
+  wasUndefined(name: string): boolean {
+    return this.undefinedNames.has(name);
   }
 
   /** Takes what follows `#define`. */
@@ -31,11 +39,16 @@ export class Macros {
     const close = closingParenthesis(rest, 0);
     const names = rest.slice(1, close).filter(({ text }) => isName(text));
     const parameters = new Map(names.map(({ text }, position) => [text, position]));
-    this.macros.set(name.text, { parameters, body: rest.slice(close + 1) });
+    this.macros.set(name.text, {
+      parameters,
+      isVariadic: rest[close - 1]?.text === '.',
+      body: rest.slice(close + 1),
+    });
   }
 
   undefine(name: string): void {
     this.macros.delete(name);
+    this.undefinedNames.add(name);
   }
 
   /** Appends `tokens` to `output`, with each macro replaced. */
@@ -56,6 +69,13 @@ export class Macros {
         if (close === tokens.length) this.diagnostics.fail(line, 'this "(" is never closed');
         this.charge(close - at, line);
         const written = splitArguments(tokens.slice(at + 2, close));
+        const wanted = Math.max(1, macro.parameters.size);
+        if (written.length !== wanted && !macro.isVariadic) {
+          this.diagnostics.warn(
+            line,
+            `${text} takes ${macro.parameters.size} arguments, not ${written.length}`,
+          );
+        }
         values = written.map((argument) => this.expand(argument, [], depth + 1));
         at = close;
       }

@@ -3,7 +3,7 @@ import { BIT_TYPES } from './bit-types.js';
 import type { Diagnostics, Problem } from './diagnostics.js';
 import { MAX_BITS, MAX_DEPTH } from './limits.js';
 import type { Declarations, Declarator, Definition } from './parse.js';
-import { lookUp, recognise } from './recognise.js';
+import { lookUp, recognise, reportLeftOut } from './recognise.js';
 
 interface Extent {
   /** What C's `sizeof` gives. */
@@ -98,12 +98,14 @@ export function measure(declarations: Declarations, diagnostics: Diagnostics): C
     );
   }
 
-  return recognise(declarations).flatMap((definition) => {
+  const compounds = recognise(declarations).flatMap((definition) => {
     const result = compound(definition, 0);
     if (!('cause' in result)) return [result];
     diagnostics.warn(result.line, `${definition.name} is skipped: ${result.cause}`);
     return [];
   });
+  reportLeftOut(declarations, results, diagnostics);
+  return compounds;
 }
 
 function arrayOf(element: Type | Problem, count: number, line: number): Type | Problem {

@@ -1,3 +1,4 @@
+import { BIT_TYPES } from './bit-types.js';
 import type { Diagnostics, Problem } from './diagnostics.js';
 import { evaluate } from './expressions.js';
 import { MAX_DEPTH } from './limits.js';
@@ -11,6 +12,8 @@ export interface Definition {
   readonly line: number;
   readonly doc: string | undefined;
   readonly members: Declarator[];
+  /** It is defined inside another. */
+  isInner?: boolean;
   /** The first thing in it that no layout can have. */
   problem?: Problem;
 }
@@ -58,6 +61,7 @@ function withoutAttributes(tokens: readonly Token[]): Token[] {
   return kept;
 }
 
+const STRAY_LOOKAHEAD = 32;
 const ALIGNED = '(aligned)';
 const KEYWORDS = new Set<string | undefined>(['struct', 'union', 'enum', 'typedef']);
 
@@ -72,16 +76,40 @@ class Parser {
   ) {}
 
   parse(): Declarations {
+    let braces = 0;
     while (this.at < this.tokens.length) {
+      const start = this.at;
       const isTypedef = this.accept('typedef');
       const type = this.type(0);
-      if (type === undefined) this.at++;
-      else if (isTypedef && isName(this.peek()) && /^[;,]$/.test(this.peek(1) ?? '')) {
+      if (typeof type === 'string' && braces <= 0) this.reportStray(type, start);
+      if (type === undefined) {
+        if (this.accept('{')) braces++;
+        else if (this.accept('}')) braces = Math.max(0, braces - 1);
+        else this.at++;
+      } else if (isTypedef && isName(this.peek()) && /^[;,]$/.test(this.peek(1) ?? '')) {
         if (typeof type !== 'string') type.name ??= this.peek();
         this.found.types.set(this.peek()!, type);
       }
     }
     return this.found;
+  }
+
+  /** Warns of what follows a type outside any struct, if it looks like a part of a layout. */
+  private reportStray(type: string, start: number): void {
+    const { line } = this.tokens[start]!;
+    const next = this.tokens.slice(this.at, this.at + STRAY_LOOKAHEAD).map(({ text }) => text);
+    const end = next.findIndex((text) => /^[;={]$/.test(text) || KEYWORDS.has(text));
+    const quoted = (): string => quote(this.tokens.slice(start, this.at + end + 1));
+    if (/^(struct|union) /.test(type)) {
+      // As in `struct PACKED name {` or `struct NAME(x) {`, but not a function that returns a struct.
+      if (next[end] === '{' && (isName(next[end - 1]) || next[0] === '(')) {
+        this.diagnostics.warn(line, `a struct is skipped: cannot read ${quoted()}`);
+      }
+    } else if (BIT_TYPES.has(type) && next[1] === '[' && next[end] === ';') {
+      const isFirstWord =
+        this.at === start + 1 && !/^(static|extern)$/.test(this.tokens[start - 1]?.text ?? '');
+      if (isFirstWord) this.diagnostics.warn(line, `${quoted()} is in no struct`);
+    }
   }
 
   private peek(ahead = 0): string | undefined {
@@ -133,6 +161,7 @@ class Parser {
       definition.problem ??= { line, cause: 'it has an alignment' };
     }
     this.found.definitions.push(definition);
+    definition.isInner = depth > 0;
     if (name && !this.found.types.has(reference)) this.found.types.set(reference, definition);
     return definition;
   }
@@ -146,7 +175,8 @@ class Parser {
     let next: bigint | undefined = 0n;
     while (!this.closes(line)) {
       const [name, ...rest] = this.until(',', '}');
-      const value: bigint | undefined = rest.length > 0 ? this.value(rest.slice(1)) : next;
+      const given = rest[0]?.text === '=' ? this.value(rest.slice(1)) : undefined;
+      const value: bigint | undefined = rest.length > 0 ? given : next;
       if (name) this.constants.set(name.text, value);
       next = value === undefined ? undefined : value + 1n;
       this.accept(',');

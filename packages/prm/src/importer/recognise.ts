@@ -1,5 +1,7 @@
 import { BIT_TYPES } from './bit-types.js';
+import type { Diagnostics } from './diagnostics.js';
 import { MAX_DEPTH } from './limits.js';
+import { isGap } from './names.js';
 import type { Declarations, Declarator, Definition } from './parse.js';
 
 /** What a member's type comes to through typedefs: a definition, a bit type or an unknown name. */
@@ -14,6 +16,30 @@ export function lookUp(type: Definition | string, { types }: Declarations): Defi
 
 function isBits(type: Definition | string): boolean {
   return typeof type === 'string' && BIT_TYPES.has(type);
+}
+
+/** Warns of each struct that has some sign of being a layout, and is not among those `used`. */
+export function reportLeftOut(
+  declarations: Declarations,
+  used: { has(definition: Definition): boolean },
+  diagnostics: Diagnostics,
+): void {
+  for (const definition of declarations.definitions) {
+    const { name, line, members, isInner } = definition;
+    if (used.has(definition) || (isInner && name === undefined)) continue;
+    const hasSign = members.some((member) => {
+      const type = lookUp(member.type, declarations);
+      if (typeof type !== 'string') return member.name !== undefined && used.has(type);
+      const isNumberedGap = isGap(member.name) && /at_/.test(member.name!);
+      return type === 'pseudo_bit_t' || (isBits(type) && (member.inHex || isNumberedGap));
+    });
+    if (!hasSign) continue;
+    const cause =
+      name === undefined
+        ? 'a struct is skipped: it has no tag, and no plain typedef names it'
+        : `${name} is taken for an ordinary struct; a layout's name would end in _bits`;
+    diagnostics.warn(line, cause);
+  }
 }
 
 /**

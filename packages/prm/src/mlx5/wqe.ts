@@ -1,5 +1,5 @@
 import { connectXOperations, type Operations } from '../common/operations.js';
-import { UNIT, WqeReader } from '../common/wqe-reader.js';
+import { checkChoice, UNIT, WqeReader } from '../common/wqe-reader.js';
 import type { SplitWqe } from '../split-wqe.js';
 import {
   AccessMode,
@@ -40,6 +40,8 @@ import {
 /** The kind of queue pair that a send WQE was posted to. `ipoib` is UD with Ethernet's offloads. */
 export type Transport = 'rc' | 'uc' | 'ud' | 'xrc' | 'dc' | 'ethernet' | 'ipoib';
 
+const TRANSPORTS: readonly Transport[] = ['rc', 'uc', 'ud', 'xrc', 'dc', 'ethernet', 'ipoib'];
+
 const NETWORK_OPERATIONS: Operations = {
   ...connectXOperations(RemoteAddressSegment, AtomicSegment, MaskedAtomicSegment),
   [WqeOpcode.multiPacketSend]: {},
@@ -73,10 +75,11 @@ const CRYPTO_BSF_TYPE = 1;
 const REPEAT_OPERATION = 0x400;
 
 /**
- * Finds the segments of a send WQE, and never throws. A WQE does not state its transport. Without
+ * Finds the segments of a send WQE, and no bytes make it throw. A WQE does not state its transport. Without
  * one, Ethernet, UD and IPoIB sends are told by their second segment, and the rest is read as RC.
  */
 export function splitSendWqe(bytes: Uint8Array, transport?: Transport): SplitWqe {
+  checkChoice('transport', transport, TRANSPORTS);
   const reader = new WqeReader(bytes);
   if (reader.take('control', ControlSegment) === undefined) return reader.finish();
   const { opcode, opcodeModifier, ds } = ControlSegment.decode(bytes);
@@ -104,13 +107,14 @@ export function splitSendWqe(bytes: Uint8Array, transport?: Transport): SplitWqe
 }
 
 /**
- * Finds the segments of a receive WQE, and never throws. One of a shared or striding queue (`srq`)
+ * Finds the segments of a receive WQE, and no bytes make it throw. One of a shared or striding queue (`srq`)
  * starts with a link, and one of a `signed` queue with a signature.
  */
 export function splitReceiveWqe(
   bytes: Uint8Array,
   queue: 'rq' | 'srq' | 'signed' = 'rq',
 ): SplitWqe {
+  checkChoice('queue', queue, ['rq', 'srq', 'signed']);
   const reader = new WqeReader(bytes);
   if (queue === 'srq') reader.take('next', SrqNextSegment);
   if (queue === 'signed') reader.take('signature', ReceiveSignatureSegment);
