@@ -126,7 +126,7 @@ export function parseGid(text: string): Uint8Array {
 
 function asIpv6(text: string): string {
   if (ipv4Bytes(text)) return `::ffff:${text}`;
-  const digits = /^(?:0x)?([\da-f]{16})(?: ?: ?(?:0x)?)?([\da-f]{16})$/i.exec(text);
+  const digits = /^(?:0x)?([\da-f]{16})(?: ?[:,] ?(?:0x)?)?([\da-f]{16})$/i.exec(text);
   return digits ? (digits[1]! + digits[2]!).match(/.{4}/g)!.join(':') : text;
 }
 

@@ -181,7 +181,7 @@ export const FORMATS: readonly Format[] = [
       'vend: ?<vendorId> dev: ?<deviceId>',
       'Producer: ?<producerType>',
       'from LID: ?<lid>(?: Port <port>)?',
-      'GID:(?<gid>[0-9a-fx:,]{3,45})',
+      'GID: ?(?<gid>[0-9a-fx:][0-9a-fx:,.]{0,44})',
       'Bad [PQ]_Key:<key> on SL:<sl> from LID1:<lid1> QP1:<qp1> to LID2:<lid2>',
     ],
     { radix: 10 },
@@ -198,3 +198,4 @@ export const FORMATS: readonly Format[] = [
 
 /** Every message has one of these, and most other lines have none. */
 export const CUE = /err|completion|status|cqe|wqe|synd|notice|polling|flushed|exceeded/i;
+export const LONGEST_CUE = 'completion'.length;

@@ -32,7 +32,7 @@ const BROKEN_ROW_CUE = /(?:[0-9a-f:]|contents)$/i;
 
 /** The end of a line that a mail program may have broken inside a row. */
 const BROKEN_ROW = new RegExp(
-  `(?:CQE contents(?: ${WORD}){0,7}|${OFFSET}:(?: ${BYTE}){0,15}|(?<!${WORD} |[0-9a-f])${WORD}(?: ${WORD}){0,2})$`,
+  `(?:CQE contents(?: ${WORD}){0,7}|${OFFSET}:(?: ${BYTE}){0,15}|(?<!${WORD} |[0-9a-fx])${WORD}(?: ${WORD}){0,2})$`,
   'i',
 );
 const REST_OF_ROW = new RegExp(

@@ -1,4 +1,5 @@
 // Turns what a message's pattern matched into fields.
+import { AddressError, parseGid } from '@ibkit/packet';
 import { describeCompletionStatus, describeVendorSyndrome, hermon } from '@ibkit/prm';
 import { layoutJson } from '../json/fields.js';
 import type { JsonObject } from '../json/json.js';
@@ -26,9 +27,13 @@ const LARGEST: Readonly<Record<string, number>> = {
 export function statedBy({ format, values, rejoined }: Message): Stated {
   const radix = values.inHex ? 16 : format.radix;
   const mended = Object.entries(rejoined).filter(([name, text]) =>
-    readingsOf(text, name === 'status' ? 10 : radix).some((n) => n <= (LARGEST[name] ?? 2 ** 32)),
+    name === 'gid'
+      ? gidIn(text) !== undefined
+      : readingsOf(text, name === 'status' ? 10 : radix).some(
+          (n) => n <= (LARGEST[name] ?? 2 ** 32),
+        ),
   );
-  const { words, status, vendorSyndrome, inHex, lastByte, ...others } = {
+  const { words, status, vendorSyndrome, inHex, lastByte, gid, ...others } = {
     ...values,
     ...Object.fromEntries(mended),
   };
@@ -38,6 +43,11 @@ export function statedBy({ format, values, rejoined }: Message): Stated {
   for (const [name, text] of Object.entries(others)) {
     const value = TEXT_FIELDS.has(name) ? text : numberOf(text, format.radix ?? 10);
     if (value !== undefined) fields[name] = value;
+  }
+  if (gid !== undefined) {
+    const whole = gidIn(gid);
+    if (whole) fields.gid = whole;
+    else problems.push(`the GID that starts ${gid} is cut off or damaged`);
   }
   const number = status ? Number(status) : words && statusOfWords(words);
   if (typeof number === 'number') fields.status = number;
@@ -49,6 +59,18 @@ export function statedBy({ format, values, rejoined }: Message): Stated {
       problems.push(`vendor syndrome ${vendorSyndrome} may be decimal or hex`);
   }
   return { fields, problem: problems.join('; ') || undefined };
+}
+
+/** The text without the punctuation that follows a GID, if it is a whole one. */
+function gidIn(text: string): string | undefined {
+  const gid = text.replace(/[,.]$/, '');
+  try {
+    parseGid(gid);
+    return gid;
+  } catch (error) {
+    if (error instanceof AddressError) return undefined;
+    throw error;
+  }
 }
 
 function numberOf(text: string, radix: number): number | undefined {

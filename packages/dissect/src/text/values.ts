@@ -4,7 +4,7 @@ import { type Format, TEXT_FIELDS } from './formats.js';
 export interface Values {
   /** What the format's named groups matched. */
   readonly values: Readonly<Record<string, string>>;
-  /** Numbers that end a line, with the digits that start the next. */
+  /** Numbers and GIDs that end a line, with the digits that start the next. */
   readonly rejoined: Readonly<Record<string, string>>;
 }
 
@@ -17,6 +17,8 @@ interface Line {
 export const JOINTS = [' ', ''];
 /** Digits that are not the start of a word, a date or a time. */
 const REST_OF_NUMBER = /^x?[0-9a-f]*(?=$|[ ,)\]/]|:(?: |$))/i;
+/** Likewise for a GID, whose groups could also be the start of a time stamp. */
+const REST_OF_GID = /^(?!\w{3} +\d|\d\d:\d\d:\d\d[ .,])[0-9a-fx:,.]+(?=$| )/i;
 
 export function join(lines: readonly Line[], joint: string): string {
   return lines.map(({ text }) => text).join(joint);
@@ -32,8 +34,9 @@ export function valuesOf({ start, details }: Format, lines: readonly Line[]): Va
       for (const [name, value] of Object.entries(match?.groups ?? {})) {
         if (value === undefined || name in values) continue;
         const at = from + match!.indices!.groups![name]![0];
-        const isText = TEXT_FIELDS.has(name) && /\D/.test(value);
-        const [head, rest] = isText ? [value] : aroundBreak(lines, joint, at, value);
+        const isText = TEXT_FIELDS.has(name) && name !== 'gid' && /\D/.test(value);
+        const restPattern = name === 'gid' ? REST_OF_GID : REST_OF_NUMBER;
+        const [head, rest] = isText ? [value] : aroundBreak(lines, joint, at, value, restPattern);
         values[name] = head;
         if (rest) rejoined[name] = head + rest;
       }
@@ -52,6 +55,7 @@ function aroundBreak(
   joint: string,
   at: number,
   number: string,
+  restPattern: RegExp,
 ): [head: string, rest?: string | undefined] {
   let end = -joint.length;
   for (const [i, { text, tag }] of lines.entries()) {
@@ -60,7 +64,14 @@ function aroundBreak(
     const next = lines[i + 1];
     if (at + number.length < end || !next) break;
     // Where each line has its rank, that is what the next one's digits are.
-    const rest = tag && next.tag ? undefined : REST_OF_NUMBER.exec(next.text)?.[0];
+    if (tag && next.tag) return [number.slice(0, end - at)];
+    let rest = '';
+    for (const [j, { text: more }] of lines.slice(i + 1).entries()) {
+      const part = restPattern.exec(more)?.[0] ?? '';
+      rest += part;
+      // Only a line that the value fills, as wide as the one before, can have been wrapped again.
+      if (part !== more || more.length < lines[i + j]!.text.length) break;
+    }
     return [number.slice(0, end - at), rest];
   }
   return [number];

@@ -7,6 +7,8 @@ export interface HexRow {
   readonly offset: string | undefined;
   /** Digits in the order of their bytes. A group keeps its `0x`, since it may lack leading zeros. */
   readonly groups: readonly string[];
+  /** A column of characters beside the row confirms its bytes. */
+  readonly isSpelled?: boolean;
 }
 
 export type HexLine =
@@ -26,31 +28,101 @@ const COMMENT = /\/\*.{0,200}?\*\/|(?:^|\s)(?:\/\/|#).*/g;
 /** What stands before the values in C, Python or JavaScript. */
 const DECLARATION = /^[^={]{0,200}= *(?=[{["']|b["'])|^<Buffer /;
 const MARKED_OFFSET =
-  /^(?:(?:0x)?([0-9a-f]{1,16})(?: <[^>]{1,200}>)?:(?=\s)|\[ *([0-9a-f]{1,4})\](?=\s))/i;
-const BARE_OFFSET = /^(?:0x)?([0-9a-f]{4,16})\s+([0-9a-f]{2,8})(?!\S)/i;
+  /^(?:(?:0x)?([0-9a-f]{1,16})(?: <[^>]{1,200}>)?:(?=\s)|\[ *(?:0x)?([0-9a-f]{1,8})\]:?(?=\s+[^[\s]))/i;
+/** An address and its dword, as `mlxreg` and `mstmread` print them. */
+const REGISTER = /^(?:Read )?0x([0-9a-f]{7}[048c])(?: +\| +|:)(0x[0-9a-f]{8})$/i;
+const BARE_OFFSET = /^(?:0x)?([0-9a-f]{4,16})\s+([0-9a-f]{2,16})(?!\S)/i;
+/** A number that may be an address, and what parts it from the rest of its row. */
+const FIRST_NUMBER =
+  /^(?:\| *)?(?:0x)?([0-9a-f]{1,16})(?:\s*[|,=]\s*|\s+:\s*|:(?=0x)|\s+)(?=[0-9a-f])/i;
+/** An IPv6 address or a GID that leaves its zeros out. */
+const SHORTENED = /[0-9a-f:]{0,40}::[0-9a-f:]{0,40}/i;
+/** Bytes, or a list in a program. */
+const ONLY_VALUES = /^[0-9a-f]{2}(?: [0-9a-f]{2})+$|^0x[0-9a-f]+(?:, 0x[0-9a-f]+){2,},?$/i;
+/** Fewer bytes than this could spell the next group by chance. */
+const SURELY_SPELLED = 8;
 const GROUP = /^(?:0x)?[0-9a-f]+$/i;
 /** No tool prints a column of characters beside a longer row. */
 const LONGEST_DUMP_ROW = 400;
 
-/** `lastOffset` is that of the row before, if it had one. */
-export function readHexLine(line: string, lastOffset: string | undefined): HexLine {
-  const unprefixed = LOG_PREFIXES.reduce((rest, prefix) => rest.replace(prefix, ''), line);
+/** Takes off what a log puts before a row. */
+export function withoutPrefix(line: string): string {
+  return withoutLogPrefix(line).replace(LABEL, '');
+}
+
+function withoutLogPrefix(line: string): string {
+  return LOG_PREFIXES.reduce((rest, prefix) => rest.replace(prefix, ''), line);
+}
+
+/**
+ * `lastOffset` is that of the row before, if it had one. `hasAddress` says that the rows around
+ * show this one's first number to be an address.
+ */
+export function readHexLine(
+  line: string,
+  lastOffset: string | undefined,
+  hasAddress: boolean,
+): HexLine {
+  const unprefixed = withoutLogPrefix(line);
+  const register = REGISTER.exec(unprefixed);
+  if (register) return { kind: 'row', offset: register[1], groups: [register[2]!] };
   if (COUNT.test(unprefixed) && !MARKED_OFFSET.test(unprefixed)) return { kind: 'text' };
   const text = unprefixed.replace(LABEL, '');
   if (text === '') return { kind: 'blank' };
   if (text === '*') return { kind: 'repeat' };
-  if (text.length === lastOffset?.length && GROUP.test(text))
+  if (text.length === lastOffset?.length && /^[0-9a-f]+$/i.test(text))
     return { kind: 'row', offset: text, groups: [] };
 
   const marked = MARKED_OFFSET.exec(text);
   if (marked) return readDumpRow((marked[1] ?? marked[2])!, text.slice(marked[0].length), false);
   const [, offset = '', first = ''] = BARE_OFFSET.exec(text) ?? [];
-  const isOd = offset.length === 6 || offset.length === 7;
-  const standsOut = offset.length > first.length || (isOd && first.length === 8);
+  const isOd = (offset.length === 6 || offset.length === 7) && !/^0x/i.test(text);
+  const standsOut = offset.length > first.length || (isOd && first.length % 8 === 0);
   if (standsOut && (offset.length === lastOffset?.length || /^0.*0$/.test(offset))) {
     return readDumpRow(offset, text.slice(text.search(/\s/)), isOd);
   }
-  return readValues(text);
+  if (!hasAddress && ONLY_VALUES.test(text)) return readValues(text);
+  const addressed = readAfterNumber(text, isOd);
+  if (hasAddress && addressed) return addressed;
+  if (addressed?.kind === 'row' && (addressed.isSpelled || isSetOffAddress(text))) return addressed;
+  const bare = mayHaveCharacters(text) ? readDumpRow(undefined, text, false) : undefined;
+  return bare?.kind === 'row' && bare.isSpelled ? bare : readValues(text);
+}
+
+/** A row as it would be if its first number were an address. */
+export interface AddressedRow {
+  readonly address: string;
+  readonly groups: readonly string[];
+  /** In bytes. */
+  readonly size: number;
+}
+
+export function readAddressedRow(text: string): AddressedRow | undefined {
+  // The rows of a list in a program end with a comma.
+  const row = text.endsWith(',') && /^\w+,/.test(text) ? undefined : readAfterNumber(text, false);
+  if (row?.kind !== 'row') return undefined;
+  return { address: row.offset!, groups: row.groups, size: digitsOf(row.groups).length / 2 };
+}
+
+/** Whether a line is a row of a dump, with the characters of all its bytes beside them. */
+export function endsInCharacters(line: string): boolean {
+  const read = mayHaveCharacters(line) && readHexLine(line, undefined, false);
+  return read && read.kind === 'row' && read.isSpelled === true;
+}
+
+function mayHaveCharacters(text: string): boolean {
+  return text.length <= LONGEST_DUMP_ROW && /\s/.test(text) && !ONLY_VALUES.test(text);
+}
+
+function readAfterNumber(text: string, isLittleEndian: boolean): HexLine | undefined {
+  const number = text.length <= LONGEST_DUMP_ROW ? FIRST_NUMBER.exec(text) : null;
+  if (!number) return undefined;
+  return readDumpRow(number[1]!, text.slice(number[0].length), isLittleEndian);
+}
+
+/** A long number that stands well apart from a row of bytes is no part of it. */
+function isSetOffAddress(text: string): boolean {
+  return /^(?:0x)?[0-9a-f]{4,16}(?:\s\s+|\t)[0-9a-f]{2}(?: {1,2}[0-9a-f]{2}){3}(?!\S)/i.test(text);
 }
 
 function readValues(text: string): HexLine {
@@ -63,7 +135,11 @@ function readValues(text: string): HexLine {
     .filter(Boolean);
   if (groups.length === 0) return { kind: 'comment' };
   const wrong = groups.filter((group) => !isWhole(group));
-  if (wrong.length === 0) return { kind: 'row', offset: undefined, groups };
+  if (wrong.length === 0) {
+    const shortened = text.includes('::') && SHORTENED.exec(text.replace(COMMENT, ' '));
+    if (!shortened) return { kind: 'row', offset: undefined, groups };
+    return { kind: 'bad', cause: `"${shortened[0]}" leaves zeros out; write all its digits` };
+  }
   // A slip in a row must not pass for a title, or its bytes would be lost in silence.
   const startsAsRow = groups.length > 2 && groups.slice(0, 3).every(isWhole);
   const isRow = startsAsRow || groups.every(isNearlyHex) || wrong.length * 3 <= groups.length;
@@ -73,22 +149,24 @@ function readValues(text: string): HexLine {
 }
 
 /** `od` and plain `hexdump` print each word as a little-endian number. */
-function readDumpRow(offset: string, text: string, isLittleEndian: boolean): HexLine {
+function readDumpRow(offset: string | undefined, text: string, isLittleEndian: boolean): HexLine {
   const groups: string[] = [];
-  const row = (swaps: boolean): HexRow => ({
+  const row = (swaps: boolean, isSpelled = false): HexRow => ({
     kind: 'row',
     offset,
     groups: swaps ? groups.map(swapped) : groups,
+    isSpelled,
   });
+  let size = 0;
   for (const { 0: spaced, 1: group, index } of text.matchAll(/\s*(\S+)/g)) {
-    if (groups.length > 0 && text.length <= LONGEST_DUMP_ROW) {
+    const isSetOff = spaced.length > group!.length + 1 || spaced[0] === '\t';
+    const isLong = size >= SURELY_SPELLED && text.length - index === size + 1;
+    const mayBeColumn = isSetOff || isLong || !isWhole(group!.replace(/,$/, ''));
+    if (mayBeColumn && groups.length > 0 && text.length <= LONGEST_DUMP_ROW) {
       const column = text.slice(index);
-      const isSetOff = /^(?:\s\s|\t)/.test(spaced);
-      if (isSetOff || !isWhole(group!)) {
-        if (spells(column, groups)) return row(false);
-        if (spells(column, groups.map(swapped))) return row(true);
-      }
-      const fits = column.replace(/\s/g, '').length <= groups.join('').length / 2;
+      if (spells(column, groups)) return row(false, true);
+      if (spells(column, groups.map(swapped))) return row(true, true);
+      const fits = column.replace(/\s/g, '').length <= size;
       const isColumn = /^[|>#;]/.test(group!) || (isSetOff && fits && !isNearlyHex(group!));
       if (isColumn) return row(isLittleEndian);
     }
@@ -96,6 +174,7 @@ function readDumpRow(offset: string, text: string, isLittleEndian: boolean): Hex
     if (!isWhole(digits))
       return groups.length > 0 || isNearlyHex(digits) ? bad(digits) : { kind: 'text' };
     groups.push(digits);
+    size += digitsOf([digits]).length / 2;
   }
   return row(isLittleEndian);
 }
@@ -120,15 +199,25 @@ function bad(group: string): HexLine {
   return { kind: 'bad', cause: `"${shown}" ${cause}` };
 }
 
+export function digitsOf(groups: readonly string[]): string {
+  return groups.join('').replace(/0x/gi, '');
+}
+
 function swapped(group: string): string {
   return /^0x/i.test(group) ? group : group.match(/../g)!.reverse().join('');
 }
 
 /** Whether this is the column that shows those bytes as characters. */
 function spells(column: string, groups: readonly string[]): boolean {
-  const shown = Array.from(bytesOf(groups.join('')), (byte) =>
+  const digits = digitsOf(groups);
+  if (digits.length % 2 !== 0) return false;
+  const shown = Array.from(bytesOf(digits), (byte) =>
     byte >= 0x20 && byte < 0x7f ? String.fromCharCode(byte) : '.',
   );
   const plain = (text: string): string => text.replaceAll(' ', '').toLowerCase();
-  return plain(shown.join('')) === plain(column.trim().replaceAll('·', '.'));
+  const characters = column.trim().replaceAll('·', '.');
+  // `hexdump -C` and `od` frame the column.
+  return [characters, characters.replace(/^[|>](.*)[|<]$/, '$1')].some(
+    (text) => plain(text) === plain(shown.join('')),
+  );
 }
