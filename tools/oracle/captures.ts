@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { appendFileSync, readFileSync } from 'node:fs';
 import { type CapturedPacket, CaptureReader, CaptureWriter, type LinkType } from '@ibkit/capture';
 import { scratchPath } from './scratch.ts';
@@ -17,4 +18,11 @@ export function writeCapture(packets: Uint8Array[], linkType: LinkType = 'infini
   for (const [i, packet] of packets.entries()) writer.write(packet, 1000 * i);
   writer.flush();
   return path;
+}
+
+/** Returns the path of a copy of a capture that Wireshark's `editcap` has rewritten with these flags. */
+export function editcap(path: string, ...flags: (string | number)[]): string {
+  const edited = scratchPath('edited');
+  execFileSync('editcap', [...flags.map(String), path, edited], { stdio: 'pipe' });
+  return edited;
 }

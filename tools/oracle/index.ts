@@ -1,4 +1,4 @@
-export { readCapture, writeCapture } from './captures.ts';
+export { editcap, readCapture, writeCapture } from './captures.ts';
 export { useChromium } from './chromium.ts';
 export { compileAndRun, hasCompiler } from './gcc.ts';
 export { hasLibibmad, hasOpensmHeaders, libibmadFields, madGet, readInC } from './libibmad.ts';

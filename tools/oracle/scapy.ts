@@ -17,6 +17,9 @@ import json, sys
 from scapy.layers.l2 import *
 from scapy.layers.inet import *
 from scapy.layers.inet6 import *
+from scapy.layers.vxlan import *
+from scapy.contrib.erspan import *
+from scapy.contrib.geneve import *
 from scapy.contrib.roce import *
 from scapy.packet import Raw
 `;

@@ -41,15 +41,20 @@ export interface UnitWriter {
 /** The numbers of tcpdump.org's registry of link types. */
 export const LINK_TYPE_NUMBERS = {
   ethernet: 1,
+  rawIp: 101,
   linuxCooked: 113,
   erf: 197,
   infiniband: 247,
   linuxCooked2: 276,
 } as const;
 
-const ENCAPSULATIONS = new Map<number, string>(
-  Object.entries(LINK_TYPE_NUMBERS).map(([name, number]) => [number, name]),
-);
+/** IPv4 alone, IPv6 alone, and the numbers that some systems write for either. */
+const OTHER_RAW_IP = [228, 229, 12, 14];
+
+const ENCAPSULATIONS = new Map<number, string>([
+  ...Object.entries(LINK_TYPE_NUMBERS).map(([name, number]) => [number, name] as const),
+  ...OTHER_RAW_IP.map((number) => [number, 'rawIp'] as const),
+]);
 
 export type Encapsulation = LinkType | 'erf';
 

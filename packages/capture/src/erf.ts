@@ -49,6 +49,8 @@ const LINK_TYPES = new Map<number, LinkType>([
   [11, 'ethernet'],
   [16, 'ethernet'],
   [20, 'ethernet'],
+  [22, 'rawIp'],
+  [23, 'rawIp'],
 ]);
 
 const WRITTEN_TYPES = new Map(

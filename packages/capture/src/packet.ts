@@ -1,9 +1,9 @@
 /**
  * What a packet's bytes start with: an LRH, a link packet such as flow control, an Ethernet header,
- * or either version of the header that Linux puts on a capture of "any" interface.
+ * either version of the header that Linux puts on a capture of "any" interface, or an IPv4 or IPv6 header.
  */
 export type LinkType =
-  'infiniband' | 'infinibandLink' | 'ethernet' | 'linuxCooked' | 'linuxCooked2';
+  'infiniband' | 'infinibandLink' | 'ethernet' | 'linuxCooked' | 'linuxCooked2' | 'rawIp';
 
 /** One packet of a capture. */
 export interface CapturedPacket {

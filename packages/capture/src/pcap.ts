@@ -75,7 +75,7 @@ export function pcapReader(sink: FrameSink, start: Uint8Array): UnitReader {
         const number = FileHeader.get.linkType(unit) & LINK_TYPE_BITS;
         encapsulation =
           encapsulationOf(number) ??
-          sink.fail(`link type ${number} is not InfiniBand, ERF, Ethernet or Linux cooked`);
+          sink.fail(`link type ${number} is not InfiniBand, ERF, Ethernet, Linux cooked or raw IP`);
         return;
       }
       const { seconds, subseconds, originalLength } = RecordHeader.decode(unit);

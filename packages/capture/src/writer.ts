@@ -1,3 +1,4 @@
+import { checkKeys, type KeyTable, printable } from '@ibkit/codec';
 import {
   LINK_TYPE_NUMBERS,
   MAX_PACKET_SIZE,
@@ -23,6 +24,24 @@ export interface CaptureOptions {
   readonly precision?: 'microseconds' | 'nanoseconds' | undefined;
 }
 
+const CHOICES = {
+  format: ['pcap', 'pcapng', 'erf'],
+  linkType: ['infiniband', 'infinibandLink', 'ethernet', 'linuxCooked', 'linuxCooked2', 'rawIp'],
+  byteOrder: ['little', 'big'],
+  precision: ['microseconds', 'nanoseconds'],
+} satisfies KeyTable<CaptureOptions>;
+
+function checkOptions(options: CaptureOptions): void {
+  checkKeys('CaptureWriter', options, CHOICES);
+  for (const [key, choices] of Object.entries(CHOICES)) {
+    const value = options[key as keyof CaptureOptions];
+    if (value === undefined || choices.includes(value)) continue;
+    throw new RangeError(
+      printable(`CaptureWriter: ${key} is one of ${choices.join(', ')}, not "${value}"`),
+    );
+  }
+}
+
 const CHUNK_SIZE = 1 << 20;
 const MOST_FRAMING = 64;
 
@@ -46,6 +65,7 @@ export class CaptureWriter {
 
   /** `sink` gets the file piece by piece. It must use or copy each piece before it returns. */
   constructor(sink: (piece: Uint8Array) => void, options: CaptureOptions = {}) {
+    checkOptions(options);
     const { format = 'pcap', linkType = 'infiniband', byteOrder = 'little', precision } = options;
     if (format === 'erf' && !isNative(linkType) && linkType !== 'ethernet') {
       throw new RangeError(`an ERF file cannot hold ${linkType} packets`);

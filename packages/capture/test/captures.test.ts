@@ -22,7 +22,7 @@ function read(...pieces) {
   }
 }
 
-function write(packets, options = {}, wrap = (sink) => sink) {
+function write(packets, { gzip: _, ...options } = {}, wrap = (sink) => sink) {
   const pieces = [];
   const writer = new CaptureWriter(
     wrap((piece) => pieces.push(piece.slice())),

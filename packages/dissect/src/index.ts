@@ -8,6 +8,7 @@ export type { PacketFilter } from './packets/filter.js';
 export { matchesFilter } from './packets/filter.js';
 export { PacketJsonWriter, packetJson } from './packets/packet-json.js';
 export { summarizePacket } from './packets/summary.js';
+export { CaptureTally } from './packets/tally.js';
 export type { Finding } from './text/finding.js';
 export { HexError } from './text/hex/hex-error.js';
 export { MAX_HEX_SIZE } from './text/hex/join-rows.js';

@@ -9,9 +9,11 @@ export function dumpLayers(layers: readonly Layer[], bytes: Uint8Array): string 
   // A class's header repeats the common one that it starts with.
   const shown = layers.filter(({ offset }, i) => layers[i + 1]?.offset !== offset);
   return shown
-    .map(({ layout, offset }) =>
-      layout.dump(bytes, offset).replace(/\)(?=\n|$)/, offset ? `, from byte ${offset})` : ')'),
-    )
+    .map(({ name, layout, offset }) => {
+      const dump = layout.dump(bytes, offset);
+      const titled = name.startsWith('outer') ? name + dump.slice(layout.name.length) : dump;
+      return titled.replace(/\)(?=\n|$)/, offset ? `, from byte ${offset})` : ')');
+    })
     .join('\n');
 }
 
@@ -27,8 +29,11 @@ export function dumpParts({ layers, bytes, packet, mad }: Dissection): string {
     const start = Array.from(payload.subarray(0, PAYLOAD_SHOWN), (byte) =>
       byte.toString(16).padStart(2, '0'),
     );
+    const { payloadLength = payload.length } = packet;
+    const size =
+      payloadLength > payload.length ? `${payload.length} of ${payloadLength}` : payloadLength;
     lines.push(
-      `payload (${payload.length} bytes)`,
+      `${packet.transport === 'dcOrRd' ? 'further headers and payload' : 'payload'} (${size} bytes)`,
       `  ${start.join(' ')}${payload.length > PAYLOAD_SHOWN ? ' ...' : ''}`,
     );
   }
@@ -37,5 +42,6 @@ export function dumpParts({ layers, bytes, packet, mad }: Dissection): string {
       `${name} 0x${value.toString(16).padStart(name === 'icrc' ? 8 : 4, '0')} is ${valid ? 'right' : 'wrong'}`,
     );
   }
+  if (packet.cutAt !== undefined) lines.push(`only the first ${packet.cutAt} bytes were captured`);
   return lines.filter(Boolean).join('\n');
 }

@@ -36,7 +36,12 @@ test.for(sharedFiles('captures'))(
     const exact = (value) => (value === undefined ? undefined : BigInt(value));
     const fields = Object.entries(SHOWN_BY_TSHARK);
     const theirs = frames.filter((frame) => frame['infiniband.bth.opcode']);
-    expect([result.status, result.stderr]).toEqual([0, '']);
+    const others = frames.filter((frame) => !/infiniband|tftp/.test(frame['frame.protocols']));
+    const note = `passed over ${others.length} of its ${frames.length} frames: not InfiniBand or RoCE`;
+    expect([result.status, result.stderr]).toEqual([
+      0,
+      others.length > 0 ? `ibkit: warning: ${path}: ${note}\n` : '',
+    ]);
     expect(lines.map((line) => fields.map(([, ours]) => exact(ours(line))))).toEqual(
       theirs.map((frame) => fields.map(([field]) => exact(frame[field]))),
     );

@@ -3,9 +3,17 @@ import { readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { CaptureWriter } from '@ibkit/capture';
 import { DECODERS } from '@ibkit/dissect';
-import { buildPacket, Opcode, Syndrome } from '@ibkit/packet';
+import { buildPacket, buildRoce, Opcode, Syndrome } from '@ibkit/packet';
 import { expect, test } from 'vitest';
-import { hasTshark, sharedFiles, sharedPath, tshark, useChromium } from '#oracle';
+import {
+  editcap,
+  hasTshark,
+  sharedFiles,
+  sharedPath,
+  tshark,
+  useChromium,
+  writeCapture,
+} from '#oracle';
 import { anatomyOf } from '../src/page/bytes/leaves.ts';
 import { CaptureBuilder } from '../src/page/capture/capture.ts';
 
@@ -198,6 +206,37 @@ test('a file that is cut off shows what it has, and one that is nothing known sa
   await give(page, 'cut.pcap', pcap([request(1), request(2)]).subarray(0, -5));
   await poll(async () => (await rows(page)).length).toBe(1);
   expect(await page.getByRole('alert').textContent()).toMatch(/^cut\.pcap: .*byte/);
+});
+
+test('a snap length damages no packet, and frames that are passed over are counted', async (context) => {
+  context.skip(!hasTshark());
+  const payload = new Uint8Array(1024);
+  const sound = buildRoce({ bth: { opcode: Opcode.rcSendOnly }, payload });
+  const tooLong = buildRoce({ ipv4: { totalLength: 2000 }, bth: { psn: 1 }, payload });
+  const path = writeCapture([sound, new Uint8Array(60), tooLong], 'ethernet');
+  const bytes = readFileSync(editcap(path, '-s', 128));
+  expect(read(bytes).rows.map(({ isDamaged }) => isDamaged)).toEqual([false, true]);
+
+  const page = await open(context, PAGE);
+  await give(page, 'cut.pcapng', bytes);
+  await poll(async () => (await rows(page))[0]).toContain('1024 bytes');
+  expect(await view(page).locator('.warning').textContent()).toMatch(
+    /passed over 1 of its 3 frames.*first 128 bytes of 2 of/s,
+  );
+  expect(await view(page).getByRole('alert').count()).toBe(0);
+});
+
+test("senders that share a DC target have not resent each other's PSNs", () => {
+  const from = (sender) =>
+    buildPacket({
+      lrh: { slid: 1, dlid: 2 },
+      bth: { opcode: Opcode.rdSendOnly, destQp: 0x41, psn: 7 },
+      dceth: { data: Uint8Array.of(0x11, 0, 0, sender, ...Array(16).fill(0)) },
+    });
+  const { rows } = read(pcap([from(1), from(2)]));
+  expect(rows.map(({ title, isResent }) => [title, isResent])).toEqual(
+    Array(2).fill(['DC Send Only', false]),
+  );
 });
 
 test('of 200,000 packets, only those in sight are in the page', async (context) => {

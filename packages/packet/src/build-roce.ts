@@ -2,6 +2,7 @@ import type { Input } from '@ibkit/codec';
 import { Icrc, roceIcrc } from './checksums.js';
 import { DEFAULT_HOP_LIMIT, filledGrh, filledIpv6, withDefaults } from './defaults.js';
 import { Grh } from './headers.js';
+import { inputCheck, TRANSPORT_KEYS } from './input-checks.js';
 import {
   Ethernet,
   EtherType,
@@ -54,8 +55,22 @@ const NETWORKS = {
   ipv6: { etherType: EtherType.ipv6, size: Ipv6.size + Udp.size },
 };
 
+const checkInput = inputCheck<RoceInput>('buildRoce', {
+  ethernet: 0,
+  vlan: 0,
+  innerVlan: 0,
+  grh: 0,
+  ipv4: 0,
+  ipv6: 0,
+  udp: 0,
+  ...TRANSPORT_KEYS,
+  payload: 0,
+  icrc: 0,
+});
+
 /** Builds a RoCE frame as a capture holds it: from the Ethernet header through the ICRC, with no FCS. */
 export function buildRoce(input: RoceInput): Uint8Array {
+  checkInput(input);
   const { grh, ipv4, ipv6, udp, payload = new Uint8Array() } = input;
   if (grh ? ipv4 || ipv6 || udp : ipv4 && ipv6) {
     throw new TypeError('a RoCE packet has a grh, or else udp over one of ipv4 and ipv6');

@@ -2,6 +2,7 @@ import type { Input } from '@ibkit/codec';
 import { CRC_SIZE, Icrc, icrc, Vcrc, vcrc } from './checksums.js';
 import { filledGrh, filledIpv6 } from './defaults.js';
 import { Grh, LinkNextHeader, Lrh, Rwh } from './headers.js';
+import { inputCheck, TRANSPORT_KEYS } from './input-checks.js';
 import { ICRC_SIZE, VCRC_SIZE } from './link-layer.js';
 import { Ipv6 } from './network-headers.js';
 import {
@@ -39,6 +40,12 @@ export type RawPacketInput = {
   | { readonly ipv6: Input<typeof Ipv6>; readonly rwh?: undefined }
 );
 
+const PACKET_KEYS = { lrh: 0, grh: 0, ...TRANSPORT_KEYS, payload: 0, icrc: 0, vcrc: 0 };
+const checkPacket = inputCheck<PacketInput>('buildPacket', PACKET_KEYS);
+const checkHeaders = inputCheck<PacketInput>('writeHeaders', PACKET_KEYS);
+const RAW_KEYS = { lrh: 0, rwh: 0, ipv6: 0, payload: 0, vcrc: 0 };
+const checkRawPacket = inputCheck<RawPacketInput>('buildRawPacket', RAW_KEYS);
+
 function writeLrh(lrh: Input<typeof Lrh>, lnh: number, vcrcAt: number, into: Uint8Array): void {
   Lrh.encode(lrh, into);
   if (lrh.lnh === undefined) Lrh.set.lnh(into, 0, lnh);
@@ -54,6 +61,11 @@ export function writeHeaders(
   payloadLength: number,
   into: Uint8Array,
 ): number {
+  checkHeaders(headers);
+  return putHeaders(headers, payloadLength, into);
+}
+
+function putHeaders(headers: PacketHeaders, payloadLength: number, into: Uint8Array): number {
   const { lrh, grh } = headers;
   const bthAt = grh ? Lrh.size + Grh.size : Lrh.size;
   const payloadAt = writeTransport(headers, payloadLength, into, bthAt);
@@ -65,10 +77,11 @@ export function writeHeaders(
 
 /** Builds a whole packet, from the LRH through the VCRC. */
 export function buildPacket(input: PacketInput): Uint8Array {
+  checkPacket(input);
   const payloadLength = input.payload?.length ?? 0;
   const afterHeaders = padded(payloadLength) + CRC_SIZE;
   const room = new Uint8Array(Lrh.size + Grh.size + MOST_TRANSPORT_BYTES + afterHeaders);
-  const payloadAt = writeHeaders(input, payloadLength, room);
+  const payloadAt = putHeaders(input, payloadLength, room);
   const packet = room.slice(0, payloadAt + afterHeaders);
   if (input.payload) packet.set(input.payload, payloadAt);
   Icrc.set.value(packet, packet.length - CRC_SIZE, input.icrc ?? icrc(packet));
@@ -80,6 +93,7 @@ const NO_NEXT_HEADER = 59;
 
 /** Builds a raw or raw IPv6 packet, which has a VCRC but no ICRC. Zeros fill its last word. */
 export function buildRawPacket(input: RawPacketInput): Uint8Array {
+  checkRawPacket(input);
   const { lrh, rwh, ipv6, payload = new Uint8Array() } = input;
   if (rwh && ipv6) throw new TypeError('a raw packet has an rwh or an ipv6 header, not both');
   const payloadAt = Lrh.size + (ipv6 ? Ipv6.size : Rwh.size);

@@ -6,18 +6,16 @@ export const DEFAULT_HOP_LIMIT = 64;
 
 /** The given fields, and the defaults of those that are absent or `undefined`. */
 export function withDefaults<T extends object>(given: T | undefined, defaults: NoInfer<T>): T {
-  const filled = { ...given } as T;
+  // Anything but an object of fields is left for the codec to refuse.
+  if (given && (typeof given !== 'object' || Symbol.iterator in given)) return given;
+  // A view's fields are not its own properties.
+  const filled = { ...((given as { toJSON?(): T } | undefined)?.toJSON?.() ?? given) } as T;
   for (const name in defaults) filled[name] ??= defaults[name];
   return filled;
 }
 
 export function filledGrh(given: Input<typeof Grh>, payloadLength: number): Input<typeof Grh> {
-  return {
-    ...given,
-    ipVersion: given.ipVersion ?? 6,
-    nextHeader: given.nextHeader ?? NEXT_HEADER_IS_BTH,
-    payloadLength: given.payloadLength ?? payloadLength,
-  };
+  return withDefaults(given, { ipVersion: 6, nextHeader: NEXT_HEADER_IS_BTH, payloadLength });
 }
 
 export function filledIpv6(

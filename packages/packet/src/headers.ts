@@ -1,8 +1,8 @@
-import { flag, reserved, struct, uint } from '@ibkit/codec';
+import { bytes, flag, reserved, struct, uint } from '@ibkit/codec';
 import { gid, lidKind } from './addresses.js';
 import { etherType } from './network-headers.js';
-import { Opcode } from './opcode-numbers.js';
-import { describeSyndrome } from './syndromes.js';
+import { DcOpcode, Opcode } from './opcode-numbers.js';
+import { describeDcSyndrome, describeSyndrome } from './syndromes.js';
 
 /** The values of `lrh.lnh`: what follows the LRH. */
 export const LinkNextHeader = { raw: 0, ipv6: 1, local: 2, global: 3 } as const;
@@ -53,26 +53,50 @@ export const Grh = struct({
   },
 });
 
+const afterOpcode = {
+  solicited: flag({ doc: 'Asks the responder for a completion event' }),
+  migReq: flag({ doc: 'Migration state' }),
+  padCount: uint(2, { doc: 'Bytes added to the payload to fill a word' }),
+  transportVersion: uint(4),
+  pKey: uint(16, { hex: true, doc: 'Partition key' }),
+  fecn: flag({ doc: 'Forward congestion notice' }),
+  becn: flag({ doc: 'Backward congestion notice' }),
+  reserved34: reserved(6),
+  destQp: uint(24, { hex: true, doc: 'Destination queue pair' }),
+  ackRequest: flag(),
+  reserved65: reserved(7),
+  psn: uint(24, { doc: 'Packet sequence number' }),
+};
+
+function bthNaming(names: Readonly<Record<string, number>>) {
+  return struct({
+    name: 'bth',
+    size: 12,
+    doc: 'Base transport header (IBA 9.2)',
+    fields: { opcode: uint(8, { names }), ...afterOpcode },
+  });
+}
+
 /** Base transport header. */
-export const Bth = struct({
-  name: 'bth',
-  size: 12,
-  doc: 'Base transport header (IBA 9.2)',
-  fields: {
-    opcode: uint(8, { names: Opcode }),
-    solicited: flag({ doc: 'Asks the responder for a completion event' }),
-    migReq: flag({ doc: 'Migration state' }),
-    padCount: uint(2, { doc: 'Bytes added to the payload to fill a word' }),
-    transportVersion: uint(4),
-    pKey: uint(16, { hex: true, doc: 'Partition key' }),
-    fecn: flag({ doc: 'Forward congestion notice' }),
-    becn: flag({ doc: 'Backward congestion notice' }),
-    reserved34: reserved(6),
-    destQp: uint(24, { hex: true, doc: 'Destination queue pair' }),
-    ackRequest: flag(),
-    reserved65: reserved(7),
-    psn: uint(24, { doc: 'Packet sequence number' }),
-  },
+export const Bth = bthNaming(Opcode);
+
+/** The BTH with the names that its opcodes have where they are not RD's. */
+export const OTHER_BTHS = { dc: bthNaming(DcOpcode), dcOrRd: bthNaming({}) };
+
+/** The bytes that follow the BTH of every Dynamically Connected (DC) packet. */
+export const Dceth = struct({
+  name: 'dceth',
+  size: 20,
+  doc: "Header of Mellanox's Dynamically Connected transport; its fields are not published",
+  fields: { data: bytes(20) },
+});
+
+/** The bytes that follow the `Dceth` of a DC Connect. */
+export const Dcceth = struct({
+  name: 'dcceth',
+  size: 16,
+  doc: 'Header of a DC Connect; its fields are not published',
+  fields: { data: bytes(16) },
 });
 
 /** Reliable datagram extended transport header. */
@@ -146,16 +170,23 @@ export const AtomicEth = struct({
   },
 });
 
+function aethDescribing(describe: typeof describeSyndrome) {
+  return struct({
+    name: 'aeth',
+    size: 4,
+    doc: 'ACK extended transport header (IBA 9.3.5)',
+    fields: {
+      syndrome: uint(8, { hex: true, format: (syndrome: number) => describe(syndrome).text }),
+      msn: uint(24, { doc: 'Messages that the responder has completed' }),
+    },
+  });
+}
+
 /** ACK extended transport header. */
-export const Aeth = struct({
-  name: 'aeth',
-  size: 4,
-  doc: 'ACK extended transport header (IBA 9.3.5)',
-  fields: {
-    syndrome: uint(8, { hex: true, format: (syndrome: number) => describeSyndrome(syndrome).text }),
-    msn: uint(24, { doc: 'Messages that the responder has completed' }),
-  },
-});
+export const Aeth = aethDescribing(describeSyndrome);
+
+/** The AETH with the words that its syndromes have in DC. */
+export const DcAeth = aethDescribing(describeDcSyndrome);
 
 /** Atomic ACK extended transport header. */
 export const AtomicAckEth = struct({
@@ -191,6 +222,8 @@ export const Cnp = struct({
 
 /** The headers that can follow the BTH, in their order on the wire. */
 export const EXTENDED_LAYOUTS = {
+  dceth: Dceth,
+  dcceth: Dcceth,
   rdeth: Rdeth,
   deth: Deth,
   xrceth: Xrceth,
@@ -206,6 +239,8 @@ export const EXTENDED_LAYOUTS = {
 
 /** The name of a header that can follow the BTH. */
 export type ExtendedHeader =
+  | 'dceth'
+  | 'dcceth'
   | 'rdeth'
   | 'deth'
   | 'xrceth'

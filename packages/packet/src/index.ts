@@ -28,6 +28,8 @@ export {
   vcrc,
   writeCrcs,
 } from './checksums.js';
+export { opcodeOf, syndromeOf } from './describe-packet.js';
+export type { RoceFraming } from './find-roce.js';
 export { buildFlowControl, CREDIT_BLOCK_SIZE, FlowControl, hasValidLpcrc } from './flow-control.js';
 export type { ExtendedHeader } from './headers.js';
 export {
@@ -36,6 +38,8 @@ export {
   AtomicEth,
   Bth,
   Cnp,
+  Dcceth,
+  Dceth,
   Deth,
   Feth,
   Grh,
@@ -61,13 +65,15 @@ export {
   Udp,
   Vlan,
 } from './network-headers.js';
-export { Opcode } from './opcode-numbers.js';
+export { DcOpcode, Opcode } from './opcode-numbers.js';
 export type { OpcodeDescription } from './opcodes.js';
 export { describeOpcode } from './opcodes.js';
 export type { CheckedCrc, Packet, PacketProblem } from './packet.js';
 export { parseLinkPacket, parsePacket } from './parse.js';
-export type { RoceFraming } from './parse-roce.js';
-export { parseRoce } from './parse-roce.js';
+export type { FrameOptions } from './parse-frame.js';
+export { parseFrame } from './parse-frame.js';
+export { isTooShortToTell, parseRoce } from './parse-roce.js';
 export type { SyndromeDescription } from './syndromes.js';
 export { describeSyndrome, rnrDelayNs, rnrNak, Syndrome } from './syndromes.js';
+export { Erspan2, Erspan3, Geneve, Gre, Vxlan } from './tunnel-headers.js';
 export type { TransportHeaders } from './write-transport.js';

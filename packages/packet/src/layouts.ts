@@ -3,6 +3,7 @@ import { Icrc, Vcrc } from './checksums.js';
 import { FlowControl } from './flow-control.js';
 import { Bth, EXTENDED_LAYOUTS, Grh, Lrh, Rwh } from './headers.js';
 import { Ethernet, Ipv4, Ipv6, LinuxCooked, LinuxCooked2, Udp, Vlan } from './network-headers.js';
+import { Erspan2, Erspan3, Geneve, Gre, Vxlan } from './tunnel-headers.js';
 
 /** Every layout of this package. */
 export const LAYOUTS: readonly Layout[] = [
@@ -21,4 +22,9 @@ export const LAYOUTS: readonly Layout[] = [
   Ipv4,
   Ipv6,
   Udp,
+  Gre,
+  Erspan2,
+  Erspan3,
+  Vxlan,
+  Geneve,
 ];

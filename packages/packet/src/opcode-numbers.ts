@@ -92,3 +92,13 @@ export const Opcode = {
   xrcSendLastWithInvalidate: 0xb6,
   xrcSendOnlyWithInvalidate: 0xb7,
 } as const;
+
+/** The values of `bth.opcode` in a DC packet: those of RD, with `dcWriteOnly` for `rdWriteOnly`. */
+export const DcOpcode: Readonly<Record<string, number>> = Object.fromEntries(
+  Object.entries(Opcode)
+    .filter(([name]) => name.startsWith('rd'))
+    .map(([name, opcode]) => [
+      opcode === Opcode.rdResync ? 'dcConnectOrDisconnect' : `dc${name.slice(2)}`,
+      opcode,
+    ]),
+);

@@ -1,12 +1,12 @@
 import { EXTENDED_LAYOUTS, type ExtendedHeader } from './headers.js';
-import { Opcode } from './opcode-numbers.js';
+import { DcOpcode, Opcode } from './opcode-numbers.js';
 
 /** What an opcode says about its packet. */
 export interface OpcodeDescription {
   /** A short title, such as `RC Write First`. */
   readonly name: string;
-  /** The service that it belongs to. */
-  readonly transport: 'rc' | 'uc' | 'rd' | 'ud' | 'xrc' | 'cnp';
+  /** The service that it belongs to. Only `opcodeOf` gives `dc` and `dcOrRd`. */
+  readonly transport: 'rc' | 'uc' | 'rd' | 'ud' | 'xrc' | 'cnp' | 'dc' | 'dcOrRd';
   /** What the message does, whichever of its packets this is. */
   readonly operation:
     | 'send'
@@ -18,6 +18,8 @@ export interface OpcodeDescription {
     | 'compareSwap'
     | 'fetchAdd'
     | 'resync'
+    | 'connect'
+    | 'disconnect'
     | 'flush'
     | 'atomicWrite'
     | 'congestionNotification';
@@ -100,12 +102,13 @@ const CNPS: Record<number, Row> = {
   [Opcode.roceCnp]: ['RoCE CNP', 'congestionNotification', 'only', 'cnp'],
 };
 
-const BY_NUMBER: (OpcodeDescription | undefined)[] = Array.from({ length: 256 });
-for (const opcode of Object.values(Opcode)) {
-  const [transport, ofRequests, ofResponses] = TRANSPORTS[opcode >> 5]!;
-  const [title, operation, position, ...own] = CNPS[opcode] ?? OPERATIONS[opcode & OPERATION_MASK]!;
-  const headers = [...(RESPONSES.includes(operation) ? ofResponses : ofRequests), ...own];
-  BY_NUMBER[opcode] = {
+function describe(
+  transport: OpcodeDescription['transport'],
+  [title, operation, position, ...own]: Row,
+  leading: ExtendedHeader[],
+): OpcodeDescription {
+  const headers = [...leading, ...own];
+  return {
     name: transport === 'cnp' ? title : `${transport.toUpperCase()} ${title}`,
     transport,
     operation,
@@ -114,6 +117,39 @@ for (const opcode of Object.values(Opcode)) {
     headers,
     headersSize: headers.reduce((size, header) => size + EXTENDED_LAYOUTS[header].size, 0),
   };
+}
+
+const BY_NUMBER: (OpcodeDescription | undefined)[] = Array.from({ length: 256 });
+for (const opcode of Object.values(Opcode)) {
+  const [transport, ofRequests, ofResponses] = TRANSPORTS[opcode >> 5]!;
+  const row = CNPS[opcode] ?? OPERATIONS[opcode & OPERATION_MASK]!;
+  BY_NUMBER[opcode] = describe(
+    transport,
+    row,
+    RESPONSES.includes(row[1]) ? ofResponses : ofRequests,
+  );
+}
+
+const DC_CONNECT = describe('dc', ['Connect', 'connect', 'only', 'dcceth'], ['dceth']);
+const DC_DISCONNECT = describe('dc', ['Disconnect', 'disconnect', 'only'], ['dceth']);
+const DC_BY_NUMBER = new Map(
+  Object.values(DcOpcode).map((opcode) => [
+    opcode,
+    describe('dc', OPERATIONS[opcode & OPERATION_MASK]!, ['dceth']),
+  ]),
+);
+
+/** What one of RD's opcodes means in DC, where the solicited bit makes a Connect a Disconnect. */
+export function describeDcOpcode(opcode: number, solicited: boolean): OpcodeDescription {
+  if (opcode === Opcode.rdResync) return solicited ? DC_DISCONNECT : DC_CONNECT;
+  return DC_BY_NUMBER.get(opcode)!;
+}
+
+/** What an opcode says of a packet that may be DC or RD: its operation, but none of its headers. */
+export function describeDcOrRdOpcode(opcode: number): OpcodeDescription {
+  const rd = BY_NUMBER[opcode]!;
+  const name = opcode === Opcode.rdResync ? 'DC Connect or RD Resync' : `DC or ${rd.name}`;
+  return { ...rd, name, transport: 'dcOrRd', headers: [], headersSize: 0 };
 }
 
 /** Looks an opcode up; `undefined` if it is not in `Opcode`. */

@@ -1,5 +1,7 @@
 import type { Layout } from '@ibkit/codec';
-import { Bth, EXTENDED_LAYOUTS, Grh, NEXT_HEADER_IS_BTH } from './headers.js';
+import { tellDcFromRd } from './dc.js';
+import { opcodeOf } from './describe-packet.js';
+import { Bth, DcAeth, EXTENDED_LAYOUTS, Grh, NEXT_HEADER_IS_BTH, OTHER_BTHS } from './headers.js';
 import { describeOpcode } from './opcodes.js';
 import type { Packet } from './packet.js';
 
@@ -16,17 +18,23 @@ const TITLES: Record<string, string> = {
   atomicAckEth: 'AtomicAckETH',
   immDt: 'ImmDt',
   cnp: 'CNP body',
+  ipv4: 'IPv4 header',
   ipv6: 'IPv6 header',
   udp: 'UDP header',
   flowControl: 'link packet',
 };
 
-/** Fills in a `Packet` from front to back. A method that returns false has noted why. */
+/** Fills in a `Packet` from front to back. A method that returns false has noted a problem or a cut. */
 export class PacketReader {
   readonly packet: Packet = { layers: [] };
   at = 0;
 
-  constructor(readonly bytes: Uint8Array) {}
+  /** `wireLength` is more than there are bytes if a capture cut them, and infinite if a mirror may have. */
+  constructor(
+    readonly bytes: Uint8Array,
+    readonly wireLength: number = bytes.length,
+    private readonly assumeRd = false,
+  ) {}
 
   /** Notes a problem, unless there is one already. */
   fail(offset: number, message: string, truncated = false): false {
@@ -35,11 +43,17 @@ export class PacketReader {
   }
 
   header(layout: Layout, name: string = layout.name): boolean {
-    const { bytes, at, packet } = this;
+    const { bytes, at, packet, wireLength } = this;
     const { size } = layout;
-    if (at + size > bytes.length) {
+    if (at + size > wireLength) {
       const title = TITLES[name] ?? name.toUpperCase();
-      return this.fail(at, `the ${title} has ${bytes.length - at} of its ${size} bytes`, true);
+      const there = Math.max(0, wireLength - at);
+      const offset = Math.min(at, wireLength);
+      return this.fail(offset, `the ${title} has ${there} of its ${size} bytes`, true);
+    }
+    if (at + size > bytes.length) {
+      packet.cutAt = bytes.length;
+      return false;
     }
     (packet as unknown as Record<string, unknown>)[name] = layout.decode(bytes, at);
     packet.layers.push({ name, layout, offset: at });
@@ -47,35 +61,72 @@ export class PacketReader {
     return true;
   }
 
-  /** Reads the BTH and the headers that its opcode calls for. */
-  transportHeaders(): boolean {
-    if (!this.header(Bth)) return false;
-    for (const name of describeOpcode(this.packet.bth!.opcode)?.headers ?? []) {
-      if (!this.header(EXTENDED_LAYOUTS[name])) return false;
+  /**
+   * Reads the BTH and the headers that its opcode calls for, as far as they are there. Returns where
+   * the payload starts, or `undefined` if there is no BTH to say so.
+   */
+  transportHeaders(icrcAt: number): number | undefined {
+    const { bytes, at, packet } = this;
+    const hasRdOpcode =
+      at + Bth.size <= bytes.length &&
+      describeOpcode(Bth.get.opcode(bytes, at))?.transport === 'rd';
+    const transport = hasRdOpcode && !this.assumeRd ? tellDcFromRd(bytes, at, icrcAt) : 'rd';
+    if (!this.header(transport === 'rd' ? Bth : OTHER_BTHS[transport])) return undefined;
+    if (transport !== 'rd') packet.transport = transport;
+    const opcode = opcodeOf(packet);
+    const payloadAt = this.at + (opcode?.headersSize ?? 0);
+    for (const name of opcode?.headers ?? []) {
+      const layout = name === 'aeth' && transport === 'dc' ? DcAeth : EXTENDED_LAYOUTS[name];
+      if (!this.header(layout)) break;
     }
-    return true;
+    return payloadAt;
+  }
+
+  /**
+   * Reads from the BTH through the payload of a packet that, says `field`, ends at `end` with
+   * `crcSize` bytes of CRCs. Returns whether that length is possible.
+   */
+  transport(end: number, crcSize: number, field: LengthField): boolean {
+    const { packet } = this;
+    const payloadAt = this.transportHeaders(end - crcSize);
+    if (payloadAt === undefined)
+      return this.#leavesRoom(this.at + Bth.size + crcSize, end, field) && this.reaches(end, field);
+    return this.payload(payloadAt, end, packet.bth!.padCount + crcSize, field);
   }
 
   /**
    * Takes the payload of a packet that, says `field`, ends at `end` with `trailerSize` bytes of
-   * padding and CRCs. Returns whether all of the packet is there.
+   * padding and CRCs. Returns whether that length is possible.
    */
-  payload(end: number, trailerSize: number, field: LengthField): boolean {
-    const { bytes, at, packet } = this;
-    if (end - trailerSize < at) {
-      const reason = `${field.claim} ${end} bytes, too few for the headers, padding and CRCs`;
-      return this.fail(field.offset, reason);
+  payload(at: number, end: number, trailerSize: number, field: LengthField): boolean {
+    const { bytes, packet, wireLength } = this;
+    if (!this.#leavesRoom(at + trailerSize, end, field)) return false;
+    if (at <= bytes.length) {
+      packet.payload = bytes.subarray(at, end - trailerSize);
+      packet.payloadOffset = at;
     }
-    packet.payload = bytes.subarray(at, end - trailerSize);
-    packet.payloadOffset = at;
-    if (end <= bytes.length) return true;
-    const reason = `${field.claim} ${end} bytes, but ${bytes.length} are there`;
-    return this.fail(bytes.length, reason, true);
+    if (at <= wireLength && packet.transport !== 'dcOrRd')
+      packet.payloadLength = Math.min(end - trailerSize, wireLength) - at;
+    return this.reaches(end, field);
+  }
+
+  /** Whether the packet went on up to `end` on the wire, as `field` says. */
+  reaches(end: number, field: LengthField): boolean {
+    const { bytes, wireLength } = this;
+    if (Math.min(end, wireLength) > bytes.length) this.packet.cutAt = bytes.length;
+    if (end <= wireLength) return true;
+    return this.fail(wireLength, `${field.claim} ${end} bytes, but ${wireLength} are there`, true);
+  }
+
+  #leavesRoom(needed: number, end: number, field: LengthField): boolean {
+    if (needed <= end) return true;
+    const reason = `${field.claim} ${end} bytes, too few for the headers, padding and CRCs`;
+    return this.fail(field.offset, reason);
   }
 
   checkOpcode(): void {
-    const { opcode } = this.packet.bth!;
-    if (describeOpcode(opcode)) return;
+    const opcode = this.packet.bth?.opcode;
+    if (opcode === undefined || describeOpcode(opcode)) return;
     this.fail(this.at, `opcode ${opcode} is unknown; any further headers are in the payload`);
   }
 

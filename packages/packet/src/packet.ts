@@ -7,6 +7,8 @@ import type {
   AtomicEth,
   Bth,
   Cnp,
+  Dcceth,
+  Dceth,
   Deth,
   Feth,
   Grh,
@@ -49,7 +51,10 @@ export interface PacketProblem {
 
 /** As much of a packet as could be read. */
 export interface Packet {
-  /** Where each header below lies, in wire order. No two have the same name. */
+  /**
+   * Where each header lies, in wire order. No two have the same name: those of a tunnel are
+   * `outerIpv4`, `outerVxlan` and so on, and those of a tunnel inside it start with `outer2`.
+   */
   layers: Layer[];
   /** Ethernet header. */
   ethernet?: Value<typeof Ethernet>;
@@ -77,6 +82,15 @@ export interface Packet {
   udp?: Value<typeof Udp>;
   /** Base transport header. */
   bth?: Value<typeof Bth>;
+  /**
+   * Set where an opcode of RD is not RD's: the packet is Dynamically Connected, or its bytes cannot
+   * tell. In the second case, all that follows the BTH is in `payload`.
+   */
+  transport?: 'dc' | 'dcOrRd';
+  /** The header of a Dynamically Connected packet. */
+  dceth?: Value<typeof Dceth>;
+  /** The header of a DC Connect. */
+  dcceth?: Value<typeof Dcceth>;
   /** The end-to-end context of a reliable datagram. */
   rdeth?: Value<typeof Rdeth>;
   /** A datagram's Q_Key and source queue pair. */
@@ -103,6 +117,10 @@ export interface Packet {
   payload?: Uint8Array;
   /** Where the payload starts in the bytes parsed. */
   payloadOffset?: number;
+  /** The payload's size on the wire, however much of it was captured. Absent if it cannot be told. */
+  payloadLength?: number;
+  /** How many bytes a capture or a mirror kept, if not all of the packet. A CRC past them is absent. */
+  cutAt?: number;
   /** Raw packets have none. */
   icrc?: CheckedCrc;
   /** RoCE packets have none. */

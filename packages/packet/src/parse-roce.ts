@@ -1,24 +1,9 @@
-import { Icrc, type RoceNetwork, roceIcrc } from './checksums.js';
+import { Icrc, roceIcrc } from './checksums.js';
+import { type Datagram, type RoceFraming, RoceSearch } from './find-roce.js';
 import { Grh } from './headers.js';
-import {
-  Ethernet,
-  EtherType,
-  IP_PROTOCOL_UDP,
-  Ipv4,
-  Ipv6,
-  LinuxCooked,
-  LinuxCooked2,
-  ROCE_UDP_PORT,
-  Udp,
-  Vlan,
-} from './network-headers.js';
+import { Ipv4, Ipv6, Udp } from './network-headers.js';
 import type { Packet } from './packet.js';
 import { PacketReader } from './packet-reader.js';
-
-/** The header with which a captured frame starts. */
-export type RoceFraming = 'ethernet' | 'linuxCooked' | 'linuxCooked2';
-
-const FRAMINGS = { ethernet: Ethernet, linuxCooked: LinuxCooked, linuxCooked2: LinuxCooked2 };
 
 const NETWORKS = {
   grh: { layout: Grh, title: 'GRH', lengthAt: Grh.offsetOf('payloadLength') },
@@ -26,91 +11,105 @@ const NETWORKS = {
   ipv6: { layout: Ipv6, title: 'IPv6 header', lengthAt: Ipv6.offsetOf('payloadLength') },
 };
 
-const UDP_PORTS_SIZE = Udp.offsetOf('length');
+const FRAMINGS: readonly RoceFraming[] = ['ethernet', 'linuxCooked', 'linuxCooked2', 'rawIp'];
+
+function search(bytes: Uint8Array, framing: RoceFraming): RoceSearch {
+  if (FRAMINGS.includes(framing)) return new RoceSearch(bytes, framing);
+  throw new RangeError(`RoCE is framed as one of ${FRAMINGS.join(', ')}, not as "${framing}"`);
+}
 
 /**
- * Reads a RoCE v1 or v2 frame. It gives `undefined` for other traffic, and for a frame that ends
- * before its EtherType or UDP port tells. Bad bytes give a `problem`, never an exception.
+ * Reads a RoCE v1 or v2 frame, also inside tunnels. It gives `undefined` for other traffic, and for a
+ * frame that ends before its EtherType or UDP port tells. Bad bytes give a `problem`, never an exception.
  */
 export function parseRoce(
   bytes: Uint8Array,
   framing: RoceFraming = 'ethernet',
 ): Packet | undefined {
-  const link = FRAMINGS[framing];
-  if (bytes.length < link.size) return undefined;
-  let etherType = link.get.etherType(bytes);
-  let networkAt = link.size;
-  for (; isVlan(etherType) && networkAt + Vlan.size <= bytes.length; networkAt += Vlan.size) {
-    etherType = Vlan.get.etherType(bytes, networkAt);
-  }
-  const network = roceNetwork(bytes, etherType, networkAt);
-  if (!network) return undefined;
+  return readRoce(bytes, framing, bytes.length, false);
+}
 
-  const reader = new PacketReader(bytes);
-  reader.header(link);
-  for (let depth = 0; reader.at < networkAt; depth++) {
-    reader.header(Vlan, depth === 0 ? 'vlan' : depth === 1 ? 'innerVlan' : `innerVlan${depth}`);
+/** Whether a frame ends before its headers say if it holds RoCE. */
+export function isTooShortToTell(bytes: Uint8Array, framing: RoceFraming = 'ethernet'): boolean {
+  return search(bytes, framing).result === 'tooShort';
+}
+
+export function readRoce(
+  bytes: Uint8Array,
+  framing: RoceFraming,
+  wireLength: number,
+  assumeRd: boolean,
+): Packet | undefined {
+  const found = search(bytes, framing);
+  if (found.result !== 'roce') return undefined;
+
+  // What follows a tunnel's datagram, such as the FCS, is no part of the packet in it.
+  const tunnels = found.tunnels.filter(({ end }) => end > found.at);
+  const tunnelEnd = tunnels.reduce((least, { end }) => Math.min(least, end), wireLength);
+  const isOpenEnded = found.mayBeCut || tunnels.some(({ fragmentAt }) => fragmentAt !== undefined);
+  const reader = new PacketReader(
+    tunnelEnd < bytes.length ? bytes.subarray(0, tunnelEnd) : bytes,
+    isOpenEnded ? Number.POSITIVE_INFINITY : tunnelEnd,
+    assumeRd,
+  );
+  for (const { name, layout, offset } of found.layers) {
+    reader.at = offset;
+    reader.header(layout, name);
   }
-  readFromNetwork(reader, network);
+  reader.at = found.at;
+  readFromNetwork(reader, found);
+  if (!found.mayBeCut)
+    for (const tunnel of found.tunnels) checkTunnel(reader, tunnel, found.at, wireLength);
   return reader.packet;
 }
 
-function isVlan(etherType: number): boolean {
-  return (
-    etherType === EtherType.vlan ||
-    etherType === EtherType.serviceVlan ||
-    etherType === EtherType.legacyServiceVlan
-  );
-}
-
-function roceNetwork(bytes: Uint8Array, etherType: number, at: number): RoceNetwork | undefined {
-  if (etherType === EtherType.roce) return 'grh';
-  if (etherType === EtherType.ipv4 && at + Ipv4.size <= bytes.length) {
-    const size = 4 * Ipv4.get.headerLength(bytes, at);
-    const startsUdp =
-      Ipv4.get.protocol(bytes, at) === IP_PROTOCOL_UDP && Ipv4.get.fragmentOffset(bytes, at) === 0;
-    if (startsUdp && size >= Ipv4.size && hasRocePort(bytes, at + size)) return 'ipv4';
-  }
-  if (etherType === EtherType.ipv6 && hasRocePort(bytes, at + Ipv6.size)) {
-    if (Ipv6.get.nextHeader(bytes, at) === IP_PROTOCOL_UDP) return 'ipv6';
-  }
-  return undefined;
-}
-
-function hasRocePort(bytes: Uint8Array, udpAt: number): boolean {
-  return (
-    udpAt + UDP_PORTS_SIZE <= bytes.length &&
-    Udp.get.destinationPort(bytes, udpAt) === ROCE_UDP_PORT
-  );
-}
-
-function readFromNetwork(reader: PacketReader, network: RoceNetwork): void {
+function readFromNetwork(reader: PacketReader, { network, datagram }: RoceSearch): void {
   const { bytes, packet, at: networkAt } = reader;
   const { layout, title, lengthAt } = NETWORKS[network];
   if (!reader.header(layout)) return;
-  const { grh, ipv4, ipv6 } = packet;
-  const end = ipv4 ? networkAt + ipv4.totalLength : reader.at + (grh ?? ipv6)!.payloadLength;
-  if (ipv4) reader.at = networkAt + 4 * ipv4.headerLength;
-  const udpAt = reader.at;
-  if (!grh && !reader.header(Udp)) return;
+  const end = datagram?.end ?? reader.at + packet.grh!.payloadLength;
+  const lengthField = { claim: `by the ${title} the frame has`, offset: networkAt + lengthAt };
+  if (datagram) {
+    reader.at = datagram.contentAt;
+    if (!reader.header(Udp)) {
+      reader.reaches(end, lengthField);
+      return;
+    }
+  }
   const bthAt = reader.at;
-  if (!reader.transportHeaders()) return;
-  if (ipv4?.moreFragments) {
+  if (datagram?.fragmentAt !== undefined) {
+    reader.transportHeaders(datagram.contentAt + packet.udp!.length - Icrc.size);
     const reason = 'this is the first fragment of an IP datagram, and RoCE allows no fragments';
-    reader.fail(networkAt + Ipv4.offsetOf('moreFragments'), reason);
+    reader.fail(datagram.fragmentAt, reason);
     return;
   }
 
-  const lengthField = { claim: `by the ${title} the frame has`, offset: networkAt + lengthAt };
-  if (!reader.payload(end, packet.bth!.padCount + Icrc.size, lengthField)) return;
-  const icrcAt = end - Icrc.size;
-  const value = Icrc.get.value(bytes, icrcAt);
-  packet.icrc = { value, valid: value === roceIcrc(bytes, network, networkAt, bthAt, icrcAt) };
-  if (grh) {
+  if (!reader.transport(end, Icrc.size, lengthField)) return;
+  if (end <= bytes.length) {
+    const icrcAt = end - Icrc.size;
+    const value = Icrc.get.value(bytes, icrcAt);
+    packet.icrc = { value, valid: value === roceIcrc(bytes, network, networkAt, bthAt, icrcAt) };
+  }
+  if (!datagram) {
     reader.checkGrh(networkAt, end);
-  } else if (packet.udp!.length !== end - udpAt) {
-    const reason = `the UDP header says ${packet.udp!.length} bytes, but the ${title} leaves ${end - udpAt}`;
-    reader.fail(udpAt + Udp.offsetOf('length'), reason);
+  } else if (packet.udp!.length !== end - datagram.contentAt) {
+    const reason = `the UDP header says ${packet.udp!.length} bytes, but the ${title} leaves ${end - datagram.contentAt}`;
+    reader.fail(datagram.contentAt + Udp.offsetOf('length'), reason);
   }
   reader.checkOpcode();
+}
+
+function checkTunnel(
+  reader: PacketReader,
+  { network, at, end }: Datagram,
+  packetAt: number,
+  wireLength: number,
+): void {
+  const { title, lengthAt } = NETWORKS[network];
+  // A sender that leaves segmentation to its adapter states a length of 0.
+  if (end === at || (end > packetAt && end <= wireLength)) return;
+  const claim = `by the tunnel's ${title} the frame has ${end} bytes`;
+  const isShort = end > wireLength;
+  const reason = isShort ? `but ${wireLength} are there` : 'too few for its headers';
+  reader.fail(at + lengthAt, `${claim}, ${reason}`, isShort);
 }

@@ -97,3 +97,9 @@ export function describeSyndrome(syndrome: number): SyndromeDescription {
       return { kind: 'reserved', text: 'reserved' };
   }
 }
+
+/** Puts the `aeth.syndrome` of a DC packet into words. Adapters answer a Connect with RD's own NAK code. */
+export function describeDcSyndrome(syndrome: number): SyndromeDescription {
+  if (syndrome !== Syndrome.invalidRdRequest) return describeSyndrome(syndrome);
+  return { kind: 'reserved', text: 'answer to a DC Connect' };
+}

@@ -6,6 +6,8 @@ import {
   AtomicEth,
   Bth,
   Cnp,
+  Dcceth,
+  Dceth,
   Deth,
   EXTENDED_LAYOUTS,
   type ExtendedHeader,
@@ -17,15 +19,20 @@ import {
   Xrceth,
 } from './headers.js';
 import { DEFAULT_P_KEY } from './link-layer.js';
-import { describeOpcode } from './opcodes.js';
+import { describeDcOpcode, describeOpcode, type OpcodeDescription } from './opcodes.js';
 
 /**
  * The BTH and what follows it. The pad count and the P_Key are filled in where they are left out, as
- * are the headers that the opcode calls for. Whatever is given is sent, legal or not.
+ * are the headers that the opcode calls for. Whatever is given is sent, legal or not. A `dceth`
+ * makes a packet with an RD opcode a DC one.
  */
 export interface TransportHeaders {
   /** Base transport header. */
   readonly bth: Input<typeof Bth>;
+  /** The header of a Dynamically Connected packet. */
+  readonly dceth?: Input<typeof Dceth> | undefined;
+  /** The header of a DC Connect. */
+  readonly dcceth?: Input<typeof Dcceth> | undefined;
   /** The end-to-end context of a reliable datagram. */
   readonly rdeth?: Input<typeof Rdeth> | undefined;
   /** A datagram's Q_Key and source queue pair. */
@@ -61,8 +68,8 @@ export const padded = (length: number): number => length + (-length & 3);
 type Needs = Readonly<Record<ExtendedHeader, boolean>>;
 const needsByOpcode: (Needs | undefined)[] = Array.from({ length: 256 });
 
-function needsOf(opcode: number): Needs {
-  const required: readonly string[] = describeOpcode(opcode)?.headers ?? [];
+function needsOf(opcode: OpcodeDescription | undefined): Needs {
+  const required: readonly string[] = opcode?.headers ?? [];
   const entries = Object.keys(EXTENDED_LAYOUTS).map((name) => [name, required.includes(name)]);
   return Object.fromEntries(entries);
 }
@@ -85,10 +92,15 @@ export function writeTransport(
   if (bth.pKey === undefined) Bth.set.pKey(into, bthAt, DEFAULT_P_KEY);
 
   const opcode = Bth.get.opcode(into, bthAt);
-  needsByOpcode[opcode] ??= needsOf(opcode);
-  const needs = needsByOpcode[opcode];
+  needsByOpcode[opcode] ??= needsOf(describeOpcode(opcode));
+  const isDc = given.dceth && describeOpcode(opcode)?.transport === 'rd';
+  const needs = isDc
+    ? needsOf(describeDcOpcode(opcode, Bth.get.solicited(into, bthAt)))
+    : needsByOpcode[opcode];
   let at = bthAt + Bth.size;
   // Spelled out, since a loop over the names would cost more than all the rest of a packet.
+  if (given.dceth) at = put(Dceth, given.dceth, into, at);
+  if (given.dcceth || needs.dcceth) at = put(Dcceth, given.dcceth, into, at);
   if (given.rdeth || needs.rdeth) at = put(Rdeth, given.rdeth, into, at);
   if (given.deth || needs.deth) at = put(Deth, given.deth, into, at);
   if (given.xrceth || needs.xrceth) at = put(Xrceth, given.xrceth, into, at);

@@ -104,7 +104,7 @@ describe.skipIf(!hasTshark())('tshark', () => {
     await compare(given.map(buildRawPacket), 'infiniband');
   });
 
-  describe('is wrong about RD', () => {
+  describe('takes RD for DC', () => {
     const BTH_END = Lrh.size + Bth.size;
     const GAP = 8;
     const withGap = (bytes) =>
@@ -233,7 +233,7 @@ describe.skipIf(!hasTshark())('tshark', () => {
   });
 
   // It depends on the tests above.
-  test('has agreed on every field in the tables, and on all headers but three', () => {
+  test('has agreed on every field in the tables, and on all headers but these', () => {
     const expected = [...THEIR_FIELDS].flatMap(([{ name }, fields]) =>
       Object.keys(fields).map((theirs) => `${name} ${theirs}`),
     );
@@ -241,9 +241,9 @@ describe.skipIf(!hasTshark())('tshark', () => {
     expect(agreed).toContain('payload data.data');
     const judged = new Set([...agreed].map((key) => key.split(' ')[0]));
     expect(LAYOUTS.map(({ name }) => name).filter((name) => !judged.has(name))).toEqual([
-      'xrceth',
-      'feth',
-      'cnp',
+      ...['dceth', 'dcceth', 'xrceth', 'feth', 'cnp'],
+      // tunnels.test.ts has it judge these.
+      ...['gre', 'erspan2', 'erspan3', 'vxlan', 'geneve'],
     ]);
   });
 });

@@ -1,18 +1,16 @@
 import type { LinkType } from '@ibkit/capture';
-import { type ParsedMad, parseMad } from '@ibkit/mad';
+import { MAD_SIZE, type ParsedMad, parseMad } from '@ibkit/mad';
 import {
   type CheckedCrc,
   type Layer,
   type Packet,
   type PacketProblem,
-  parseLinkPacket,
-  parsePacket,
-  parseRoce,
+  parseFrame,
 } from '@ibkit/packet';
 
 /** A packet taken apart, as far as its bytes allow. */
 export interface Dissection {
-  /** The whole packet. */
+  /** The frame, or as much of it as was captured. */
   readonly bytes: Uint8Array;
   /** Its headers, then those of any MAD in it, with offsets into `bytes`. */
   readonly layers: readonly Layer[];
@@ -26,16 +24,25 @@ export interface Dissection {
 
 /** QPs 0 and 1 send and receive nothing but MADs. */
 const LAST_MANAGEMENT_QP = 1;
+/** Of those that can contradict a MAD, in bytes. */
+const LONGEST_FIELD = 4;
 export const CRCS = ['icrc', 'vcrc', 'lpcrc'] as const;
 
-/** Never throws. `undefined` for an Ethernet or cooked frame that is not RoCE. */
-export function dissect(bytes: Uint8Array, linkType: LinkType): Dissection | undefined {
-  const packet = parse(bytes, linkType);
+/**
+ * No bytes make it throw. `undefined` for a frame of Ethernet or IP that is not RoCE. Given a
+ * captured packet's `wireLength`, it tells a snap length from a packet that was too short.
+ */
+export function dissect(
+  bytes: Uint8Array,
+  linkType: LinkType,
+  wireLength: number = bytes.length,
+): Dissection | undefined {
+  const packet = parseFrame(bytes, { linkType, wireLength });
   if (!packet) return undefined;
   if (!holdsMad(packet)) return { bytes, layers: packet.layers, packet, problem: packet.problem };
 
   const at = packet.payloadOffset!;
-  const mad = parseMad(packet.payload!);
+  const mad = readMad(packet.payload!, packet.payloadLength!);
   const madLayers = mad.layers.map(({ name, layout, offset }) => ({
     name,
     layout,
@@ -51,9 +58,15 @@ export function crcsOf(packet: Packet): [name: (typeof CRCS)[number], crc: Check
   return CRCS.filter((name) => packet[name]).map((name) => [name, packet[name]!]);
 }
 
-function parse(bytes: Uint8Array, linkType: LinkType): Packet | undefined {
-  if (linkType === 'infiniband') return parsePacket(bytes);
-  return linkType === 'infinibandLink' ? parseLinkPacket(bytes) : parseRoce(bytes, linkType);
+/** A MAD of which only the start was captured is judged by its whole length, and the fields that were kept. */
+function readMad(kept: Uint8Array, length: number): ParsedMad {
+  if (kept.length === length) return parseMad(kept);
+  const { problem: _, ...mad } = parseMad(kept);
+  const whole = new Uint8Array(length);
+  whole.set(kept);
+  const { problem } = parseMad(whole);
+  const isKnown = problem && (length < MAD_SIZE || problem.offset + LONGEST_FIELD <= kept.length);
+  return isKnown ? { ...mad, problem } : mad;
 }
 
 function holdsMad({ bth, deth, rdeth, payload }: Packet): boolean {

@@ -1,3 +1,4 @@
+import { checkKeys, type KeyTable } from '@ibkit/codec';
 import { crcsOf, type Dissection } from './dissect.js';
 
 /** Which packets to show. A packet must meet every condition that is given. */
@@ -12,8 +13,11 @@ export interface PacketFilter {
   readonly badCrc?: boolean | undefined;
 }
 
+const KEYS: KeyTable<PacketFilter> = { lid: 0, qp: 0, opcode: 0, badCrc: 0 };
+
 /** Whether a packet meets a filter. */
 export function matchesFilter(dissection: Dissection, filter: PacketFilter): boolean {
+  checkKeys('matchesFilter', filter, KEYS);
   const { packet } = dissection;
   const { lid, qp, opcode, badCrc } = filter;
   return (

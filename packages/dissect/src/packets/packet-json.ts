@@ -34,7 +34,9 @@ export class PacketJsonWriter {
 function writePacket(out: JsonBuffer, dissection: Dissection): void {
   const { bytes, layers, packet, mad, problem } = dissection;
   writeLayers(out, layers, bytes, mad);
-  out.member('payloadLength', packet.payload?.length);
+  out.member('transport', packet.transport);
+  out.member('payloadLength', packet.payloadLength);
+  out.member('cutAt', packet.cutAt);
   for (const name of CRCS) {
     const crc = packet[name];
     if (!crc) continue;

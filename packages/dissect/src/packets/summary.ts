@@ -1,12 +1,6 @@
 import { printable } from '@ibkit/codec';
 import { CmReject, GenericNotice, GenericSmpNotice } from '@ibkit/mad';
-import {
-  describeOpcode,
-  describeSyndrome,
-  formatGid,
-  formatIpv4,
-  type Packet,
-} from '@ibkit/packet';
+import { formatGid, formatIpv4, opcodeOf, type Packet, syndromeOf } from '@ibkit/packet';
 import { layoutJson } from '../json/fields.js';
 import { trapName } from '../text/explain.js';
 import { crcsOf, type Dissection } from './dissect.js';
@@ -44,17 +38,19 @@ function content(dissection: Dissection): (string | false | undefined)[] {
       reported(dissection),
     ];
   }
-  const { bth, deth, reth, atomicEth, aeth, rwh, payload } = packet;
-  const size = payload !== undefined && payload.length > 0 && `${payload.length} bytes`;
-  if (!bth) return [rwh ? `Raw, ethertype ${hex(rwh.etherType)}` : payload && 'Raw IPv6', size];
+  const { lrh, bth, deth, reth, atomicEth, aeth, rwh, ipv6, payloadLength = 0, cutAt } = packet;
+  const size = payloadLength > 0 && `${payloadLength} bytes`;
+  if (rwh) return [`Raw, ethertype ${hex(rwh.etherType)}`, size];
+  if (lrh && ipv6) return ['Raw IPv6', size];
+  if (!bth) return [cutAt !== undefined && 'Headers not captured'];
   const target = reth ?? atomicEth;
   return [
-    describeOpcode(bth.opcode)?.name ?? `Opcode ${hex(bth.opcode)}`,
+    opcodeOf(packet)?.name ?? `Opcode ${hex(bth.opcode)}`,
     `QP ${deth ? `${hex(deth.srcQp)} > ` : ''}${hex(bth.destQp)}`,
     `PSN ${bth.psn}`,
     target &&
       `${reth ? `${reth.dmaLength} ` : ''}at ${hex(target.virtualAddress)} key ${hex(target.rKey)}`,
-    aeth && `${describeSyndrome(aeth.syndrome).text}  MSN ${aeth.msn}`,
+    aeth && `${syndromeOf(packet)!.text}  MSN ${aeth.msn}`,
     size,
   ];
 }

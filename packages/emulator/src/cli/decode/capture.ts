@@ -1,7 +1,7 @@
 import { type CapturedPacket, CaptureReader } from '@ibkit/capture';
 import {
+  CaptureTally,
   type Dissection,
-  dissect,
   dumpPacket,
   matchesFilter,
   PacketJsonWriter,
@@ -18,15 +18,16 @@ export async function decodeCapture(
   output: Output,
 ): Promise<void> {
   let startNs: bigint | undefined;
-  let [rdmaPackets, shown] = [0, 0];
+  let shown = 0;
+  const { lid, qp, opcode, badCrc } = flags;
+  const filter = { lid, qp, opcode, badCrc };
+  const tally = new CaptureTally();
   const json = new PacketJsonWriter();
   const flush = (): Promise<void> => (flags.json ? output.write(json.take()) : output.flush());
   const reader = new CaptureReader((captured) => {
     startNs ??= captured.timeNs;
-    const dissection = dissect(captured.bytes, captured.linkType);
-    if (!dissection) return;
-    rdmaPackets++;
-    if (!matchesFilter(dissection, flags)) return;
+    const dissection = tally.dissect(captured);
+    if (!dissection || !matchesFilter(dissection, filter)) return;
     shown++;
     const { index, timeNs, wireLength } = captured;
     if (flags.json) json.write(dissection, { index, time: seconds(timeNs), length: wireLength });
@@ -43,10 +44,9 @@ export async function decodeCapture(
     await flush();
     reportDamage(input.source, error);
   }
-  if (rdmaPackets === 0)
-    warn(`${input.source}: none of its ${reader.frames} frames is InfiniBand or RoCE`);
-  else if (shown === 0)
-    warn(`${input.source}: none of its ${rdmaPackets} packets passes the filter`);
+  for (const note of tally.notes(reader.frames)) warn(`${input.source}: ${note}`);
+  if (tally.packets > 0 && shown === 0)
+    warn(`${input.source}: none of its ${tally.packets} packets passes the filter`);
 }
 
 function asLine(

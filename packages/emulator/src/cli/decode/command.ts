@@ -1,4 +1,4 @@
-import { Opcode } from '@ibkit/packet';
+import { DcOpcode, Opcode } from '@ibkit/packet';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { path, wholeNumber } from '../arguments.js';
 import type { DecodeFlags } from './flags.js';
@@ -34,7 +34,9 @@ function below(limit: number): (text: string) => number {
 function opcode(text: string): number {
   if (/^\d/.test(text)) return below(256)(text);
   const wanted = text.replace(/[\s_-]|rdma/gi, '').toLowerCase();
-  const found = Object.entries(Opcode).find(([name]) => name.toLowerCase() === wanted);
+  const found = Object.entries({ ...Opcode, ...DcOpcode }).find(
+    ([name]) => name.toLowerCase() === wanted,
+  );
   if (!found) throw new InvalidArgumentError('Expected a number, or a name such as rcWriteFirst.');
   return found[1];
 }

@@ -1,7 +1,6 @@
-import { printable } from '@ibkit/codec';
+import { nearestNames, printable } from '@ibkit/codec';
 import { DECODERS, type Decoder, decoderOf, findDecoder } from '@ibkit/dissect';
 import { importHeader } from '@ibkit/prm';
-import { distance } from 'fastest-levenshtein';
 import { readHeader } from '../../files/read-header.js';
 import { InputError } from '../../input-error.js';
 import { type Output, toJson, warn } from '../output.js';
@@ -35,21 +34,23 @@ export function chooseDecoder({ as, header }: DecodeFlags): Decoder | undefined 
   );
 }
 
-/** A name that holds the wanted one counts as nearer than any misspelling but the slightest. */
+/** A layout is known by its name, with or without its family, and by its label. */
 function nearest(wanted: string, decoders: readonly Decoder[]): string[] {
-  const lower = wanted.toLowerCase();
-  const farness = (name: string): number => {
-    const candidate = name.toLowerCase();
-    const edits = Math.min(
-      distance(lower, candidate),
-      distance(lower, candidate.split('.').at(-1)!) + 0.5,
-    );
-    return candidate.includes(lower) ? Math.min(edits, 1 + candidate.length / 100) : edits;
-  };
-  return decoders
-    .map(({ name, label = name }) => (farness(label) < farness(name) ? label : name))
-    .sort((a, b) => farness(a) - farness(b))
-    .slice(0, SUGGESTIONS);
+  const owners = new Map<string, { decoder: Decoder; shown: string }[]>();
+  for (const decoder of decoders) {
+    for (const shown of [decoder.name, decoder.label ?? decoder.name]) {
+      for (const spelling of [shown, shown.split('.').at(-1)!]) {
+        if (!owners.has(spelling)) owners.set(spelling, []);
+        owners.get(spelling)!.push({ decoder, shown });
+      }
+    }
+  }
+  const suggestions = new Map<Decoder, string>();
+  for (const spelling of nearestNames(wanted, owners.keys())) {
+    for (const { decoder, shown } of owners.get(spelling)!)
+      if (!suggestions.has(decoder)) suggestions.set(decoder, shown);
+  }
+  return [...suggestions.values()].slice(0, SUGGESTIONS);
 }
 
 export function listLayouts(flags: DecodeFlags, output: Output): void {

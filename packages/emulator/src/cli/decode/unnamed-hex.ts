@@ -13,6 +13,8 @@ export function decodeUnnamedHex(file: Text, flags: DecodeFlags, output: Output)
     const looked = 'found no capture, completion dump, status line or trap';
     throw new InputError(`${file.source}: ${looked}; to read plain hex, name its layout with --as`);
   }
+  if ((flags.qp ?? flags.lid) !== undefined)
+    throw new InputError(`${file.source}: this is plain hex, so it cannot be filtered`);
   const packets = ['packet', 'roce'].map((name) => findDecoder(name)!);
   const decoder = packets.find(({ decode }) =>
     dumps.every(({ bytes }) => hasRightIcrc(decode(bytes))),

@@ -39,7 +39,7 @@ export function NoCapture({ onFile }: Pick<Props, 'onFile'>): JSX.Element {
 }
 
 export function CaptureView({ capture, onFile, onEdit }: Props): JSX.Element {
-  const { name, rows, connections, problem } = capture;
+  const { name, rows, connections, problem, notes } = capture;
   const [query, setQuery] = useState('');
   const [mode, setMode] = useState<'list' | 'ladder'>('list');
   const [chosen, setChosen] = useState<Row>();
@@ -97,6 +97,9 @@ export function CaptureView({ capture, onFile, onEdit }: Props): JSX.Element {
   return (
     <div class="capture fill" style={{ '--address': `${addressLength + 2}ch` }}>
       <Problem>{problem && `${name}: ${problem}`}</Problem>
+      {notes.length > 0 && (
+        <p class="warning">{notes.map((note) => `${name}: ${note}`).join('\n')}</p>
+      )}
       <section class="card" aria-label="Capture">
         <header>
           <h2 title={name}>{name}</h2>

@@ -1,7 +1,7 @@
 // A capture as the packet list needs it: a small row for each packet, taken apart again on demand.
 import { type CapturedPacket, CaptureReader, type LinkType } from '@ibkit/capture';
-import { type Dissection, dissect, summarizePacket } from '@ibkit/dissect';
-import { describeSyndrome, formatGid, formatIpv4, type Packet } from '@ibkit/packet';
+import { CaptureTally, type Dissection, summarizePacket } from '@ibkit/dissect';
+import { formatGid, formatIpv4, type Packet, syndromeOf } from '@ibkit/packet';
 import { count, size } from '../ui/format.js';
 import { type Connection, type Flow, FlowTracker } from './flows.js';
 
@@ -41,11 +41,14 @@ export interface Capture {
   readonly connections: readonly Connection[];
   /** Why some of the file is not here. */
   readonly problem: string | undefined;
+  /** How many frames were passed over, and how many packets were captured only in part. */
+  readonly notes: readonly string[];
 }
 
 export class CaptureBuilder {
   readonly #rows: Row[] = [];
   readonly #flows = new FlowTracker();
+  readonly #tally = new CaptureTally();
   readonly #reader = new CaptureReader((captured) => this.#add(captured));
   #startNs: bigint | undefined;
   #bytes = 0;
@@ -72,17 +75,16 @@ export class CaptureBuilder {
     } catch (error) {
       return this.finish((error as Error).message);
     }
-    const none =
-      this.#rows.length === 0
-        ? `none of its ${count(this.#reader.frames)} frames is InfiniBand or RoCE`
-        : undefined;
+    const notes = this.#tally.notes(this.#reader.frames);
+    // With nothing to show, the notes are why.
+    const shown = problem ?? (this.#rows.length === 0 ? notes.splice(0).join('; ') : undefined);
     const connections = this.#flows.finish(this.#rows);
-    return { name: this.name, rows: this.#rows, connections, problem: problem ?? none };
+    return { name: this.name, rows: this.#rows, connections, problem: shown, notes };
   }
 
   #add(captured: CapturedPacket): void {
     this.#startNs ??= captured.timeNs;
-    const dissection = dissect(captured.bytes, captured.linkType);
+    const dissection = this.#tally.dissect(captured);
     if (!dissection) return;
     if (this.#rows.length === MOST_PACKETS) {
       this.#limit ??= `${count(MOST_PACKETS)} packets`;
@@ -100,8 +102,8 @@ function rowOf(captured: CapturedPacket, dissection: Dissection, startNs: bigint
   const [title = '', ...rest] = summarizePacket(dissection)
     .split('  ')
     .slice(source ? 1 : 0);
-  const { bth, aeth, icrc, vcrc, lpcrc } = packet;
-  const kind = aeth && describeSyndrome(aeth.syndrome).kind;
+  const { bth, icrc, vcrc, lpcrc } = packet;
+  const kind = syndromeOf(packet)?.kind;
   return {
     index: captured.index,
     timeNs: Number(captured.timeNs - startNs),
@@ -114,9 +116,7 @@ function rowOf(captured: CapturedPacket, dissection: Dissection, startNs: bigint
     detail: rest.join('  '),
     psn: bth?.psn,
     isNak: kind === 'nak' || kind === 'rnrNak',
-    isDamaged:
-      [icrc, vcrc, lpcrc].some((crc) => crc?.valid === false) ||
-      (problem !== undefined && captured.wireLength === captured.bytes.length),
+    isDamaged: [icrc, vcrc, lpcrc].some((crc) => crc?.valid === false) || problem !== undefined,
     isMad: mad !== undefined,
     flow: undefined,
     isResent: false,

@@ -1,7 +1,7 @@
 // Finds the connections in a capture, and follows their PSNs.
 // A connected packet names only the queue pair that it goes to. The one that it comes from shows
 // in the answer: a response the other way that carries the PSN of one of its requests.
-import { describeOpcode, type Packet } from '@ibkit/packet';
+import { opcodeOf, type Packet } from '@ibkit/packet';
 import type { Row } from './capture.js';
 import { PsnSequence } from './psn-sequence.js';
 
@@ -43,19 +43,23 @@ export class FlowTracker {
 
   add(row: Row, packet: Packet): void {
     const { bth, deth, icrc, vcrc } = packet;
-    const opcode = bth && describeOpcode(bth.opcode);
+    const opcode = opcodeOf(packet);
     // Nothing in a packet that was damaged on its link can be trusted.
     if (!bth || !opcode || (vcrc?.valid === false && icrc?.valid === false)) return;
     const { source, destination } = row;
     const flow = this.#flow(source, destination, bth.destQp, deth?.srcQp);
     row.flow = flow;
+    // A DC target serves many senders, each with PSNs of its own.
+    const isOneSequence = packet.transport === undefined;
     if (deth) {
       pair(flow, this.#flow(destination, source, deth.srcQp, bth.destQp));
     } else if (RESPONSES.has(opcode.operation)) {
-      row.isResent = opcode.operation === 'readResponse' && flow.psns.repeatsResponse(bth.psn);
+      row.isResent =
+        isOneSequence && opcode.operation === 'readResponse' && flow.psns.repeatsResponse(bth.psn);
       if (!flow.reverse) this.#answer(flow, bth.psn);
     } else if (opcode.transport !== 'cnp') {
-      Object.assign(row, flow.psns.request(packet, opcode.operation === 'readRequest'));
+      if (isOneSequence)
+        Object.assign(row, flow.psns.request(packet, opcode.operation === 'readRequest'));
       if (flow.reverse || row.isResent) return;
       const key = `${source}>${destination}#${bth.psn}`;
       const asked = this.#asked.get(key);

@@ -17,13 +17,13 @@ const DECODER_OF: Partial<Record<Row['linkType'], string>> = {
 
 /** The field tree beside the bytes. */
 export function PacketDetail(props: { row: Row; onEdit(input: DumpInput): void }): JSX.Element {
-  const { index, bytes, linkType } = props.row;
+  const { index, bytes, linkType, wireLength } = props.row;
   const [lit, onLit] = useState<Lit>();
   const { anatomy, packet, problem, explanation } = useMemo(() => {
-    const dissection = dissect(bytes, linkType)!;
+    const dissection = dissect(bytes, linkType, wireLength)!;
     const explanation = packetJson(dissection).explanation as string | undefined;
     return { ...dissection, explanation, anatomy: anatomyOf(bytes, packetLayers(dissection)) };
-  }, [bytes, linkType]);
+  }, [bytes, linkType, wireLength]);
 
   const crcs = (['icrc', 'vcrc', 'lpcrc'] as const).map(
     (name) =>
@@ -43,6 +43,9 @@ export function PacketDetail(props: { row: Row; onEdit(input: DumpInput): void }
     <div class="detail">
       <Card title={`Frame ${index}`} tools={crcs}>
         <Problem>{problem && `Byte ${problem.offset}: ${problem.message}`}</Problem>
+        {packet.cutAt !== undefined && (
+          <p class="cause">Only its first {packet.cutAt} bytes were captured.</p>
+        )}
         {explanation && <p class="cause">{explanation}</p>}
         <FieldTable anatomy={anatomy} lit={lit} onLit={onLit} />
       </Card>
