@@ -102,6 +102,10 @@ test.for([', ', ' ', 'U, '])(
   },
 );
 
+test('a title that ends with a number keeps nothing of the row after it', () => {
+  expect(dumpsIn('The buffer at 0x1000\n0a0019a1\n00000002')).toEqual(['0a0019a100000002']);
+});
+
 test('a GID that leaves out its zeros is not read as fewer bytes', () => {
   expect(() => dumpsIn('fe80::1234:5678:9abc:def0')).toThrow('leaves zeros out');
 });

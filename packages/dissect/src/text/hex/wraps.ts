@@ -1,5 +1,5 @@
 // Undoes what a terminal or a mail program does to hex when it wraps a line.
-import { endsInCharacters } from './hex-line.js';
+import { endsInCharacters, readHexLine } from './hex-line.js';
 
 /** A longer row with no offset is likely a whole packet. */
 export const LONGEST_ROW = 32;
@@ -28,9 +28,11 @@ function mendNumber(lines: string[], i: number): void {
     lines[i] = line.slice(0, -1).trimEnd();
     lines[i + 1] = `0${next}`;
   } else if (NUMBER_AT_END.test(end) && !BARE_ADDRESS.test(line)) {
-    const rest = REST_OF_NUMBER.exec(next)?.[0] ?? '';
+    const rest = REST_OF_NUMBER.exec(next)?.[0];
+    // A title may end with a number too.
+    if (!rest || readHexLine(line + rest, undefined, false).kind !== 'row') return;
     lines[i] = line + rest;
-    if (rest) lines[i + 1] = next.slice(rest.length).replace(/^u?l{0,2}[\s,]*/i, '');
+    lines[i + 1] = next.slice(rest.length).replace(/^u?l{0,2}[\s,]*/i, '');
   }
 }
 
