@@ -39,18 +39,19 @@ function kindOf(run: readonly Candidate[]): AddressKind | undefined {
   const pairs = run.slice(1).map((next, i) => [run[i]!, next] as const);
   const counted = pairs.filter(([row, next]) => counts(row, next)).length;
   if (counted === 0) return undefined;
-  const mostlyCounts = 2 * counted >= pairs.length;
-  if (!run.every(({ isRegister }) => isRegister)) return mostlyCounts ? 'dense' : undefined;
   const rises = pairs.every(([row, next]) => stepBetween(row, next, 16) > 0);
-  return mostlyCounts || rises ? 'sparse' : undefined;
+  const mostlyCounts = 2 * counted > pairs.length;
+  if (run.every(({ isRegister }) => isRegister))
+    return mostlyCounts || rises ? 'sparse' : undefined;
+  return mostlyCounts || (rises && 2 * counted === pairs.length) ? 'dense' : undefined;
 }
 
 /** Whether the next row's first number is past this one's by what this row holds. */
 function counts(row: Candidate, next: Candidate): boolean {
   const { address, size, groups } = row;
-  const isPowerOfTwo = (size & (size - 1)) === 0;
+  const isUsual = (size & (size - 1)) === 0 && /...[048c]$/i.test(address);
   const standsOut = address.length !== groups[0]!.replace(/^0x/i, '').length;
-  if (size < SMALLEST_ROW || !(isPowerOfTwo || standsOut)) return false;
+  if (size < SMALLEST_ROW || !(isUsual || standsOut)) return false;
   if (stepBetween(row, next, 16) === size) return true;
   // A column that numbers words is no data either, though its offsets will not add up.
   const isIndex = standsOut && stepBetween(row, next, 16) === groups.length;
