@@ -45,7 +45,8 @@ export function findCreditDeadlock(fabric: Fabric): BlockedLink[] | undefined {
   return path.slice(path.indexOf(lane)).map(({ channel: { from, to }, vl }) => ({ from, to, vl }));
 }
 
-function buffersHeldBy(lane: Lane): Map<Lane, number> {
+/** The blocks that the packets which wait on a lane still take up in each lane that they came by. */
+export function buffersHeldBy(lane: Lane): Map<Lane, number> {
   const held = new Map<Lane, number>();
   for (let frame = lane.head; frame; frame = frame.next) {
     const { lane: inLane, blocks } = frame.original ?? frame;

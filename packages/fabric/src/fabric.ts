@@ -1,3 +1,4 @@
+import { checkKeys, type KeyTable } from '@ibkit/codec';
 import { CREDIT_BLOCK_SIZE } from '@ibkit/packet';
 import { guidOf } from './guid.js';
 import { type Frame, FramePool } from './link/frame.js';
@@ -6,8 +7,10 @@ import { type LinkRate, SPEEDS, WIDTH_BITS } from './link/rate.js';
 import { type LinkStreams, linkStreams } from './link/streams.js';
 import { connect, disconnect } from './link/training.js';
 import { tapHook, type WireHook, withHook, withoutHook } from './link/wire.js';
+import { Listeners } from './management/listeners.js';
 import { FabricNode } from './node.js';
 import type { Port } from './port.js';
+import { droppedAt } from './ports/counters.js';
 import { SharedSettings } from './ports/settings.js';
 import { Random } from './random.js';
 import { Clock } from './time/clock.js';
@@ -25,7 +28,14 @@ export interface FabricOptions {
   readonly bufferBlocks?: number | undefined;
 }
 
-/** Sees a packet as its sender starts to put it on the wire. `packet` is valid only for the call. */
+const OPTIONS: KeyTable<FabricOptions> = {
+  seed: true,
+  linkLatencyNs: true,
+  switchLatencyNs: true,
+  bufferBlocks: true,
+};
+
+/** Sees a packet as its sender starts to send it. `packet` is valid only for the call. */
 export type Tap = (packet: Uint8Array, timeNs: number, sender: Port) => void;
 
 /** Room for one packet at the largest MTU, with every header. */
@@ -54,14 +64,17 @@ export class Fabric {
   readonly frames: FramePool = new FramePool();
   /** @internal Those that see every hop of every packet. */
   hooks: readonly WireHook[] | undefined = undefined;
+  /** @internal For packets that cross no link. */
+  readonly taps: Listeners<Tap> = new Listeners();
   /** @internal */
   hasLinkPacketObservers = false;
   #links: readonly (readonly [Port, Port])[];
   #packetHops = 0;
 
   constructor(topology: Topology, options: FabricOptions = {}) {
+    checkKeys('a fabric', options, OPTIONS);
     const { seed = 1, linkLatencyNs = 50, switchLatencyNs = 100, bufferBlocks = 1024 } = options;
-    if (!(linkLatencyNs >= 0 && switchLatencyNs >= 0)) {
+    if (![linkLatencyNs, switchLatencyNs].every((ns) => Number.isFinite(ns) && ns >= 0)) {
       throw new RangeError('a latency must be 0 ns or more');
     }
     if (!(bufferBlocks >= FEWEST_BUFFER_BLOCKS && bufferBlocks <= MAX_CREDITS)) {
@@ -93,15 +106,35 @@ export class Fabric {
     return this.#packetHops;
   }
 
-  /** The node with this id, or else the first with this description, or with this GUID or a port's. */
+  /** How many packets ports and switches have thrown away, or `drop` faults have taken. */
+  get droppedPackets(): number {
+    let dropped = 0;
+    for (const { ports } of this.nodes)
+      for (const { counters } of ports) dropped += droppedAt(counters);
+    return dropped;
+  }
+
+  /**
+   * The node with this id, or else with this description, or else with this GUID or a port's. Throws a
+   * `TopologyError` if several nodes have the description.
+   */
   findNode(name: string): FabricNode | undefined {
+    const { nodes } = this;
+    const byId = nodes.find(({ spec }) => spec.id === name);
+    if (byId) return byId;
+    const described = nodes.filter(
+      (node) => node.description === name || node.spec.description === name,
+    );
+    if (described.length > 1) {
+      throw new TopologyError(
+        `${described.length} nodes are called "${name}": give an id, such as "${described[0]!.spec.id}"`,
+      );
+    }
     const guid = guidOf(name);
     return (
-      this.nodes.find(({ spec }) => spec.id === name) ??
-      this.nodes.find(({ spec }) => spec.description === name) ??
-      this.nodes.find(({ description }) => description === name) ??
-      this.nodes.find(({ spec }) => spec.guid === guid) ??
-      this.nodes.find(({ ports }) => ports.some((port) => port.guid === guid))
+      described[0] ??
+      nodes.find(({ spec }) => spec.guid === guid) ??
+      nodes.find(({ ports }) => ports.some((port) => port.guid === guid))
     );
   }
 
@@ -121,9 +154,13 @@ export class Fabric {
     return frame;
   }
 
-  /** Shows `tap` every packet once, until the returned function is called. */
+  /** Shows `tap` every packet once, also one that a port sends to itself, until the returned function is called. */
   tap(tap: Tap): () => void {
-    return this.hook(tapHook(tap, true));
+    const [unhook, remove] = [this.hook(tapHook(tap, true)), this.taps.add(tap)];
+    return () => {
+      unhook();
+      remove();
+    };
   }
 
   /** @internal */

@@ -1,8 +1,11 @@
+export type { Blockage } from './blockage.js';
+export { findBlockage } from './blockage.js';
 export type { BlockedLink } from './deadlock.js';
 export { findCreditDeadlock } from './deadlock.js';
 export type { Device, PortChange } from './device.js';
 export type { FabricOptions, Tap } from './fabric.js';
 export { Fabric } from './fabric.js';
+export type { AppliedFault } from './faults/apply.js';
 export { applyFault, checkFault } from './faults/apply.js';
 export type { Fault, FaultSite, PacketChoice, PacketPattern } from './faults/fault.js';
 export { FaultError } from './faults/fields.js';

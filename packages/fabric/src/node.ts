@@ -74,6 +74,8 @@ export class FabricNode {
   }
 
   set description(description: string) {
+    if (typeof description !== 'string')
+      throw new RangeError(`a node's description is text, and cannot be ${description}`);
     if (description === this.#description) return;
     this.#description = description;
     for (const port of this.#endPorts()) reportLocalChange(port, LocalChange.nodeDescription);
@@ -107,6 +109,8 @@ export class FabricNode {
 
   /** Puts a device behind the ports, in place of any other. With none, data packets vanish. */
   attach(device: Device): void {
+    if (typeof device?.receive !== 'function')
+      throw new TypeError('a device needs a receive method');
     this.#device = device;
     this.cutsThrough = device === this.relay;
     if (device.receiveLinkPacket) this.fabric.hasLinkPacketObservers = true;
@@ -141,7 +145,10 @@ export class FabricNode {
     else if (!this.relay && isForQp1(frame) && !this.#device?.receivesGmps)
       this.gmps.receive(port, frame);
     else if (this.#device) this.#device.receive(port, frame);
-    else frame.release();
+    else {
+      port.counters.vanishedPackets++;
+      frame.release();
+    }
   }
 
   /** @internal */

@@ -1,5 +1,5 @@
 import { Capability } from '@ibkit/mad';
-import { LINK_LOCAL_PREFIX, MANAGEMENT_VL } from '@ibkit/packet';
+import { LINK_LOCAL_PREFIX, MANAGEMENT_VL, MAX_UNICAST_LID } from '@ibkit/packet';
 import type { Tap } from './fabric.js';
 import type { Channel } from './link/channel.js';
 import type { Frame } from './link/frame.js';
@@ -30,6 +30,11 @@ export type PortState = 'down' | 'initialize' | 'armed' | 'active';
 /** A link trains when one end is `polling` and the other is not `disabled`. */
 export type PhysicalState = 'sleep' | 'polling' | 'disabled' | 'linkUp';
 
+const DOWN_STATES: readonly PhysicalState[] = ['sleep', 'polling', 'disabled'];
+const DATA_VL_COUNTS = [1, 2, 4, DATA_VL_CAP];
+const MAX_LMC = 7;
+const MAX_SL = 15;
+
 /** One port of a node. A switch also has a port 0, with its address and no cable. */
 export class Port {
   /** The node that it is on. */
@@ -38,20 +43,6 @@ export class Port {
   readonly number: number;
   /** The port GUID. A switch's ports share one. */
   readonly guid: bigint;
-  /** 0 until a topology file or a subnet manager gives it one. */
-  lid: number;
-  /** The port answers to 2 to this power LIDs. */
-  lmc: number;
-  /** The upper half of its GIDs: the link-local prefix, until a subnet manager sets another. */
-  gidPrefix: bigint = LINK_LOCAL_PREFIX;
-  /** Where the port's traps and its users' queries go, and on which service level. */
-  smLid = 0;
-  /** The service level on which they go. */
-  smSl = 0;
-  /** The MTU code that the subnet manager set: 1 (256 bytes) to 5 (4096). */
-  mtuCode: number = MTU_CAP;
-  /** How many data lanes are in use, from VL 0 up. */
-  dataVls: number = DATA_VL_CAP;
   /** Running totals. `readCounters` gives them as a MAD would. */
   readonly counters: PortTotals = zeroCounters();
 
@@ -69,6 +60,15 @@ export class Port {
   hooks: readonly WireHook[] | undefined = undefined;
   /** @internal From its first error on. */
   thresholds: ErrorThresholds | undefined = undefined;
+  /** @internal `busyNs` as it stood when the link last went down. */
+  earlierBusyNs = 0;
+  #lid = 0;
+  #lmc = 0;
+  #gidPrefix = LINK_LOCAL_PREFIX;
+  #smLid = 0;
+  #smSl = 0;
+  #mtuCode = MTU_CAP;
+  #dataVls = DATA_VL_CAP;
   #state: PortState = 'down';
   #physicalState: PhysicalState = 'polling';
   #creditOverrides: (number | undefined)[] | undefined = undefined;
@@ -81,6 +81,78 @@ export class Port {
     this.lid = lid;
     this.lmc = lmc;
     if (port === 0) this.enter(node.spec.enhancedPort0 ? 'initialize' : 'active', 'linkUp');
+  }
+
+  /** The base LID: 0 until a topology file or a subnet manager gives the port one. */
+  get lid(): number {
+    return this.#lid;
+  }
+
+  set lid(lid: number) {
+    this.#lid = within('lid', lid, 0, MAX_UNICAST_LID);
+  }
+
+  /** The port answers to 2 to this power LIDs. */
+  get lmc(): number {
+    return this.#lmc;
+  }
+
+  set lmc(lmc: number) {
+    this.#lmc = within('lmc', lmc, 0, MAX_LMC);
+  }
+
+  /** The upper half of the port's GIDs: the link-local prefix, until a subnet manager sets another. */
+  get gidPrefix(): bigint {
+    return this.#gidPrefix;
+  }
+
+  set gidPrefix(prefix: bigint) {
+    if (typeof prefix !== 'bigint' || BigInt.asUintN(64, prefix) !== prefix)
+      throw new RangeError(`a port's gidPrefix is a bigint of 64 bits, not ${prefix}`);
+    this.#gidPrefix = prefix;
+  }
+
+  /** MasterSMLID: where the port's traps and its users' queries go. */
+  get smLid(): number {
+    return this.#smLid;
+  }
+
+  set smLid(lid: number) {
+    this.#smLid = within('smLid', lid, 0, MAX_UNICAST_LID);
+  }
+
+  /** MasterSMSL: the service level of the port's traps and its users' queries. */
+  get smSl(): number {
+    return this.#smSl;
+  }
+
+  set smSl(sl: number) {
+    this.#smSl = within('smSl', sl, 0, MAX_SL);
+  }
+
+  /** The MTU code that the subnet manager set: 1 (256 bytes) to 5 (4096). */
+  get mtuCode(): number {
+    return this.#mtuCode;
+  }
+
+  set mtuCode(code: number) {
+    this.#mtuCode = within('mtuCode', code, 1, MTU_CAP);
+  }
+
+  /** How many data lanes are in use, from VL 0 up: 1, 2, 4 or 8. */
+  get dataVls(): number {
+    return this.#dataVls;
+  }
+
+  set dataVls(count: number) {
+    if (!DATA_VL_COUNTS.includes(count))
+      throw new RangeError(`a port's dataVls is one of ${DATA_VL_COUNTS.join(', ')}, not ${count}`);
+    this.#dataVls = count;
+  }
+
+  /** How long the port has spent sending `counters.transmittedBytes`, each at the link's rate of the time. */
+  get busyNs(): number {
+    return this.earlierBusyNs + (this.channel?.busyNs ?? 0);
   }
 
   /** The port at the other end of the cable, even while that is pulled. */
@@ -144,7 +216,7 @@ export class Port {
 
   /** Whether the port answers to this LID. */
   hasLid(lid: number): boolean {
-    return this.lid !== 0 && lid >> this.lmc === this.lid >> this.lmc;
+    return this.#lid !== 0 && lid >> this.#lmc === this.#lid >> this.#lmc;
   }
 
   /** The first entry of `pKeys` that lets in a packet with this P_Key; -1 if none does. */
@@ -188,9 +260,21 @@ export class Port {
 
   /** Takes over a frame, and sends it on the lane that its LRH names. */
   send(frame: Frame): void {
-    if (frame.released) throw new Error('this frame has already been released');
+    const { dlid } = frame;
+    frame.checkSendable();
     frame.readRoute();
+    // A frame that a device has readdressed, as for a reply, is a new packet to taps and faults.
+    if (frame.dlid !== dlid) frame.hops = 0;
     this.relay(frame);
+  }
+
+  /**
+   * Shows the fabric's taps a packet that the device delivers to this very port, and so never puts on
+   * the wire. The frame stays the device's.
+   */
+  reportLoopback(frame: Frame): void {
+    const { taps, clock } = this.node.fabric;
+    for (const tap of taps.all) tap(frame.packet(), clock.now, this);
   }
 
   /** @internal The same for a frame whose route has been read. */
@@ -233,13 +317,15 @@ export class Port {
   /** Takes the link down. It trains again at once, to `initialize`, if both ends allow. */
   setPhysicalState(state: Exclude<PhysicalState, 'linkUp'>): void {
     if (this.number === 0) throw new RangeError("a switch's port 0 has no link");
+    if (!DOWN_STATES.includes(state))
+      throw new RangeError(`a port can be set to ${DOWN_STATES.join(', ')}; not to ${state}`);
     retrain(this, state);
   }
 
   /** A port arms from `initialize` or `active`, and goes active from `armed` once its peer has armed. */
   canAdvanceTo(state: 'armed' | 'active'): boolean {
     if (state === 'armed') return this.#state === 'initialize' || this.#state === 'active';
-    return this.#state === 'armed' && this.farEnd?.state !== 'initialize';
+    return state === 'active' && this.#state === 'armed' && this.farEnd?.state !== 'initialize';
   }
 
   /** Does what a subnet manager would ask for. Throws unless `canAdvanceTo` allows it. */
@@ -294,6 +380,11 @@ export class Port {
     this.counters.transmitDiscards++;
     frame.release();
   }
+}
+
+function within(name: string, value: number, least: number, most: number): number {
+  if (value >= least && isWithin(value, most)) return value;
+  throw new RangeError(`a port's ${name} is a whole number from ${least} to ${most}, not ${value}`);
 }
 
 function isWithin(value: number, most: number): boolean {

@@ -270,6 +270,22 @@ describe('the head-of-queue lifetime', () => {
   ])('%s', ([, changes, lifetimes, discards]) => {
     expect(blocked(changes)).toEqual({ lifetimes, discards });
   });
+
+  test('stalls a lane only for expiries in a row, with no packet sent between them', () => {
+    const { fabric, a, b } = subnet();
+    const arrivals = record(b);
+    setPortInfo(a, 10, { hoqLife: 8, vlStallCount: 2 }, onPort(2));
+    for (let round = 0; round < 3; round++) {
+      const undo = applyFault(fabric, { kind: 'withholdCredits', port: b });
+      fabric.clock.run({ forNs: 50 });
+      send(a, 8, { dlid: 2 });
+      fabric.clock.run();
+      undo();
+      send(a, 8, { dlid: 2 });
+      fabric.clock.run();
+    }
+    expect([arrivals.length, b.peer.counters.transmitDiscards]).toEqual([3, 3]);
+  });
 });
 
 describe('a ring of five switches', () => {

@@ -11,6 +11,16 @@ import * as nodeFaults from './node-faults.js';
 import * as packetFaults from './packet-faults.js';
 import { SITE_RULES, Site } from './site.js';
 
+/** A function that undoes a fault, or calls it off if it has not struck yet. */
+export interface AppliedFault {
+  (): void;
+  /**
+   * What the fault has hit so far: packets, for the kinds that act on them; faults undone, for a
+   * `repair`; and for the rest, 1 once it has struck. A `plugCable` or `powerOn` with nothing to mend has 0.
+   */
+  readonly hits: number;
+}
+
 /** A fault that has struck, and that a `repair` can undo. */
 interface Standing {
   readonly node: FabricNode | undefined;
@@ -22,6 +32,7 @@ const standing = new WeakMap<Fabric, Set<Standing>>();
 
 const repair: Kind<'repair'> = {
   final: true,
+  countsHits: true,
   prepare(site) {
     const port = site.namesPort ? site.port() : undefined;
     const node = site.isNamed ? site.node() : undefined;
@@ -31,7 +42,10 @@ const repair: Kind<'repair'> = {
         : !node || fault.node === node || fault.port?.peer?.node === node;
     return () => {
       const latestFirst = [...(standing.get(site.fabric) ?? [])].reverse();
-      for (const fault of latestFirst) if (covers(fault)) fault.undo();
+      for (const fault of latestFirst.filter(covers)) {
+        site.hits++;
+        fault.undo();
+      }
       return undefined;
     };
   },
@@ -68,12 +82,8 @@ export function checkFault(fabric: Fabric, fault: unknown): asserts fault is Fau
   prepare(new Site(fabric, fault as Fault), fault as Fault);
 }
 
-/**
- * Makes something go wrong, now or after `afterNs`. Throws a `FaultError` at once if it cannot.
- *
- * @returns A function that undoes the fault, or calls it off if it has not struck yet.
- */
-export function applyFault(fabric: Fabric, fault: Fault): () => void {
+/** Makes something go wrong, now or after `afterNs`. Throws a `FaultError` at once if it cannot. */
+export function applyFault(fabric: Fabric, fault: Fault): AppliedFault {
   const site = new Site(fabric, fault);
   const strike = prepare(site, fault);
   const faults = standing.get(fabric) ?? new Set();
@@ -88,6 +98,7 @@ export function applyFault(fabric: Fabric, fault: Fault): () => void {
   const entry: Standing = { ...site.found, undo };
   const begin = (): void => {
     undoStrike = strike();
+    if (!KINDS[fault.kind].countsHits) site.hits++;
     if (!undoStrike) return;
     faults.add(entry);
     if (fault.forNs !== undefined) end.start(fault.forNs);
@@ -96,5 +107,5 @@ export function applyFault(fabric: Fabric, fault: Fault): () => void {
   const end = fabric.clock.timer(undo);
   if (fault.afterNs === undefined) begin();
   else start.start(fault.afterNs);
-  return undo;
+  return Object.defineProperty(undo, 'hits', { get: () => site.hits }) as AppliedFault;
 }

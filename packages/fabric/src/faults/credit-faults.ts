@@ -1,8 +1,10 @@
+import { MANAGEMENT_VL } from '@ibkit/packet';
 import { symbolTimeNs } from '../link/rate.js';
 import { reportPortError } from '../link/thresholds.js';
 import type { Port } from '../port.js';
 import { DATA_VL_CAP, type PortDefects } from '../ports/settings.js';
 import { optional, whole } from './fields.js';
+import { hold } from './holds.js';
 import type { Kind, Undo } from './kind.js';
 
 /** How long a port waits for a flow control packet before it gives up on its peer. */
@@ -13,21 +15,23 @@ export const withholdCredits: Kind<'withholdCredits'> = {
   prepare(site, { vl }) {
     const port = site.cabledPort();
     const lanes = vl === undefined ? Array.from({ length: DATA_VL_CAP }, (_, lane) => lane) : [vl];
-    const grant = (blocks: number | undefined): void => {
-      for (const lane of lanes) port.overrideCredits(lane, blocks);
-    };
     return () => {
-      grant(0);
-      return () => grant(undefined);
+      const undos = lanes.map((lane) => {
+        port.overrideCredits(lane, 0);
+        return hold(port, `withholds VL ${lane}`, () => port.overrideCredits(lane, undefined));
+      });
+      return () => {
+        for (const undo of undos) undo();
+      };
     };
   },
 };
 
 function give(port: Port, defect: keyof PortDefects): Undo {
   port.defects = { ...port.defects, [defect]: true };
-  return () => {
+  return hold(port, defect, () => {
     port.defects = { ...port.defects, [defect]: false };
-  };
+  });
 }
 
 export const ignoreCredits: Kind<'ignoreCredits'> = {
@@ -45,9 +49,21 @@ export const ignoreCredits: Kind<'ignoreCredits'> = {
 };
 
 export const overrun: Kind<'overrun'> = {
+  countsHits: true,
   prepare(site) {
     const port = site.cabledPort();
-    return () => give(port, 'overruns');
+    const peer = port.peer!;
+    return () => {
+      const undo = give(port, 'overruns');
+      const unhook = peer.hook(({ vl }) => {
+        if (vl !== MANAGEMENT_VL) site.hits++;
+        return undefined;
+      });
+      return () => {
+        unhook();
+        undo();
+      };
+    };
   },
 };
 

@@ -1,5 +1,5 @@
 // A fault may come from a file, so nothing about it is taken on trust.
-import { printable } from '@ibkit/codec';
+import { nearestNames, printable } from '@ibkit/codec';
 
 /** A fault that is malformed, or names what the fabric does not have. The message is one line, safe to print. */
 export class FaultError extends Error {
@@ -59,8 +59,9 @@ export function quote(value: unknown): string {
 export function checkFields(given: object, rules: Rules, prefix = ''): void {
   for (const [name, value] of Object.entries(given)) {
     if (value === undefined || Object.hasOwn(rules, name)) continue;
+    const known = Object.keys(rules);
     throw new FaultError(
-      `${quote(prefix + name)} is not one of its fields: ${Object.keys(rules).join(', ')}`,
+      `${quote(prefix + name)} is not one of its fields: ${known.join(', ')}; the nearest is "${nearestNames(name, known)[0]}"`,
     );
   }
   for (const [name, { expected, accepts, optional }] of Object.entries(rules)) {

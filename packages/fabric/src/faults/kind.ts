@@ -12,5 +12,7 @@ export interface Kind<Name extends Fault['kind']> {
   readonly fields?: Rules;
   /** It cannot be undone, so it takes no `forNs`. */
   readonly final?: boolean;
+  /** It adds to `site.hits` itself. Any other kind has one hit, when it strikes. */
+  readonly countsHits?: boolean;
   prepare(site: Site, fault: Fault & { kind: Name }): Strike;
 }

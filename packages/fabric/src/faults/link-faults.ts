@@ -11,7 +11,8 @@ import {
   type Rules,
   whole,
 } from './fields.js';
-import type { Kind } from './kind.js';
+import { hold, releaseHolds } from './holds.js';
+import type { Kind, Undo } from './kind.js';
 import { PLACE_RULES, Site } from './site.js';
 
 function setPulled(port: Port, pulled: boolean): void {
@@ -22,21 +23,31 @@ function setPulled(port: Port, pulled: boolean): void {
   else train(port);
 }
 
+function pull(port: Port): Undo | undefined {
+  const { cabling } = port;
+  setPulled(port, true);
+  return cabling && hold(cabling, 'pulled', () => setPulled(port, false));
+}
+
 export const pullCable: Kind<'pullCable'> = {
   prepare(site) {
     const port = site.cabledPort();
-    return () => {
-      setPulled(port, true);
-      return () => setPulled(port, false);
-    };
+    return () => pull(port);
   },
 };
 
 export const plugCable: Kind<'plugCable'> = {
   final: true,
+  countsHits: true,
   prepare(site) {
     const port = site.cabledPort();
-    return () => void setPulled(port, false);
+    return () => {
+      if (!port.cabling?.pulled) return undefined;
+      site.hits++;
+      releaseHolds(port.cabling, 'pulled');
+      setPulled(port, false);
+      return undefined;
+    };
   },
 };
 
@@ -47,16 +58,18 @@ export const flap: Kind<'flap'> = {
     const port = site.cabledPort();
     return () => {
       let changes = 0;
+      let plug: Undo | undefined;
       const change = (): void => {
         const pulled = changes++ % 2 === 0;
         if (changes < 2 * times) timer.start(pulled ? downNs : upNs);
-        setPulled(port, pulled);
+        if (pulled) plug = pull(port);
+        else plug?.();
       };
       const timer = site.fabric.clock.timer(change);
       change();
       return () => {
         timer.stop();
-        if (changes % 2 === 1) setPulled(port, false);
+        plug?.();
       };
     };
   },

@@ -6,6 +6,7 @@ import type { Port } from '../port.js';
 import { DATA_VL_CAP, MTU_CAP, POWER_ON_SETTINGS } from '../ports/settings.js';
 import { clearCounters } from '../services/counter-views.js';
 import { text } from './fields.js';
+import { hold, releaseHolds } from './holds.js';
 import type { Kind } from './kind.js';
 
 function switchOff(node: FabricNode): void {
@@ -44,16 +45,22 @@ export const powerOff: Kind<'powerOff'> = {
     const node = site.wholeNode();
     return () => {
       switchOff(node);
-      return () => switchOn(node);
+      return hold(node, 'off', () => switchOn(node));
     };
   },
 };
 
 export const powerOn: Kind<'powerOn'> = {
   final: true,
+  countsHits: true,
   prepare(site) {
     const node = site.wholeNode();
-    return () => void switchOn(node);
+    return () => {
+      if (!node.hasPower) site.hits++;
+      releaseHolds(node, 'off');
+      switchOn(node);
+      return undefined;
+    };
   },
 };
 

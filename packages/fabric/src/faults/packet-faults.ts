@@ -17,7 +17,8 @@ const flipBit: Mishap = (frame, { from }) => {
   return 0;
 };
 
-const lose: Mishap = (frame) => {
+const lose: Mishap = (frame, { from }) => {
+  if (frame.mishap !== 'lost') from.counters.vanishedPackets++;
   frame.mishap = 'lost';
   return 0;
 };
@@ -30,8 +31,18 @@ const sendTwice: Mishap = (frame, channel) => {
   return 0;
 };
 
+/** Counts each packet that `hook` picks. */
+function counting(site: Site, hook: WireHook): WireHook {
+  return (frame, sender) => {
+    const mishap = hook(frame, sender);
+    if (mishap) site.hits++;
+    return mishap;
+  };
+}
+
 /** Both ways on the link that is named, or on every link. */
-function onLinks(site: Site, hook: WireHook): Strike {
+function onLinks(site: Site, pick: WireHook): Strike {
+  const hook = counting(site, pick);
   if (!site.isNamed) return () => site.fabric.hook(hook);
   const port = site.cabledPort();
   const ends = [port, port.peer!];
@@ -45,6 +56,7 @@ function onLinks(site: Site, hook: WireHook): Strike {
 
 export const loss: Kind<'loss'> = {
   fields: { chance: fraction },
+  countsHits: true,
   prepare: (site, { chance }) =>
     onLinks(site, () => (site.fabric.random.chance(chance) ? flipBit : undefined)),
 };
@@ -56,6 +68,7 @@ const garbleSymbol: Mishap = (frame, channel) => {
 
 export const bitErrors: Kind<'bitErrors'> = {
   fields: { rate: fraction },
+  countsHits: true,
   prepare(site, { rate }) {
     const logOfSoundByte = 8 * Math.log1p(-rate);
     return onLinks(site, ({ length }) =>
@@ -126,12 +139,13 @@ function onChosen(site: Site, choice: PacketChoice, mishap: Mishap): Strike {
   const port = site.isNamed ? site.cabledPort() : undefined;
   return () => {
     let seen = 0;
-    const undo = (port ?? site.fabric).hook((frame, sender) => {
+    const pick: WireHook = (frame, sender) => {
       const isCandidate = (port || frame.hops === 0) && frame.mishap !== 'duplicate';
       if (!isCandidate || !matches(frame, sender) || ++seen < nth) return undefined;
       if (seen === nth + count - 1) undo();
       return chance === undefined || site.fabric.random.chance(chance) ? mishap : undefined;
-    });
+    };
+    const undo = (port ?? site.fabric).hook(counting(site, pick));
     return undo;
   };
 }
@@ -139,6 +153,7 @@ function onChosen(site: Site, choice: PacketChoice, mishap: Mishap): Strike {
 function chosen<Name extends 'drop' | 'corrupt' | 'duplicate'>(mishap: Mishap): Kind<Name> {
   return {
     fields: CHOICE_RULES,
+    countsHits: true,
     prepare: (site, fault) => onChosen(site, fault as PacketChoice, mishap),
   };
 }
@@ -149,5 +164,6 @@ export const duplicate: Kind<'duplicate'> = chosen(sendTwice);
 
 export const delay: Kind<'delay'> = {
   fields: { delayNs: duration, ...CHOICE_RULES },
+  countsHits: true,
   prepare: (site, fault) => onChosen(site, fault, () => fault.delayNs),
 };

@@ -1,6 +1,7 @@
 import type { Fabric } from '../fabric.js';
 import { FabricNode } from '../node.js';
 import { Port } from '../port.js';
+import { TopologyError } from '../topology/topology.js';
 import type { FaultSite } from './fault.js';
 import { duration, FaultError, optional, quote, type Rules } from './fields.js';
 
@@ -28,6 +29,9 @@ export class Site {
     node: undefined,
     port: undefined,
   };
+
+  /** What `AppliedFault.hits` reports. */
+  hits = 0;
 
   constructor(
     readonly fabric: Fabric,
@@ -87,20 +91,12 @@ export class Site {
   }
 
   #named(name: string): FabricNode {
-    const { nodes } = this.fabric;
-    const byId = nodes.find(({ spec }) => spec.id === name);
-    if (byId) return byId;
-    const described = nodes.filter(
-      (node) => node.description === name || node.spec.description === name,
-    );
-    if (described.length > 1) {
-      const example = quote(described[0]!.spec.id);
-      throw new FaultError(
-        `${described.length} nodes are called ${quote(name)}: give an id, such as ${example}`,
-      );
+    try {
+      const found = this.fabric.findNode(name);
+      if (found) return found;
+    } catch (error) {
+      throw error instanceof TopologyError ? new FaultError(error.message) : error;
     }
-    const found = this.fabric.findNode(name);
-    if (found) return found;
     throw new FaultError(`no node has the id, description or GUID ${quote(name)}`);
   }
 }

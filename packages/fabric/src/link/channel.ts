@@ -29,6 +29,7 @@ export class Channel {
   #busyUntilNs = UNSET;
   #wakeNs = Infinity;
   readonly #nsPerByte: number;
+  readonly #bytesBefore: number;
   readonly fabric: Fabric;
   readonly clock: Clock;
   /** Of a packet at the head of a queue; 0 for no limit. */
@@ -48,7 +49,15 @@ export class Channel {
     this.fabric = from.node.fabric;
     this.clock = this.fabric.clock;
     this.#nsPerByte = 8 / gigabitsPerSecond(rate);
+    this.#bytesBefore = from.counters.transmittedBytes;
     this.reconfigure();
+  }
+
+  /** How long the wire has carried packets' bytes, up to now. */
+  get busyNs(): number {
+    const bytes = this.from.counters.transmittedBytes - this.#bytesBefore;
+    const aheadNs = this.#busyUntilNs - DELIMITER_BYTES * this.#nsPerByte - this.clock.now;
+    return bytes * this.#nsPerByte - Math.max(0, aheadNs);
   }
 
   get dataLanes(): Lane[] {
@@ -142,6 +151,7 @@ export class Channel {
   close(): void {
     this.countWait();
     this.#forgetExpiry();
+    this.from.earlierBusyNs += this.busyNs;
     this.closed = true;
     this.queued = 0;
     for (const lane of [...this.dataLanes, this.#managementLane]) {

@@ -20,6 +20,15 @@ import { admit } from './receive-checks.js';
 export type EndDelimiter =
   'egp' | 'ebp' | 'slp' | 'sdp' | 'invalid' | 'disparity' | 'disparityBurst';
 
+const BAD_ENDS: readonly EndDelimiter[] = [
+  'ebp',
+  'slp',
+  'sdp',
+  'invalid',
+  'disparity',
+  'disparityBurst',
+];
+
 /**
  * A packet on its way. Frames are pooled: whoever holds one must either send it on or release it,
  * and must not touch it afterwards.
@@ -32,8 +41,8 @@ export class Frame {
   /** Goes out even if the peer has granted no room for it. */
   ignoreCredits = false;
 
-  /** @internal The CRCs are right but not yet written; written and right; or the sender's own. */
-  crcs: 'pending' | 'written' | 'given' = 'pending';
+  /** @internal The CRCs count as right, and are written on demand; or they are the sender's own. */
+  crcs: 'pending' | 'given' = 'pending';
   /** @internal Links crossed so far. */
   hops = 0;
   /** @internal Those of its LRH, read as it sets out, so that switches need not fetch its bytes. */
@@ -73,12 +82,13 @@ export class Frame {
     this.#pool = pool;
   }
 
-  /** The exact bytes on the wire, valid until the frame is sent on or released. */
+  /**
+   * The exact bytes on the wire, valid until the frame is sent on or released. Unless the frame came
+   * from `frameOf`, its CRCs are always right, whatever has been changed in it.
+   */
   packet(): Uint8Array {
-    if (this.crcs === 'pending') {
-      writeCrcs(this.buffer, this.length);
-      this.crcs = 'written';
-    }
+    // Afresh each time, since a device may have edited the buffer after the last look.
+    if (this.crcs === 'pending') writeCrcs(this.buffer, this.length);
     return this.buffer.subarray(0, this.length);
   }
 
@@ -99,6 +109,16 @@ export class Frame {
   /** @internal */
   get multicast(): boolean {
     return this.dlid > MAX_UNICAST_LID && this.dlid !== PERMISSIVE_LID;
+  }
+
+  /** @internal Throws unless a device may send the frame as it is. */
+  checkSendable(): void {
+    const { length, buffer, end } = this;
+    if (this.released) throw new Error('this frame has already been released');
+    if (length >>> 0 !== length || length > buffer.length)
+      throw new RangeError(`this frame holds 0 to ${buffer.length} bytes, not ${length}`);
+    if (end !== 'egp' && !BAD_ENDS.includes(end))
+      throw new RangeError(`a frame ends in egp, ${BAD_ENDS.join(', ')}; not in ${end}`);
   }
 
   /** @internal */
@@ -127,7 +147,6 @@ export class Frame {
     Lrh.set.vl(buffer, 0, vl);
     this.vl = vl;
     if (this.crcs === 'given') Vcrc.set.value(buffer, length - Vcrc.size, vcrc(buffer, length));
-    else this.crcs = 'pending';
   }
 
   /** @internal */

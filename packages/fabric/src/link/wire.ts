@@ -31,12 +31,19 @@ export function tapHook(tap: Tap, firstHopOnly: boolean): WireHook {
   };
 }
 
-/** Every hook sees the packet; the last mishap that one chooses happens. Returns the delay. */
+/** Every hook sees the packet as it was sent; then all that they chose happens. Returns the delay. */
 export function runHooks(channel: Channel, frame: Frame): number {
   const { from } = channel;
-  let mishap: Mishap | undefined;
-  for (const hook of from.node.fabric.hooks ?? NONE) mishap = hook(frame, from) ?? mishap;
-  for (const hook of from.hooks ?? NONE) mishap = hook(frame, from) ?? mishap;
+  const mishaps = ask(from.hooks, frame, from, ask(from.node.fabric.hooks, frame, from));
   frame.mishap = undefined;
-  return mishap?.(frame, channel) ?? 0;
+  return mishaps?.reduce((lateNs, mishap) => lateNs + mishap(frame, channel), 0) ?? 0;
+}
+
+function ask(hooks: Hooks, frame: Frame, sender: Port, chosen?: Mishap[]): Mishap[] | undefined {
+  let mishaps = chosen;
+  for (const hook of hooks ?? NONE) {
+    const mishap = hook(frame, sender);
+    if (mishap) mishaps = [...(mishaps ?? []), mishap];
+  }
+  return mishaps;
 }

@@ -139,6 +139,7 @@ export class SmpInterface {
   }
 
   #consumeLater(port: Port, frame: Frame): void {
+    port.endPort.reportLoopback(frame);
     this.#node.fabric.clock.after(AGENT_LATENCY_NS, () => this.#consume(port, frame));
   }
 

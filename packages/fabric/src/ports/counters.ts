@@ -39,12 +39,17 @@ export interface PortTotals {
   linkDowns: number;
   /** Times that damaged packets passed the port's threshold. */
   linkIntegrityErrors: number;
-  /** Times that overruns did. */
+  /** How often buffer overruns passed the port's threshold (ExcessiveBufferOverrunErrors). */
   excessiveOverruns: number;
   /** Packets on the management lane that were no SMP, or that had nowhere to go. */
   vl15Dropped: number;
   /** Packets for QP 1 that were no MAD, or had a wrong key. */
   qp1Dropped: number;
+  /**
+   * Packets that vanished where no MAD's counter shows it: a `drop` fault took them as this port sent
+   * them, or they arrived here and the node has no device.
+   */
+  vanishedPackets: number;
 }
 
 /** The causes behind `receiveErrors`, `relayErrors` and `transmitDiscards` that are counted apart. */
@@ -60,6 +65,22 @@ export function countCause(counters: PortTotals, cause: Cause): void {
 
 export function timesCaused(counters: PortTotals, cause: Cause): number {
   return causes.get(counters)?.[cause] ?? 0;
+}
+
+/** The packets that were thrown away at a port, for any reason. */
+export function droppedAt(counters: PortTotals): number {
+  return (
+    counters.transmitDiscards +
+    counters.receiveErrors +
+    counters.remotePhysicalErrors +
+    counters.relayErrors +
+    counters.bufferOverruns +
+    counters.transmitConstraintErrors +
+    counters.receiveConstraintErrors +
+    counters.vl15Dropped +
+    counters.qp1Dropped +
+    counters.vanishedPackets
+  );
 }
 
 export function zeroCounters(): PortTotals {
@@ -85,5 +106,6 @@ export function zeroCounters(): PortTotals {
     excessiveOverruns: 0,
     vl15Dropped: 0,
     qp1Dropped: 0,
+    vanishedPackets: 0,
   };
 }

@@ -39,9 +39,10 @@ export class GmpInterface {
     if (!hasPower) return;
     const frame = gmpFrame(endPort, mad, to, this.#psn);
     this.#psn = (this.#psn + 1) & 0xffffff;
-    if (endPort.hasLid(to.lid))
+    if (endPort.hasLid(to.lid)) {
+      endPort.reportLoopback(frame);
       fabric.clock.after(AGENT_LATENCY_NS, () => this.#loopBack(endPort, frame));
-    else if (relay) relay.receive(endPort, frame);
+    } else if (relay) relay.receive(endPort, frame);
     else if (vlOf(frame) === MANAGEMENT_VL) port.discard(frame);
     else port.send(frame);
   }

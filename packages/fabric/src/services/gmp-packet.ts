@@ -1,4 +1,4 @@
-import type { Input, Value } from '@ibkit/codec';
+import { checkKeys, type Input, type KeyTable, type Value } from '@ibkit/codec';
 import { MAD_OFFSET, MAD_SIZE } from '@ibkit/mad';
 import { Bth, CRC_SIZE, Deth, Grh, Lrh, Opcode, writeHeaders } from '@ibkit/packet';
 import type { Frame } from '../link/frame.js';
@@ -43,7 +43,19 @@ export interface GmpSender extends GmpAddress {
   readonly grh: Value<typeof Grh> | undefined;
 }
 
+const ADDRESS: KeyTable<GmpSender> = {
+  lid: true,
+  qp: true,
+  qKey: true,
+  sl: true,
+  pKey: true,
+  pathBits: true,
+  grh: true,
+  port: true,
+};
+
 export function gmpFrame(port: Port, mad: Uint8Array, to: GmpAddress, psn: number): Frame {
+  checkKeys("a MAD's address", to, ADDRESS);
   const { lid, qp = 1, qKey = GSI_Q_KEY, sl = 0, pathBits = 0, grh } = to;
   const headers = {
     lrh: { vl: port.number === 0 ? 0 : port.vlFor(sl), sl, slid: port.lid | pathBits, dlid: lid },

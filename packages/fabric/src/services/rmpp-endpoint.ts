@@ -1,3 +1,4 @@
+import { checkKeys, type KeyTable } from '@ibkit/codec';
 import { MAD_SIZE, MadHeader, RmppHeader, RmppStatus, RmppType } from '@ibkit/mad';
 import type { Clock } from '../time/clock.js';
 import { RmppInbox } from './rmpp-inbox.js';
@@ -6,6 +7,16 @@ import { faultOf, RMPP_AT, rmppHeadersSize, termination, turnedRound } from './r
 import type { MadEndpointOptions, MadOutcome, MadSendOptions } from './rmpp-types.js';
 
 const MAX_MESSAGE_BYTES = 128 * 2 ** 20;
+const OPTIONS: KeyTable<MadEndpointOptions<never>> = {
+  transmit: true,
+  onRequest: true,
+  maxMessageBytes: true,
+};
+const SEND_OPTIONS: KeyTable<MadSendOptions<never>> = {
+  timeoutNs: true,
+  retries: true,
+  onDone: true,
+};
 
 /**
  * What an operating system does for a management agent: it matches responses to requests, retries,
@@ -21,6 +32,7 @@ export class MadEndpoint<Peer extends { readonly lid: number }> {
   readonly #outgoing = new Map<string, Outgoing<Peer>>();
 
   constructor(clock: Clock, options: MadEndpointOptions<Peer>) {
+    checkKeys('a MAD endpoint', options, OPTIONS);
     this.#clock = clock;
     this.#options = options;
     this.#inbox = new RmppInbox(clock, options.maxMessageBytes ?? MAX_MESSAGE_BYTES);
@@ -28,6 +40,7 @@ export class MadEndpoint<Peer extends { readonly lid: number }> {
 
   /** Returns false, and sends nothing, if a message of the same transaction is still under way. */
   send(message: Uint8Array, to: Peer, options: MadSendOptions<Peer> = {}): boolean {
+    checkKeys('send', options, SEND_OPTIONS);
     const isLong = message.length >= MadHeader.size && rmppHeadersSize(message) !== undefined;
     if (!isLong && (message.length < MadHeader.size || message.length > MAD_SIZE)) {
       const sizes = `${MadHeader.size} to ${MAD_SIZE}`;

@@ -1,3 +1,4 @@
+import { checkKeys, type KeyTable } from '@ibkit/codec';
 import { type ClockEvent, EventQueue, type Stream } from './event-queue.js';
 import { checkDelay, QueuedTimer, type Timer, TimerQueue } from './timers.js';
 
@@ -10,6 +11,9 @@ export interface RunLimits {
   /** Asked before each event. */
   readonly until?: (() => boolean) | undefined;
 }
+
+const RUN_LIMITS: KeyTable<RunLimits> = { forNs: true, maxEvents: true, until: true };
+const TIMER_OPTIONS = { background: true };
 
 /** Virtual time. It moves only inside `run`, from one event to the next. */
 export class Clock {
@@ -54,6 +58,7 @@ export class Clock {
    * expires as time passes, but is no reason for time to pass: it may repeat for ever.
    */
   timer(action: () => void, options: { readonly background?: boolean | undefined } = {}): Timer {
+    checkKeys('timer', options, TIMER_OPTIONS);
     return new QueuedTimer(this, options.background ? this.#background : this.#timers, action);
   }
 
@@ -64,7 +69,9 @@ export class Clock {
    * @returns Whether the clock is `idle`.
    */
   run(limits: RunLimits = {}): boolean {
+    checkKeys('run', limits, RUN_LIMITS);
     const { forNs = Infinity, maxEvents = Infinity, until } = limits;
+    if (!(maxEvents >= 0)) throw new RangeError(`maxEvents must be 0 or more, not ${maxEvents}`);
     const end = this.#now + checkDelay(forNs);
     for (let fired = 0; fired < maxEvents && !until?.(); ) {
       const eventTime = this.#events.nextTime;

@@ -118,6 +118,7 @@ export class Transmitter {
     const dlid = Lrh.get.dlid(frame.buffer);
     Lrh.set.vl(frame.buffer, 0, this.vl);
     if (port.hasLid(dlid)) {
+      port.reportLoopback(frame);
       this.#loopBack(frame);
       return;
     }
