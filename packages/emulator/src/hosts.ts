@@ -1,9 +1,9 @@
 import type { Fabric, FabricNode } from '@ibkit/fabric';
 import type { Adapter } from '@ibkit/hca';
-import { InputError } from './input-error.js';
+import { checked, InputError } from './input-error.js';
 
 export function nodeNamed(fabric: Fabric, name: string): FabricNode {
-  const node = fabric.findNode(name);
+  const node = checked(() => fabric.findNode(name));
   if (!node) throw new InputError(`no node is called "${name}"`);
   return node;
 }

@@ -6,12 +6,14 @@ export { serve } from './live/live-subnet.js';
 export type {
   ControlRequest,
   ControlResponses,
+  LiveSettings,
   LiveStatus,
   LiveTrafficResult,
   NodeStatus,
   PortStatus,
 } from './live/requests.js';
 export type { PortName } from './port-name.js';
+export type { FaultEntry } from './run/faults.js';
 export type {
   Deadlock,
   FabricHealth,
@@ -20,8 +22,9 @@ export type {
   TrapCount,
   TrapEntry,
 } from './run/health.js';
-export type { ExpectationResult, RunReport } from './run/report.js';
+export type { RunReport } from './run/report.js';
 export { runScenario } from './run/run.js';
+export type { ExpectationResult, Verdict } from './run/verdict.js';
 export { loadScenario } from './scenario/load.js';
 export type {
   Bounds,
@@ -38,6 +41,8 @@ export type { LinkLoad } from './traffic/link-loads.js';
 export type { Mistake, TrafficOptions, TrafficPattern, Workload } from './traffic/options.js';
 export type {
   FlowFailure,
+  FlowStall,
+  FlowStatus,
   GroupResult,
   Latencies,
   TrafficCounts,

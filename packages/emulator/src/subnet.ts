@@ -1,5 +1,6 @@
-import { printable } from '@ibkit/codec';
+import { checkKeys, printable } from '@ibkit/codec';
 import {
+  type AppliedFault,
   applyFault,
   Fabric,
   type FabricOptions,
@@ -7,9 +8,8 @@ import {
   isAggregationNode,
   type Port,
   type Topology,
-  TopologyError,
 } from '@ibkit/fabric';
-import { Adapter, VerbsError } from '@ibkit/hca';
+import { Adapter } from '@ibkit/hca';
 import {
   ManagementClient,
   SubnetManager,
@@ -19,12 +19,14 @@ import {
 import { CaptureFile } from './files/capture-file.js';
 import { loadSparing } from './files/load-topology.js';
 import { hostNamed, nodeNamed } from './hosts.js';
-import { InputError } from './input-error.js';
+import { checked, InputError, refusal } from './input-error.js';
 import { runToIdle } from './run-to-idle.js';
+import { checkOptions, SUBNET_KEYS } from './scenario/keys.js';
 import { locating } from './scenario/located.js';
 import { DEFAULT_TOPOLOGY } from './traffic/choices.js';
 import type { TrafficOptions } from './traffic/options.js';
 import type { TrafficResult } from './traffic/results.js';
+import { siteOf, type TrafficSite } from './traffic/site.js';
 import { Traffic } from './traffic/traffic.js';
 
 /** How the built-in subnet manager runs. */
@@ -60,6 +62,7 @@ export class Subnet {
   readonly #warnings: string[];
   readonly #mKey: bigint | undefined;
   #sweep: SweepResult | undefined;
+  #unreached: ReadonlySet<Adapter> = new Set();
 
   /** @internal The subnet comes up as its clock runs. */
   constructor(
@@ -73,7 +76,9 @@ export class Subnet {
         ? loadSparing(given, { capture: path })
         : { warnings: [], ...given };
     this.#warnings = [...topology.warnings];
-    this.fabric = checked(() => new Fabric(topology, options));
+    const { seed, linkLatencyNs, switchLatencyNs, bufferBlocks } = options;
+    const constants = { seed, linkLatencyNs, switchLatencyNs, bufferBlocks };
+    this.fabric = checked(() => new Fabric(topology, constants));
     this.adapters = this.fabric.nodes
       .filter(({ spec }) => spec.kind === 'adapter' && !isAggregationNode(spec.description))
       .map((node) => checked(() => new Adapter(node, { family })));
@@ -90,6 +95,7 @@ export class Subnet {
     this.capture = capture;
     this.manager?.sweep((sweep) => {
       this.#sweep = sweep;
+      this.#unreached = new Set(this.adapters.filter(({ port }) => port.state !== 'active'));
       this.#warnings.push(...sweep.problems, ...this.#leftDown(sweep));
     });
   }
@@ -113,7 +119,7 @@ export class Subnet {
     return this.#warnings;
   }
 
-  /** The active host with this id or, failing that, the first with this description. */
+  /** The active host with this id, description or GUID. A description that several nodes share is refused. */
   host(name: string): Adapter {
     return hostNamed(this.fabric, this.hosts, name);
   }
@@ -125,8 +131,8 @@ export class Subnet {
     return new ManagementClient(adapter.port, { mKey: this.#mKey });
   }
 
-  /** Makes something go wrong, now or after `afterNs`. The returned function undoes it. */
-  applyFault(fault: Fault): () => void {
+  /** Makes something go wrong, now or after `afterNs`. The returned function undoes it, and counts its hits. */
+  applyFault(fault: Fault): AppliedFault {
     const undo = applyFault(this.fabric, fault);
     if (fault.kind === 'powerOff') this.#warnIfManagers(fault);
     return undo;
@@ -155,14 +161,22 @@ export class Subnet {
     options: TrafficOptions | readonly TrafficOptions[] = {},
     onEnd?: () => void,
   ): () => TrafficResult {
-    const traffic = new Traffic(this.fabric, this.hosts);
+    const traffic = new Traffic(this.trafficSite());
     for (const group of [options].flat()) traffic.add(group);
-    traffic.start(onEnd);
+    if (onEnd) traffic.listen({ onEnd });
+    traffic.start();
     return () => traffic.result();
+  }
+
+  /** @internal */
+  trafficSite(): TrafficSite {
+    const { fabric, adapters, manager } = this;
+    return siteOf(fabric, adapters, manager && { manager, unreached: this.#unreached });
   }
 
   /** Finishes the capture, if there is one; or, with `discardCapture`, leaves no trace of it. */
   close(options: { readonly discardCapture?: boolean | undefined } = {}): void {
+    checkKeys('close', options, { discardCapture: true }, refusal);
     if (options.discardCapture) this.capture?.discard();
     else this.capture?.finish();
   }
@@ -192,7 +206,7 @@ export class Subnet {
     const nodes = this.fabric.nodes.length - sweep.nodes;
     const links = this.fabric.links.length - sweep.activeLinks;
     if (nodes === 0 && links === 0) return [];
-    const idle = this.adapters.filter(({ port }) => port.state !== 'active');
+    const idle = [...this.#unreached];
     const hosts = idle[0]
       ? `; ${idle.length} of the hosts, "${idle[0].node.description}" first, carry no traffic`
       : '';
@@ -204,19 +218,14 @@ export class Subnet {
   }
 }
 
-/** Each layer checks its own options, and refuses them in its own way. */
-function checked<Made>(make: () => Made): Made {
-  try {
-    return make();
-  } catch (error) {
-    const isRefusal =
-      error instanceof RangeError || error instanceof TopologyError || error instanceof VerbsError;
-    throw isRefusal ? new InputError(error.message, { cause: error }) : error;
-  }
-}
-
 /** Builds a fabric and has the subnet manager bring it up. Throws an `InputError` for a bad file or option. */
 export function bringUp(options: SubnetOptions = {}): Subnet {
+  checkOptions('bringUp', options, SUBNET_KEYS);
+  return runUp(options);
+}
+
+/** `bringUp` for options that have been checked, and may have further keys. */
+export function runUp(options: SubnetOptions): Subnet {
   const subnet = new Subnet(options);
   subnet.capture?.keepCurrent();
   try {

@@ -81,7 +81,9 @@ describe.skipIf(!hasManagementTools())('OpenSM', () => {
     // With no lifetime for stuck packets, the flows never end.
     const forEver = 'head_of_queue_lifetime 0x14';
     const { socket } = await bringUp(join(EXAMPLES, 'ring.topo'), 'minhop', forEver);
-    const flows = `scenario=${join(EXAMPLES, 'ring-deadlock.yaml')}`;
+    const scenario = readFileSync(join(EXAMPLES, 'ring-deadlock.yaml'), 'utf8');
+    const unexpected = `version: 1\n${/^flows:.*(?=^expect:)/ms.exec(scenario)}`;
+    const flows = `scenario=${saved('ring.yaml', unexpected)}`;
     const { status, stdout } = await ibkit('ctl', '--socket', socket, 'traffic', flows);
     expect(stdout).toContain('Deadlock    s0[2] -> s1[2] -> s2[2] -> s3[2] -> s4[2]\n');
     expect(status).toBe(1);

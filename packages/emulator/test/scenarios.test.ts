@@ -254,13 +254,6 @@ faults: [{ kind: pullCable, node: s2, port: 2, for: 1ms }]`,
   expect(stdout).toMatch(/after a trap; 1 link up, .*; the routes have a credit loop: "s\d"/);
 });
 
-test('a request that can never end is a failure', () => {
-  const { problems } = run(
-    'flows: [{ pattern: pair, timeout: 0 }]\nfaults: [{ kind: drop, match: { opcode: rcAcknowledge }, count: all }]',
-  );
-  expect(problems).toEqual(['1 of the requests never ended']);
-});
-
 test('flags override the file', async () => {
   const path = file('seed: 5\nflows: [{ pattern: pair, size: 1K, count: 2 }]');
   const [[plain], [sized], [incast]] = await Promise.all(

@@ -1,13 +1,14 @@
 import type { Bridge } from '@ibkit/bridge';
+import { checkKeys } from '@ibkit/codec';
 import { FaultError } from '@ibkit/fabric';
 import type { FabricData } from '@ibkit/inspector';
 import { nodeNamed } from '../hosts.js';
-import { InputError } from '../input-error.js';
+import { InputError, refusal } from '../input-error.js';
 import { fabricData } from '../report/fabric-data.js';
 import type { Subnet } from '../subnet.js';
 import { IbsimConsole } from './ibsim-console.js';
-import { LiveTraffic } from './live-traffic.js';
-import type { ControlRequest, ControlResponses } from './requests.js';
+import type { LiveScenario } from './live-scenario.js';
+import type { ControlRequest, ControlResponses, LiveSettings } from './requests.js';
 import { describeNode, fabricStatus } from './status.js';
 import { writeTopology } from './write-topology.js';
 
@@ -22,6 +23,16 @@ type Handlers = {
     : ControlResponses[Command] | Promise<ControlResponses[Command]>;
 };
 
+/** The keys of the requests that have any besides `command`. */
+const KEYS: Partial<Record<keyof Handlers, object>> = {
+  nodes: { node: true },
+  address: { node: true },
+  fault: { fault: true },
+  startTraffic: { traffic: true, loss: true, faults: true, expect: true, locations: true },
+  ibsim: { words: true },
+  disconnect: { client: true },
+};
+
 /** Answers control requests, which may be any JSON. */
 export class Controller {
   readonly quitting: Promise<void>;
@@ -30,9 +41,10 @@ export class Controller {
   constructor(
     subnet: Subnet,
     private readonly bridge: Bridge,
+    scenario: LiveScenario,
+    settings: LiveSettings,
   ) {
     const { fabric } = subnet;
-    const traffic = new LiveTraffic(subnet);
     const ibsim = new IbsimConsole(fabric);
     let quit!: () => void;
     this.quitting = new Promise((resolve) => {
@@ -47,7 +59,9 @@ export class Controller {
           program,
           host: node.description,
         })),
-        traffic: traffic.state,
+        traffic: scenario.trafficState,
+        faults: scenario.faults,
+        settings,
       }),
       nodes: ({ node }) =>
         (node === undefined ? fabric.nodes : [nodeNamed(fabric, node)]).map(describeNode),
@@ -58,9 +72,9 @@ export class Controller {
       },
       topology: () => writeTopology(fabric),
       picture: () => fabricData(fabric),
-      fault: ({ fault }) => void subnet.applyFault(fault ?? {}),
-      startTraffic: (request) => traffic.start(request.traffic ?? {}),
-      awaitTraffic: () => traffic.result(),
+      fault: ({ fault }) => scenario.applyFault(fault ?? {}),
+      startTraffic: (request) => scenario.startTraffic(request),
+      awaitTraffic: () => scenario.awaitTraffic(),
       ibsim: ({ words }) => ibsim.run(Array.isArray(words) ? words.map(String) : []),
       disconnect: (request) => {
         const client = bridge.clients.find(({ id }) => id === request.client);
@@ -78,6 +92,7 @@ export class Controller {
       const known = Object.keys(this.#handlers).join(', ');
       throw new InputError(`a request's command cannot be ${command}; the commands are ${known}`);
     }
+    checkKeys(command, request, { command: true, ...KEYS[command] }, refusal);
     try {
       const handler = this.#handlers[command] as (request: ControlRequest) => unknown;
       return (await this.bridge.act(() => handler(request))) ?? null;

@@ -1,17 +1,28 @@
 import { Bridge, BridgeError, buildLibrary } from '@ibkit/bridge';
+import type { KeyTable } from '@ibkit/codec';
 import { InputError } from '../input-error.js';
-import { applyFaults } from '../run/run.js';
+import { checkOptions, SUBNET_KEYS } from '../scenario/keys.js';
 import type { Scenario } from '../scenario/scenario.js';
-import { bringUp, type Subnet } from '../subnet.js';
+import { runUp, type Subnet } from '../subnet.js';
 import { Controller } from './controller.js';
+import { LiveScenario } from './live-scenario.js';
 import { opensmFolders } from './opensm-folders.js';
-import type { ControlRequest, ControlResponses } from './requests.js';
+import type { ControlRequest, ControlResponses, LiveSettings } from './requests.js';
+import { settingsOf } from './settings.js';
 
 /** What `serve` takes. The times of faults count from when it starts to serve. */
 export interface ServeOptions extends Omit<Scenario, 'flows' | 'expect'> {
-  /** Hears of each program that was cut off for breaking the protocol. */
+  /** Hears of what goes wrong outside any request, such as a program that is cut off or a fault that hits nothing. */
   readonly onWarning?: ((message: string) => void) | undefined;
 }
+
+const SERVE_KEYS: KeyTable<ServeOptions> = {
+  ...SUBNET_KEYS,
+  loss: true,
+  faults: true,
+  locations: true,
+  onWarning: true,
+};
 
 /** A subnet that runs in real time, for real programs to use. */
 export class LiveSubnet {
@@ -23,13 +34,22 @@ export class LiveSubnet {
   readonly stopped: Promise<void>;
 
   readonly #bridge: Bridge;
+  readonly #scenario: LiveScenario;
   readonly #controller: Controller;
+  #isClosed = false;
 
   /** @internal */
-  constructor(subnet: Subnet, bridge: Bridge, failed: Promise<never>) {
+  constructor(
+    subnet: Subnet,
+    bridge: Bridge,
+    scenario: LiveScenario,
+    settings: LiveSettings,
+    failed: Promise<never>,
+  ) {
     this.subnet = subnet;
     this.#bridge = bridge;
-    this.#controller = new Controller(subnet, bridge);
+    this.#controller = new Controller(subnet, bridge, scenario, settings);
+    this.#scenario = scenario;
     this.stopped = Promise.race([failed, this.#controller.quitting]);
     this.environment = { ...bridge.environment, ...opensmFolders(bridge.folder) };
   }
@@ -44,14 +64,17 @@ export class LiveSubnet {
   /** Cuts every program off, removes the socket, and finishes the capture as `Subnet.close` does. */
   close(options: { readonly discardCapture?: boolean | undefined } = {}): void {
     this.#bridge.close();
+    if (!this.#isClosed && !options.discardCapture) this.#scenario.close();
+    this.#isClosed = true;
     this.subnet.close(options);
   }
 }
 
 /** Brings a subnet up, and serves it to programs that have its `environment`. Throws an `InputError`. */
 export async function serve(options: ServeOptions = {}): Promise<LiveSubnet> {
+  checkOptions('serve', options, SERVE_KEYS);
   const library = await asInput(buildLibrary());
-  return serveSubnet(bringUp(options), library, options);
+  return serveSubnet(runUp(options), library, options);
 }
 
 /** The same for a subnet that is up already. */
@@ -65,7 +88,7 @@ export async function serveSubnet(
     onError = reject;
   });
   try {
-    applyFaults(subnet, options);
+    const scenario = new LiveScenario(subnet, options, (message) => options.onWarning?.(message));
     const control = (request: unknown): Promise<unknown> => live.control(request as ControlRequest);
     const { onWarning } = options;
     const bridge = await asInput(
@@ -77,7 +100,7 @@ export async function serveSubnet(
         onError,
       }),
     );
-    const live = new LiveSubnet(subnet, bridge, failed);
+    const live = new LiveSubnet(subnet, bridge, scenario, settingsOf(options), failed);
     return live;
   } catch (error) {
     subnet.close({ discardCapture: true });

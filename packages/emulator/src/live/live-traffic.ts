@@ -1,47 +1,107 @@
+import type { Timer } from '@ibkit/fabric';
 import { InputError } from '../input-error.js';
-import { type Deadlock, deadlockNow } from '../run/health.js';
+import { applyFaults, type TrackedFault } from '../run/faults.js';
+import { type Deadlock, deadlockNow, watchHealth } from '../run/health.js';
+import { judge, type LocatedCheck, prepareChecks } from '../run/verdict.js';
+import { forEntries } from '../scenario/located.js';
+import type { Scenario } from '../scenario/scenario.js';
 import type { Subnet } from '../subnet.js';
-import type { TrafficOptions } from '../traffic/options.js';
-import type { LiveStatus, LiveTrafficResult } from './requests.js';
+import { Traffic } from '../traffic/traffic.js';
+import type { LiveTrafficResult } from './requests.js';
 
 /** Well within any head-of-queue lifetime that would clear a deadlock away. */
-const DEADLOCK_CHECK_NS = 10e6;
+const CHECK_NS = 10e6;
+/** How long programs get to mend a stall, and the fabric to fall quiet after the last flow or fault. */
+const PATIENCE_NS = 1e9;
 
-/** Traffic that goes on while other things happen. */
+/** One run of flows, with their faults and expectations, which goes on while other things happen. */
 export class LiveTraffic {
-  state: LiveStatus['traffic'] = 'none';
-  #result: Promise<LiveTrafficResult> | undefined;
+  hasEnded = false;
+  readonly #traffic: Traffic;
+  readonly #checks: readonly LocatedCheck[];
+  readonly #timer: Timer;
+  readonly #result: Promise<LiveTrafficResult>;
+  #settle!: (result: LiveTrafficResult) => void;
+  #faults: readonly TrackedFault[];
+  #health: ReturnType<typeof watchHealth> | undefined;
+  #deadlock: Deadlock | undefined;
+  #flowsEndedNs: number | undefined;
+  #isAwaited = false;
+  #stuck = { forNs: 0, atMessage: 0 };
 
-  constructor(private readonly subnet: Subnet) {}
-
-  start(options: TrafficOptions | readonly TrafficOptions[]): void {
-    if ([options].flat().length === 0) throw new InputError('there are no flows to start');
-    if (this.state === 'running') throw new InputError('traffic is running already');
-    const { fabric } = this.subnet;
-    let settle: ((result: LiveTrafficResult) => void) | undefined;
-    const end = (deadlock?: Deadlock): void => {
-      if (!settle) return;
-      check.stop();
-      this.state = 'ended';
-      settle({ ...resultSoFar(), deadlock });
-      settle = undefined;
-    };
-    // Flows in a credit loop may never end, so it is reported at once.
-    const check = fabric.clock.timer(() => {
-      const deadlock = deadlockNow(fabric);
-      if (deadlock) end(deadlock);
-      else check.start(DEADLOCK_CHECK_NS);
+  /** `standing` are faults of the scenario that the fabric has already. Throws an `InputError`. */
+  constructor(
+    private readonly subnet: Subnet,
+    scenario: Scenario,
+    standing: readonly TrackedFault[],
+  ) {
+    if (!scenario.flows?.length) throw new InputError('there are no flows to start');
+    this.#checks = prepareChecks(scenario, subnet.fabric);
+    forEntries(scenario, 'expect', (expectation) => {
+      if ('trap' in expectation && !subnet.manager)
+        throw new InputError(
+          "only the built-in subnet manager counts traps; see your own manager's log",
+        );
     });
-    const resultSoFar = this.subnet.startTraffic(options, end);
-    check.start(DEADLOCK_CHECK_NS);
-    this.state = 'running';
+    const traffic = new Traffic(subnet.trafficSite());
+    forEntries(scenario, 'flows', (flows) => traffic.add(flows));
+    this.#traffic = traffic;
+    this.#faults = standing;
+    this.#timer = subnet.fabric.clock.timer(() => this.#check());
     this.#result = new Promise((resolve) => {
-      settle = resolve;
+      this.#settle = resolve;
     });
+    traffic.listen({
+      onBegin: () => {
+        if (this.#checks.length > 0) this.#health = watchHealth(subnet);
+        this.#faults = [...standing, ...applyFaults(subnet, scenario)];
+        this.#timer.start(CHECK_NS);
+      },
+      onEnd: () => {
+        this.#flowsEndedNs = subnet.fabric.clock.now;
+        if (this.#checks.length + this.#faults.length === 0) this.#end(false);
+      },
+    });
+    traffic.start();
   }
 
   result(): Promise<LiveTrafficResult> {
-    if (!this.#result) throw new InputError('no traffic has been started');
+    this.#isAwaited = true;
     return this.#result;
+  }
+
+  #check(): void {
+    const { fabric } = this.subnet;
+    const { now, idle } = fabric.clock;
+    const flowsEndedNs = this.#flowsEndedNs;
+    if (flowsEndedNs === undefined) this.#deadlock ??= deadlockNow(fabric);
+    // Flows in a credit loop may never end, so one that nobody expects is reported at once.
+    if (this.#deadlock && !this.#checks.some(({ excusesStall }) => excusesStall)) {
+      this.#end(false);
+    } else if (flowsEndedNs !== undefined) {
+      const lastNs = this.#faults.reduce((ns, { endNs }) => Math.max(ns, endNs), flowsEndedNs);
+      if (idle || now >= lastNs + PATIENCE_NS) this.#end(false);
+    } else if (idle && this.#isAwaited && this.#stuckForNs() >= PATIENCE_NS) {
+      this.#end(true);
+    }
+    if (!this.hasEnded) this.#timer.start(CHECK_NS);
+  }
+
+  #stuckForNs(): number {
+    const { ended } = this.#traffic;
+    const forNs = ended === this.#stuck.atMessage ? this.#stuck.forNs + CHECK_NS : 0;
+    this.#stuck = { forNs, atMessage: ended };
+    return forNs;
+  }
+
+  #end(isStuck: boolean): void {
+    if (this.hasEnded) return;
+    this.hasEnded = true;
+    this.#timer.stop();
+    const traffic = this.#traffic.result(isStuck);
+    const health = this.#health?.();
+    const deadlock = this.#deadlock ?? health?.deadlock;
+    const outcome = { trapCounts: [], ...health, traffic, deadlock };
+    this.#settle({ ...traffic, deadlock, ...judge(outcome, this.#checks, this.#faults) });
   }
 }

@@ -1,6 +1,9 @@
 import type { CounterName, Fault, NodeKind, PhysicalState, PortState } from '@ibkit/fabric';
 import type { PortName } from '../port-name.js';
+import type { FaultEntry } from '../run/faults.js';
 import type { Deadlock } from '../run/health.js';
+import type { Verdict } from '../run/verdict.js';
+import type { Scenario } from '../scenario/scenario.js';
 import type { TrafficOptions } from '../traffic/options.js';
 import type { TrafficResult } from '../traffic/results.js';
 
@@ -10,10 +13,10 @@ export type ControlRequest =
   | { readonly command: 'nodes'; readonly node?: string | undefined }
   | { readonly command: 'address'; readonly node: string }
   | { readonly command: 'fault'; readonly fault: Fault }
-  | {
+  | ({
       readonly command: 'startTraffic';
       readonly traffic?: TrafficOptions | readonly TrafficOptions[] | undefined;
-    }
+    } & Pick<Scenario, 'loss' | 'faults' | 'expect' | 'locations'>)
   | { readonly command: 'ibsim'; readonly words: readonly string[] }
   | { readonly command: 'disconnect'; readonly client: number };
 
@@ -29,9 +32,9 @@ export interface ControlResponses {
   readonly topology: string;
   /** Comes when the fault has been applied, or scheduled if it has a time. */
   readonly fault: null;
-  /** Comes as soon as the flows have started. One run at a time. */
+  /** Comes at once. One run at a time. The times of its faults count from the start of its flows. */
   readonly startTraffic: null;
-  /** Comes when the latest run has ended, or is caught in a credit loop. */
+  /** Comes when the latest run has ended, is stuck, or is caught in a credit loop that it did not expect. */
   readonly awaitTraffic: LiveTrafficResult;
   /** One of ibsim's console commands for links, errors and counters. */
   readonly ibsim: null;
@@ -68,6 +71,20 @@ export interface LiveStatus {
   }[];
   /** How far the latest `startTraffic` has come. */
   readonly traffic: 'none' | 'running' | 'ended';
+  /** The faults that the subnet was served with, then those of `fault` requests. */
+  readonly faults: readonly FaultEntry[];
+  /** What the subnet was brought up with. */
+  readonly settings: LiveSettings;
+}
+
+/** The keys of a scenario that a running subnet cannot change. */
+export interface LiveSettings {
+  /** The seed of the fabric's chance. */
+  readonly seed: number;
+  /** The family of the hosts' adapters. */
+  readonly adapter: string;
+  /** The built-in manager's options as JSON text, less its keys; absent where there is no such manager. */
+  readonly sm?: string | undefined;
 }
 
 /** A node, as it is now. */
@@ -105,7 +122,7 @@ export interface PortStatus {
 }
 
 /** What traffic did on a live subnet. */
-export interface LiveTrafficResult extends TrafficResult {
-  /** If links waited for one another's credits in a circle. The result is then that of the moment. */
+export interface LiveTrafficResult extends TrafficResult, Verdict {
+  /** If links waited for one another's credits in a circle. Unless that was expected, the result is that of the moment. */
   readonly deadlock?: Deadlock | undefined;
 }

@@ -7,7 +7,9 @@ export const isUp = ({ physicalState }: Port): boolean => physicalState === 'lin
 
 export const rateOf = ({ rate }: Port): string => `${rate.width}x${rate.speed}`;
 
-export function fabricStatus(fabric: Fabric): Omit<LiveStatus, 'clients' | 'traffic'> {
+export function fabricStatus(
+  fabric: Fabric,
+): Omit<LiveStatus, 'clients' | 'traffic' | 'faults' | 'settings'> {
   const { clock, nodes, links, packetHops } = fabric;
   return {
     virtualTimeNs: Math.round(clock.now),

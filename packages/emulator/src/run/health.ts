@@ -79,7 +79,7 @@ const IDLE_CHECK_NS = 20e6;
 const MOST_LISTED = 500_000;
 const TRAFFIC_COUNTER = /Data$|Pkts$|Wait$/;
 
-/** Starts to watch; the returned function gives what has happened since. */
+/** Starts to watch; the returned function stops that, and gives what has happened since. */
 export function watchHealth({ fabric, manager }: Subnet): () => FabricHealth {
   const { clock } = fabric;
   const history = watchManager(manager, namerFor(fabric));
@@ -94,11 +94,10 @@ export function watchHealth({ fabric, manager }: Subnet): () => FabricHealth {
   const timer = clock.timer(check, { background: true });
   timer.start(DEADLOCK_CHECK_NS);
 
-  return () => ({
-    ...history(),
-    portErrors: portErrors(fabric),
-    deadlock: deadlock ?? deadlockNow(fabric),
-  });
+  return () => {
+    timer.stop();
+    return { ...history(), portErrors: portErrors(fabric), deadlock: deadlock ?? deadlockNow(fabric) };
+  };
 }
 
 function watchManager(
@@ -109,22 +108,22 @@ function watchManager(
   const sweeps: SweepEntry[] = [];
   const tallies = new Map<string, { readonly first: TrapEntry; count: number }>();
   let sweepCount = 0;
-  manager?.onTrap((trap) => {
+  const stopTraps = manager?.onTrap((trap) => {
     const entry = trapEntry(trap, name);
     if (traps.length < MOST_LISTED) traps.push(entry);
     const key = `${entry.trapNumber} ${entry.issuer?.port} ${entry.issuer?.id}`;
     if (!tallies.has(key)) tallies.set(key, { first: entry, count: 0 });
     tallies.get(key)!.count++;
   });
-  manager?.onSweep((sweep) => {
+  const stopSweeps = manager?.onSweep((sweep) => {
     if (++sweepCount <= MOST_LISTED) sweeps.push(sweepEntry(sweep, name));
   });
-  return () => ({
-    traps: [...traps],
-    trapCounts: Array.from(tallies.values(), ({ first, count }) => ({ ...first, count })),
-    sweeps: [...sweeps],
-    sweepCount,
-  });
+  return () => {
+    stopTraps?.();
+    stopSweeps?.();
+    const trapCounts = Array.from(tallies.values(), ({ first, count }) => ({ ...first, count }));
+    return { traps, trapCounts, sweeps, sweepCount };
+  };
 }
 
 export function deadlockNow(fabric: Fabric): Deadlock | undefined {

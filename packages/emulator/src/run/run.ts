@@ -1,12 +1,13 @@
-import { checkFault, type Fault } from '@ibkit/fabric';
 import { InputError } from '../input-error.js';
-import { checksOf } from '../scenario/expectations.js';
+import { checkOptions, SCENARIO_KEYS } from '../scenario/keys.js';
 import { forEntries } from '../scenario/located.js';
 import type { Scenario } from '../scenario/scenario.js';
 import { Subnet, type SubnetOptions } from '../subnet.js';
 import { Traffic } from '../traffic/traffic.js';
+import { applyFaults } from './faults.js';
 import { watchHealth } from './health.js';
-import { describeSubnet, judge, type RunReport } from './report.js';
+import { describeSubnet, type RunReport } from './report.js';
+import { judge, prepareChecks } from './verdict.js';
 
 /** How far a run has come. */
 export interface Progress {
@@ -20,6 +21,7 @@ const EVENTS_PER_STEP = 20_000;
 
 /** Brings the scenario's subnet up and runs it to the end. Throws an `InputError` if it cannot start. */
 export function runScenario(scenario: Scenario): RunReport {
+  checkOptions('runScenario', scenario, SCENARIO_KEYS);
   const steps = stepsOf(scenario);
   for (;;) {
     const step = steps.next();
@@ -56,34 +58,23 @@ export function* bringUpSteps(options: SubnetOptions): Generator<Progress, Subne
   }
 }
 
-/** Sets the scenario's loss and faults going, with their times counted from now. */
-export function applyFaults(subnet: Subnet, scenario: Scenario): void {
-  const { loss = 0 } = scenario;
-  if (!(loss >= 0 && loss <= 1)) throw new InputError(`the loss must be from 0 to 1, not ${loss}`);
-  if (loss) subnet.applyFault({ kind: 'loss', chance: loss });
-  forEntries(scenario, 'faults', (fault) => subnet.applyFault(fault));
-}
-
 function* run(subnet: Subnet, scenario: Scenario): Generator<Progress, RunReport> {
   const { fabric } = subnet;
   const { clock } = fabric;
-  forEntries(scenario, 'faults', (fault) => checkFault(fabric, fault));
-  const checks = forEntries(scenario, 'expect', (expectation, location) =>
-    checksOf(expectation, scenario, fabric).map((check) => ({ ...check, location })),
-  ).flat();
+  const checks = prepareChecks(scenario, fabric);
   while (!clock.run({ maxEvents: EVENTS_PER_STEP })) yield { subnet };
 
-  const startNs = clock.now;
   const sizes = describeSubnet(subnet);
   const health = watchHealth(subnet);
-  const traffic = new Traffic(fabric, subnet.hosts);
+  const traffic = new Traffic(subnet.trafficSite());
   forEntries(scenario, 'flows', (flows) => traffic.add(flows));
   yield { subnet, traffic };
-  applyFaults(subnet, scenario);
+  const faults = applyFaults(subnet, scenario);
   traffic.start();
   while (!clock.run({ maxEvents: EVENTS_PER_STEP })) yield { subnet, traffic };
 
-  const outcome = { traffic: traffic.result(), ...health() };
+  const { warnings = [], ...result } = traffic.result();
+  const outcome = { traffic: result, ...health() };
   const [only, another] = outcome.traffic.groups;
   const workload = only &&
     !another && {
@@ -92,29 +83,17 @@ function* run(subnet: Subnet, scenario: Scenario): Generator<Progress, RunReport
       size: only.size,
       count: only.count,
     };
-  const { expectations, ...verdict } = judge(outcome, checks);
+  const { passed, problems, ...details } = judge(outcome, checks, faults);
   return {
-    ...verdict,
+    passed,
+    problems,
     seed: scenario.seed ?? 1,
     ...sizes,
     ...outcome,
     traffic: { ...workload, ...outcome.traffic },
-    faults: (scenario.faults ?? []).map((fault) => faultEntry(fault, startNs)),
-    expectations,
+    ...details,
     packetHops: fabric.packetHops,
     virtualTimeNs: Math.round(clock.now),
-    warnings: subnet.warnings,
-  };
-}
-
-function faultEntry(
-  { kind, node, port, afterNs = 0 }: Fault,
-  startNs: number,
-): RunReport['faults'][number] {
-  return {
-    timeNs: Math.round(startNs + afterNs),
-    kind,
-    node: typeof node === 'object' ? node.description : node,
-    port: typeof port === 'object' ? port.number : port,
+    warnings: [...subnet.warnings, ...warnings],
   };
 }

@@ -1,6 +1,7 @@
-import { type Fabric, readCounters } from '@ibkit/fabric';
+import { checkKeys, type KeyTable } from '@ibkit/codec';
+import { COUNTER_NAMES, type Fabric, readCounters } from '@ibkit/fabric';
 import { nodeNamed } from '../hosts.js';
-import { InputError } from '../input-error.js';
+import { InputError, refusal } from '../input-error.js';
 import { describePort, nameOf } from '../port-name.js';
 import type { FabricHealth } from '../run/health.js';
 import type { FlowFailure, TrafficResult } from '../traffic/results.js';
@@ -31,8 +32,43 @@ export interface Check {
 
 const SOME = { min: 1 };
 
+const FIGURES: KeyTable<TrafficExpectation> = {
+  ...{ flow: true, posted: true, completed: true, failed: true, verifiedBytes: true },
+  ...{ throughputGbps: true, durationNs: true, retransmits: true, dropped: true },
+};
+
+/** The keys of each form of expectation, by the key that tells the form. */
+const FORMS = {
+  error: { error: true, flow: true, host: true, count: true } satisfies KeyTable<ErrorExpectation>,
+  trap: { trap: true, node: true, count: true } satisfies KeyTable<TrapExpectation>,
+  counter: {
+    counter: true,
+    node: true,
+    port: true,
+    value: true,
+  } satisfies KeyTable<CounterExpectation>,
+  deadlock: { deadlock: true },
+};
+
 /** Finds every name now, so that a misspelt one is refused before the run. */
 export function checksOf(expectation: Expectation, scenario: Scenario, fabric: Fabric): Check[] {
+  const form = Object.entries(FORMS).find(([key]) => key in Object(expectation));
+  checkKeys('an expectation', expectation, form?.[1] ?? { ...FIGURES, ...FORMS }, refusal);
+  const checks = checksOfForm(expectation, scenario, fabric);
+  for (const { what, bounds } of checks) checkBounds(what, bounds);
+  return checks;
+}
+
+/** A range with no end that is a number would hold for anything. */
+function checkBounds(what: string, bounds: Bounds): void {
+  if (typeof bounds === 'number') return;
+  checkKeys(what, bounds, { min: true, max: true }, refusal);
+  const ends = [bounds.min, bounds.max].filter((end) => end !== undefined);
+  if (ends.length === 0 || ends.some((end) => typeof end !== 'number'))
+    throw new InputError(`${what}: expected a number, or a range such as { min: 1, max: 9 }`);
+}
+
+function checksOfForm(expectation: Expectation, scenario: Scenario, fabric: Fabric): Check[] {
   if ('error' in expectation) return [errorCheck(expectation, scenario, fabric)];
   if ('trap' in expectation) return [trapCheck(expectation, fabric)];
   if ('counter' in expectation) return [counterCheck(expectation, fabric)];
@@ -123,6 +159,7 @@ function counterCheck(
   { counter, node: name, port: number, value }: CounterExpectation,
   fabric: Fabric,
 ): Check {
+  if (!COUNTER_NAMES.includes(counter)) throw new InputError(`there is no counter "${counter}"`);
   const node = nodeNamed(fabric, name);
   const ports = node.ports.filter((port) =>
     number === undefined ? port.peer : port.number === number,

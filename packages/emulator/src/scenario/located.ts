@@ -6,12 +6,12 @@ import type { Scenario } from './scenario.js';
 export function forEntries<Key extends 'flows' | 'faults' | 'expect', Result>(
   scenario: Scenario,
   key: Key,
-  action: (entry: NonNullable<Scenario[Key]>[number], location: string) => Result,
+  action: (entry: NonNullable<Scenario[Key]>[number], location: string, index: number) => Result,
 ): Result[] {
   return (scenario[key] ?? []).map((entry, i) => {
     const place = `${key}[${i}]`;
     const location = scenario.locations?.[place] ?? place;
-    return locating(location, () => action(entry, location));
+    return locating(location, () => action(entry, location, i));
   });
 }
 

@@ -9,7 +9,7 @@ import { fault } from './fault-schema.js';
 import { MAX_ENTRIES } from './shape.js';
 import { bounds, chance, duration, name, size, whole } from './values.js';
 
-const STATUSES = [...Object.keys(CompletionSyndrome), 'noLid'] as FlowFailure['status'][];
+const STATUSES = [...Object.keys(CompletionSyndrome), 'noLid', 'noPKey'] as FlowFailure['status'][];
 
 export const flow = z
   .strictObject({
@@ -23,6 +23,7 @@ export const flow = z
     at: duration.describe('When they start, after bring-up'),
     sl: whole(0, HIGHEST.sl),
     mtu: z.literal(MTUS),
+    pKey: whole(1, 0xffff).describe('The partition; the membership bit does not count'),
     pKeyIndex: whole(0, HIGHEST.pKeyIndex),
     timeout: whole(0, HIGHEST.timeout).describe('4.096 µs times 2 to this power; 0 is for ever'),
     retryCount: whole(0, HIGHEST.retryCount),

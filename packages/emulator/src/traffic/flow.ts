@@ -1,6 +1,5 @@
-import type { Clock } from '@ibkit/fabric';
+import type { Clock, Port } from '@ibkit/fabric';
 import type {
-  ConnectionOptions,
   Endpoint,
   MemoryRegion,
   ProtectionDomain,
@@ -9,15 +8,18 @@ import type {
   WorkCompletion,
 } from '@ibkit/hca';
 import { nameOf } from '../port-name.js';
+import { type Connection, optionsAt } from './connection.js';
 import { kernelLog } from './kernel-log.js';
 import type { Mistake, Workload } from './options.js';
 import type { Payload } from './payload.js';
-import type { FlowFailure } from './results.js';
+import type { FlowFailure, FlowStall } from './results.js';
+import { explainStall } from './stall.js';
 import type { Tally } from './tally.js';
 
 /** A host's part in a group of flows. */
 export interface Host {
   readonly domain: ProtectionDomain;
+  readonly port: Port;
   /** The group's payload, registered on this host. */
   readonly source: MemoryRegion;
   /** As its peers learnt it at the start. They go on using it when the host is switched off. */
@@ -28,12 +30,25 @@ export interface Host {
 export interface FlowContext {
   readonly clock: Clock;
   readonly workload: Workload;
-  readonly connection: ConnectionOptions;
   readonly mistake: Mistake | undefined;
   readonly window: number;
   readonly payload: Payload;
   readonly tally: Tally;
   fail(failure: Omit<FlowFailure, 'group'>): void;
+}
+
+/** The two hosts of a flow, by the way that its data goes and by who posts the requests. */
+export type Ends = Readonly<Record<'sender' | 'receiver' | 'asking' | 'answering', Host>>;
+
+/** What keeps a flow from even connecting. A responder that is off now may yet come back. */
+export function obstacleTo(
+  asking: Host,
+  answering: Host,
+  connection: Connection,
+): 'noLid' | 'noPKey' | undefined {
+  if (asking.port.lid === 0 || (answering.port.lid || answering.lid) === 0) return 'noLid';
+  const isOutside = ({ port }: Host): boolean => port.lid !== 0 && !optionsAt(port, connection);
+  return isOutside(asking) || isOutside(answering) ? 'noPKey' : undefined;
 }
 
 /** The low byte of a key tells it from the earlier ones of its region. */
@@ -54,43 +69,46 @@ export class Flow {
   #broken = false;
   #stopWaiting: (() => void) | undefined;
 
+  /** `obstacleTo` must have found nothing. */
   constructor(
     private readonly context: FlowContext,
-    private readonly sender: Host,
-    receiver: Host,
-    private readonly onDone: () => void,
+    private readonly connection: Connection,
+    private readonly ends: Ends,
+    private readonly onDone: (isBroken: boolean) => void,
   ) {
-    const { workload, window, connection } = context;
+    const { workload, window } = context;
+    const { receiver, asking, answering } = ends;
     const receiveDepth = workload.operation === 'send' ? window : 0;
-    const [asking, answering] =
-      workload.operation === 'read' ? [receiver, sender] : [sender, receiver];
     this.#buffers = receiver.domain.registerMemory(new Uint8Array(window * workload.size));
     this.#requester = asking.domain.createQueuePair({ sendDepth: window, receiveDepth: 0 });
     this.#responder = answering.domain.createQueuePair({ sendDepth: 0, receiveDepth });
     const [ours, theirs] = [this.#requester.endpoint, this.#responder.endpoint];
-    if (ours.lid)
-      this.#requester.connect({ ...theirs, lid: theirs.lid || answering.lid }, connection);
-    this.#connectResponder({ ...ours, lid: ours.lid || asking.lid });
+    const lid = theirs.lid || answering.lid;
+    this.#requester.connect({ ...theirs, lid }, optionsAt(asking.port, connection));
+    this.#connectResponder(ours);
     this.#requester.sendCq.onCompletion(() => this.#pollRequests());
     this.#responder.receiveCq.onCompletion(() => this.#pollReceives());
   }
 
   start(): void {
-    if (this.#requester.state === 'readyToSend') {
-      for (let slot = 0; slot < this.context.window; slot++) this.#post(slot);
-    } else {
-      this.#break('noLid');
-      this.context.clock.after(0, () => this.#end());
-    }
+    for (let slot = 0; slot < this.context.window; slot++) this.#post(slot);
+  }
+
+  /** What holds up the requests that have not ended. */
+  stall(): Omit<FlowStall, 'group'> {
+    const { asking, answering } = this.ends;
+    const requests = this.#posted - this.#ended;
+    return { requests, ...explainStall(asking.port, answering.port, this.connection.sl ?? 0) };
   }
 
   /** One whose host is off holds its receives until the host is back, for the requester's retries. */
   #connectResponder(requester: Endpoint): void {
     const { adapter } = this.#responder.domain;
     const connect = (): void => {
-      if (adapter.port.lid === 0) return;
+      const options = adapter.port.lid !== 0 && optionsAt(adapter.port, this.connection);
+      if (!options) return;
       this.#stopWaiting?.();
-      this.#responder.connect(requester, this.context.connection);
+      this.#responder.connect(requester, options);
     };
     if (adapter.port.lid === 0) {
       this.#responder.modify({
@@ -107,7 +125,7 @@ export class Flow {
     const { workload, mistake, payload, clock, tally } = this.context;
     const { operation, size } = workload;
     const offset = payload.nextOffset();
-    const source = this.sender.source.segment(offset, size);
+    const source = this.ends.sender.source.segment(offset, size);
     const target = this.#buffers.segment(slot * size, mistake === 'shortReceive' ? size - 1 : size);
     const [local, remote] = operation === 'read' ? [target, source] : [source, target];
     if (operation === 'send' && mistake !== 'noReceive') {
@@ -157,7 +175,7 @@ export class Flow {
     if (this.#posted < workload.count) received.fill(0);
   }
 
-  #break(status: FlowFailure['status'], cqe?: WorkCompletion['cqe']): void {
+  #break(status: WorkCompletion['status'], cqe: WorkCompletion['cqe']): void {
     if (this.#broken) return;
     this.#broken = true;
     const { adapter } = this.#requester.domain;
@@ -176,6 +194,6 @@ export class Flow {
     this.#requester.destroy();
     this.#responder.destroy();
     this.#buffers.deregister();
-    this.onDone();
+    this.onDone(this.#broken);
   }
 }

@@ -1,4 +1,4 @@
-import { type Fabric, gigabitsPerSecond, type Port } from '@ibkit/fabric';
+import type { Fabric } from '@ibkit/fabric';
 import { nameOf, type PortName } from '../port-name.js';
 
 /** What one direction of a link carried. */
@@ -7,37 +7,42 @@ export interface LinkLoad {
   readonly from: PortName;
   /** The port that received. */
   readonly to: PortName;
-  /** Such as `4xEDR`. */
+  /** Such as `4xEDR`: the link's rate when the traffic ended. */
   readonly rate: string;
   /** Headers and CRCs included. */
   readonly bytes: number;
-  /** The share of the run for which it was busy with those bytes, from 0 to 1. */
+  /** The share of the traffic's time for which the link was busy with those bytes, from 0 to 1. */
   readonly utilization: number;
 }
 
 const BUSIEST = 5;
 
-/** Notes the counters now; the returned function gives the links that have been busiest since. */
-export function watchLinks(fabric: Fabric): (durationNs: number) => LinkLoad[] {
-  const ports = fabric.links.flat();
-  const before = ports.map(({ counters }) => counters.transmittedBytes);
-  const busiest = (): { port: Port; bytes: number; busyNs: number }[] => {
-    const found: ReturnType<typeof busiest> = [];
+/** Notes the ports' counts now; the returned function gives the links that have been busiest since. */
+export function watchLinks({ nodes, clock }: Fabric): () => LinkLoad[] {
+  const startNs = clock.now;
+  const ports = nodes.flatMap((node) => node.ports);
+  // A fault may move a cable meanwhile.
+  const peersBefore = ports.map(({ peer }) => peer);
+  const bytesBefore = Float64Array.from(ports, ({ counters }) => counters.transmittedBytes);
+  const busyBefore = Float64Array.from(ports, ({ busyNs }) => busyNs);
+  return () => {
+    const busiest: LinkLoad[] = [];
     for (const [i, port] of ports.entries()) {
-      const bytes = port.counters.transmittedBytes - before[i]!;
-      const busyNs = (8 * bytes) / gigabitsPerSecond(port.rate);
-      if (busyNs <= (found[BUSIEST - 1]?.busyNs ?? 0)) continue;
-      found.push({ port, bytes, busyNs });
-      found.sort((a, b) => b.busyNs - a.busyNs).splice(BUSIEST);
+      const peer = port.peer ?? peersBefore[i];
+      const utilization = Math.min(1, (port.busyNs - busyBefore[i]!) / (clock.now - startNs));
+      // Links that carried the same must stay in the topology's order, whatever the rounding.
+      const isBusier = (other = 0): boolean => utilization > other + 1e-9;
+      if (!peer || !isBusier(busiest[BUSIEST - 1]?.utilization)) continue;
+      const place = busiest.findIndex((other) => isBusier(other.utilization));
+      busiest.splice(place < 0 ? busiest.length : place, 0, {
+        from: nameOf(port),
+        to: nameOf(peer),
+        rate: `${port.rate.width}x${port.rate.speed}`,
+        bytes: port.counters.transmittedBytes - bytesBefore[i]!,
+        utilization,
+      });
+      busiest.splice(BUSIEST);
     }
-    return found;
+    return busiest;
   };
-  return (durationNs) =>
-    busiest().map(({ port, bytes, busyNs }) => ({
-      from: nameOf(port),
-      to: nameOf(port.peer!),
-      rate: `${port.rate.width}x${port.rate.speed}`,
-      bytes,
-      utilization: busyNs / durationNs,
-    }));
 }

@@ -1,5 +1,6 @@
+import { checkKeys, type KeyTable } from '@ibkit/codec';
 import { type ConnectionOptions, MAX_MESSAGE_SIZE } from '@ibkit/hca';
-import { InputError } from '../input-error.js';
+import { InputError, refusal } from '../input-error.js';
 import { HIGHEST, MISTAKES, MTUS, OPERATIONS, PATTERNS } from './choices.js';
 
 /**
@@ -14,7 +15,10 @@ export type TrafficPattern = 'none' | 'pair' | 'permutation' | 'incast' | 'all-t
  */
 export type Mistake = 'badLocalKey' | 'badRemoteKey' | 'noReceive' | 'shortReceive';
 
-/** Flows that are alike. In a `read` flow the receiver of the data posts the requests. */
+/**
+ * Flows that are alike. In a `read` flow the receiver of the data posts the requests. The service
+ * level, MTU and partition are those that the subnet administrator gives for the path, unless given.
+ */
 export interface TrafficOptions
   extends Pick<
     ConnectionOptions,
@@ -36,6 +40,8 @@ export interface TrafficOptions
   readonly count?: number | undefined;
   /** They start this much later, not at once. */
   readonly afterNs?: number | undefined;
+  /** The partition, which each end finds in its own P_Key table. The membership bit does not count. */
+  readonly pKey?: number | undefined;
   /** Made in every request. */
   readonly mistake?: Mistake | undefined;
 }
@@ -54,9 +60,16 @@ export interface Workload {
 
 const MAX_COUNT = 2 ** 32 - 1;
 
+const KEYS: KeyTable<TrafficOptions> = {
+  ...HIGHEST,
+  ...{ name: true, pattern: true, from: true, to: true, operation: true, size: true, count: true },
+  ...{ afterNs: true, mistake: true, mtu: true, pKey: true },
+};
+
 /** Checks all that can be checked without a fabric. */
 export function workloadOf(options: TrafficOptions): Workload {
-  const { from, to, mistake, mtu, operation = 'write', size = 65536, count = 1 } = options;
+  checkKeys('traffic', options, KEYS, refusal);
+  const { from, to, mistake, mtu, pKey, operation = 'write', size = 65536, count = 1 } = options;
   const { pattern = from === undefined && to === undefined ? 'permutation' : 'pair' } = options;
   checkChoice('pattern', pattern, PATTERNS);
   checkChoice('operation', operation, OPERATIONS);
@@ -66,6 +79,12 @@ export function workloadOf(options: TrafficOptions): Workload {
   if (mtu !== undefined) checkChoice('mtu', mtu, MTUS);
   for (const [name, most] of Object.entries(HIGHEST)) {
     checkRange(name, options[name as keyof typeof HIGHEST] ?? 0, 0, most);
+  }
+  if (pKey !== undefined) {
+    checkRange('pKey', pKey, 1, 0xffff);
+    if (pKey === 0x8000) throw new InputError('the pKey 0x8000 names no partition');
+    if (options.pKeyIndex !== undefined)
+      throw new InputError('a flow has a pKey or a pKeyIndex, not both');
   }
   if (from !== undefined && pattern !== 'pair')
     throw new InputError(`only a pair is from one host, not ${pattern} traffic`);

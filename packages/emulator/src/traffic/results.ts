@@ -1,3 +1,4 @@
+import type { Blockage } from '@ibkit/fabric';
 import type { CompletionStatus } from '@ibkit/hca';
 import type { PortName } from '../port-name.js';
 import type { LinkLoad } from './link-loads.js';
@@ -6,18 +7,24 @@ import type { TrafficOptions, Workload } from './options.js';
 /** From posting a request to its completion, in virtual nanoseconds, to within 0.1%. */
 export type Latencies = Readonly<Record<'p50' | 'p90' | 'p99' | 'max', number>>;
 
+/**
+ * How a request ended: with its completion's status, or unsent because its flow could not connect.
+ * With `noLid` an end had no address, as when its host is off; with `noPKey` an end was outside the partition.
+ */
+export type FlowStatus = CompletionStatus | 'noLid' | 'noPKey';
+
 /** What became of some flows' requests, which are those of send queues. */
 export interface TrafficCounts {
   /** Connections from one host to another. */
   readonly flows: number;
-  /** Requests that were posted. A flow posts no more after an error. */
+  /** Requests that were posted. A flow posts no more after an error; one that cannot connect counts one. */
   readonly posted: number;
   /** Those that ended in success. */
   readonly completed: number;
   /** Those that ended in an error. */
   readonly failed: number;
   /** The failed ones, counted by their completion status. */
-  readonly errors: Readonly<Partial<Record<CompletionStatus, number>>>;
+  readonly errors: Readonly<Partial<Record<FlowStatus, number>>>;
   /** Bytes that were compared in the receivers' memory, and were right. */
   readonly verifiedBytes: number;
   /** Messages whose bytes there were wrong. */
@@ -44,19 +51,31 @@ export interface FlowFailure {
   readonly requester: PortName;
   /** The port that was to answer. */
   readonly responder: PortName;
-  /** Of the first failed request; `noLid` if the requester could not even connect. */
-  readonly status: CompletionStatus | 'noLid';
+  /** The status of the flow's first failed request. */
+  readonly status: FlowStatus;
   /** By the fabric's clock. */
   readonly timeNs: number;
   /** The completion as the kernel would log it, line by line. */
   readonly log: readonly string[];
 }
 
+/** A flow whose requests can never end. */
+export interface FlowStall extends Pick<FlowFailure, 'group' | 'requester' | 'responder'> {
+  /** How many requests wait. */
+  readonly requests: number;
+  /** Why `link` gets no credit; or `packetLost`, where a `timeout` of 0 never sends a lost packet again. */
+  readonly cause: Blockage['cause'] | 'packetLost';
+  /** The link at the front of the queue that the flow's packets are in. */
+  readonly link?:
+    | { readonly from: PortName; readonly to: PortName; readonly vl: number }
+    | undefined;
+}
+
 /** What traffic did, in all. */
 export interface TrafficResult extends TrafficCounts {
-  /** Request packets that were sent again. */
+  /** Packets that were sent again: requests, and responses to READs and atomics. */
   readonly retransmits: number;
-  /** Packets that ports, switches and adapters threw away. */
+  /** Packets that ports, switches and adapters threw away, or that `drop` faults took. */
   readonly dropped: number;
   /** Link crossings. */
   readonly packetHops: number;
@@ -66,4 +85,8 @@ export interface TrafficResult extends TrafficCounts {
   readonly groups: readonly GroupResult[];
   /** One for each flow that failed, earliest first. */
   readonly failures: readonly FlowFailure[];
+  /** The flows that were still under way when nothing was left to happen, if there were any. */
+  readonly stalls?: readonly FlowStall[] | undefined;
+  /** Doubts about the figures, such as paths that no administrator confirmed, if there were any. */
+  readonly warnings?: readonly string[] | undefined;
 }

@@ -1,6 +1,5 @@
-import type { CompletionStatus } from '@ibkit/hca';
 import { Histogram } from './histogram.js';
-import type { TrafficCounts } from './results.js';
+import type { FlowStatus, TrafficCounts } from './results.js';
 
 /** Counts what becomes of requests, and passes each on to the tally that it is part of. */
 export class Tally {
@@ -13,7 +12,7 @@ export class Tally {
     verifiedBytes: 0,
     corrupted: 0,
   };
-  readonly #errors: Partial<Record<CompletionStatus, number>> = {};
+  readonly #errors: Partial<Record<FlowStatus, number>> = {};
   #firstNs = Infinity;
   #lastNs = 0;
 
@@ -30,7 +29,7 @@ export class Tally {
     this.whole?.post(nowNs);
   }
 
-  end(status: CompletionStatus, postedNs: number, nowNs: number): void {
+  end(status: FlowStatus, postedNs: number, nowNs: number): void {
     this.#lastNs = nowNs;
     if (status === 'success') {
       this.#counts.completed++;

@@ -123,8 +123,19 @@ export class ManagementClient {
     name: Name,
     match: Input<SaRecords[Name]> = {},
   ): Value<SaRecords[Name]>[] {
-    const method = name === 'classPortInfo' ? Method.get : Method.getTable;
-    return this.#ask(method, name, match);
+    return this.#ask(queryMethod(name), name, match);
+  }
+
+  /** Starts a `query`, but does not run the clock. `onDone` gets the records, or the error that `query` would throw. */
+  startQuery<Name extends keyof SaRecords>(
+    name: Name,
+    match: Input<SaRecords[Name]>,
+    onDone: (records: Value<SaRecords[Name]>[] | ManagementError) => void,
+  ): void {
+    const kind = saRecord(name);
+    this.#requests.startAdministration(queryMethod(name), kind, definedFields(kind.layout, match), (records) =>
+      onDone(records as Value<SaRecords[Name]>[] | ManagementError),
+    );
   }
 
   /** The only such record. It is an error if there are none, or several. */
@@ -218,6 +229,10 @@ export class ManagementClient {
     const fields = definedFields(kind.layout, record);
     return this.#requests.administration(method, kind, fields) as Value<SaRecords[Name]>[];
   }
+}
+
+function queryMethod(name: keyof SaRecords): number {
+  return name === 'classPortInfo' ? Method.get : Method.getTable;
 }
 
 function asGid(gid: string | Uint8Array): Uint8Array {

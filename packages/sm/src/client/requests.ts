@@ -1,5 +1,6 @@
 // One transaction of each class, in bytes.
 import { checkKeys, type KeyTable, type Layout } from '@ibkit/codec';
+import type { GmpAddress } from '@ibkit/fabric';
 import {
   MAD_SIZE,
   MAX_DIRECTED_HOPS,
@@ -22,6 +23,11 @@ import type { Station } from './station.js';
 import type { ManagementClientOptions, SmpOptions, SmpTarget } from './types.js';
 
 const SMP_KEYS: KeyTable<SmpOptions> = { modifier: 0, mKey: 0 };
+
+interface RecordKind {
+  readonly layout: Layout;
+  readonly id: number;
+}
 
 export class Requests {
   constructor(
@@ -63,28 +69,44 @@ export class Requests {
   }
 
   /** The fields that `record` gives make the component mask. Returns the response's records. */
-  administration(
+  administration(method: number, kind: RecordKind, record: object): unknown[] {
+    const [request, to] = this.#forAdministrator(method, kind, record);
+    return recordsOf(this.station.transact(request, to, this.options), method, kind);
+  }
+
+  /** Like `administration`, but leaves the clock to the caller. */
+  startAdministration(
     method: number,
-    { layout, id }: { layout: Layout; id: number },
+    kind: RecordKind,
     record: object,
-  ): unknown[] {
+    onDone: (records: unknown[] | ManagementError) => void,
+  ): void {
+    const [request, to] = this.#forAdministrator(method, kind, record);
+    this.station.send(request, to, this.options, (answer) =>
+      onDone(answer instanceof ManagementError ? answer : recordsOf(answer, method, kind)),
+    );
+  }
+
+  #forAdministrator(
+    method: number,
+    { layout, id }: RecordKind,
+    record: object,
+  ): [Uint8Array, GmpAddress] {
     const { smLid: lid, smSl: sl } = this.station.port;
     if (lid === 0) throw new ManagementError('no subnet manager has set this port up');
     const fields = withSelectors(record);
     const smKey = this.options.smKey ?? DEFAULT_SM_KEY;
     const sa = { smKey, componentMask: componentMaskOf(layout, fields) };
-    const request = saRequest(
-      { method, attributeId: id, transactionId: 0n },
-      sa,
-      layout.encode(fields),
-    );
-    const response = this.station.transact(request, { lid, sl }, this.options);
-    if (method !== Method.getTable) return [layout.decode(response, SA_DATA_OFFSET)];
-    const stride = RECORD_ALIGNMENT * SaHeader.get.attributeOffset(response, SA_HEADER_AT);
-    const length =
-      stride < layout.size ? 0 : Math.floor((response.length - SA_DATA_OFFSET) / stride);
-    return Array.from({ length }, (_, i) => layout.decode(response, SA_DATA_OFFSET + i * stride));
+    const header = { method, attributeId: id, transactionId: 0n };
+    return [saRequest(header, sa, layout.encode(fields)), { lid, sl }];
   }
+}
+
+function recordsOf(response: Uint8Array, method: number, { layout }: RecordKind): unknown[] {
+  if (method !== Method.getTable) return [layout.decode(response, SA_DATA_OFFSET)];
+  const stride = RECORD_ALIGNMENT * SaHeader.get.attributeOffset(response, SA_HEADER_AT);
+  const length = stride < layout.size ? 0 : Math.floor((response.length - SA_DATA_OFFSET) / stride);
+  return Array.from({ length }, (_, i) => layout.decode(response, SA_DATA_OFFSET + i * stride));
 }
 
 function checkLid(lid: number): void {

@@ -53,34 +53,47 @@ export class Station {
   }
 
   /** Sends a request, and runs the clock until its response. Throws unless that has status 0. */
-  transact(
+  transact(request: Uint8Array, to: GmpAddress, options: ManagementClientOptions): Uint8Array {
+    let answer = undefined as Uint8Array | ManagementError | undefined;
+    this.send(request, to, options, (result) => {
+      answer = result;
+    });
+    this.port.node.fabric.clock.run({ until: () => answer !== undefined });
+    if (answer instanceof ManagementError) throw answer;
+    return answer!;
+  }
+
+  /** Sends a request. As the clock runs, `onDone` gets a response of status 0, or else the error. */
+  send(
     request: Uint8Array,
     to: GmpAddress,
     { timeoutNs = 100e6, retries = 3 }: ManagementClientOptions,
-  ): Uint8Array {
+    onDone: (answer: Uint8Array | ManagementError) => void,
+  ): void {
     const mgmtClass = MadHeader.get.mgmtClass(request);
     const isSmp = mgmtClass === MgmtClass.directedSmp || mgmtClass === MgmtClass.lidRoutedSmp;
-    MadHeader.set.transactionId(request, 0, ++this.#transactionId);
-    let outcome = undefined as MadOutcome<GmpAddress> | undefined;
-    const onDone = (result: MadOutcome<GmpAddress>): void => {
-      outcome = result;
+    const answerOf = (outcome: MadOutcome<GmpAddress>): Uint8Array | ManagementError => {
+      if (outcome.kind === 'answered') {
+        const { response } = outcome;
+        const status = (isSmp ? DirectedSmp : MadHeader).get.status(response);
+        if (status === 0) return response;
+        const reason = `${parseMad(response).status} (status 0x${status.toString(16)})`;
+        return new ManagementError(`${describe(request, to)} was refused: ${reason}`, status);
+      }
+      const tries = `${retries + 1} ${retries ? 'tries' : 'try'} of ${timeoutNs / 1e6} ms`;
+      const end =
+        outcome.kind === 'aborted'
+          ? `was aborted with RMPP status ${outcome.rmppStatus}`
+          : `got no response in ${tries}`;
+      return new ManagementError(`${describe(request, to)} ${end}`);
     };
-    (isSmp ? this.#qp0 : this.#qp1).send(request, to, { timeoutNs, retries, onDone });
-    this.port.node.fabric.clock.run({ until: () => outcome !== undefined });
-
-    if (outcome?.kind === 'answered') {
-      const { response } = outcome;
-      const status = (isSmp ? DirectedSmp : MadHeader).get.status(response);
-      if (status === 0) return response;
-      const reason = `${parseMad(response).status} (status 0x${status.toString(16)})`;
-      throw new ManagementError(`${describe(request, to)} was refused: ${reason}`, status);
-    }
-    const tries = `${retries + 1} ${retries ? 'tries' : 'try'} of ${timeoutNs / 1e6} ms`;
-    const end =
-      outcome?.kind === 'aborted'
-        ? `was aborted with RMPP status ${outcome.rmppStatus}`
-        : `got no response in ${tries}`;
-    throw new ManagementError(`${describe(request, to)} ${end}`);
+    MadHeader.set.transactionId(request, 0, ++this.#transactionId);
+    const endpoint = isSmp ? this.#qp0 : this.#qp1;
+    endpoint.send(request, to, {
+      timeoutNs,
+      retries,
+      onDone: (outcome) => onDone(answerOf(outcome)),
+    });
   }
 
   #takeReport(mad: Uint8Array, from: GmpAddress): boolean {

@@ -5,7 +5,7 @@ import { InputError } from '../../input-error.js';
 import type { LiveSubnet } from '../../live/live-subnet.js';
 import { unquoted } from '../../live/place.js';
 import { ExitStatus } from '../exit-status.js';
-import { toJson } from '../output.js';
+import { toJson, warn } from '../output.js';
 import { CTL_HELP } from './commands.js';
 import { clientLines, nodeLines, statusLines, trafficLines } from './ctl-text.js';
 import { numberOf, seconds } from './ctl-words.js';
@@ -39,15 +39,13 @@ function upTo(most: number, command: Command): Command {
 /** Only two commands wait for the scenario's parser to load. */
 const entries = () => import('./ctl-entries.js');
 
-const startTraffic: Command = async ({ ask }, words) =>
-  ask({ command: 'startTraffic', traffic: (await entries()).flowsOf(words) });
+const startTraffic: Command = async ({ ask }, words) => (await entries()).startTraffic(ask, words);
 
 const awaitTraffic: Command = async (context) => {
   const result = await context.ask({ command: 'awaitTraffic' });
+  for (const warning of result.warnings ?? []) warn(warning);
   show(context, result, trafficLines);
-  if (result.failed + result.corrupted > 0 || result.deadlock) {
-    process.exitCode ||= ExitStatus.failure;
-  }
+  if (!result.passed) process.exitCode ||= ExitStatus.failure;
 };
 
 const awaitActive: Command = async ({ ask }, [limit = '60']) => {

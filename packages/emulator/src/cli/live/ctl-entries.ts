@@ -1,12 +1,18 @@
 // The words of a command as an entry of a scenario file, which that file's schema then reads.
 import type { Fault } from '@ibkit/fabric';
+import { loadTopology } from '../../files/load-topology.js';
 import { InputError } from '../../input-error.js';
+import { asPlainData } from '../../live/live-scenario.js';
+import type { LiveSubnet } from '../../live/live-subnet.js';
 import { parsePlace, unquoted } from '../../live/place.js';
+import type { LiveStatus } from '../../live/requests.js';
+import { settingsOf } from '../../live/settings.js';
 import { parseEntry } from '../../scenario/explain.js';
 import { fault } from '../../scenario/fault-schema.js';
 import { loadScenario } from '../../scenario/load.js';
+import type { Scenario } from '../../scenario/scenario.js';
 import { flow } from '../../scenario/schema.js';
-import type { TrafficOptions } from '../../traffic/options.js';
+import { warn } from '../output.js';
 
 /** These stay text even where they look like numbers. */
 const TEXT_KEYS = ['node', 'from', 'to', 'name', 'description', 'guid', 'value', 'scenario'];
@@ -24,12 +30,16 @@ function fieldsOf(words: string[]): [bare: string | undefined, fields: Record<st
     const isNumber = text !== '' && Number.isFinite(Number(text)) && !TEXT_KEYS.includes(key);
     return [key, isNumber ? Number(text) : text];
   });
+  const repeated = settings.find(([key], i) => settings.findIndex(([other]) => other === key) < i);
+  if (repeated) throw new InputError(`${repeated[0]} is given twice`);
   return [bare, Object.fromEntries(settings)];
 }
 
 export function faultOf([kind, ...words]: string[]): Fault {
   if (kind === undefined) throw new InputError('expected fault KIND [PLACE] [NAME=VALUE...]');
   const [place, { to, ...fields }] = fieldsOf(words);
+  if (place !== undefined && ('node' in fields || ('port' in fields && place.endsWith(']'))))
+    throw new InputError(`the place is given twice, as "${place}" and by node= or port=`);
   const isMatch = ([key]: [string, unknown]): boolean => key.startsWith(MATCH_PREFIX);
   const match = Object.entries(fields)
     .filter(isMatch)
@@ -41,12 +51,48 @@ export function faultOf([kind, ...words]: string[]): Fault {
     ...(to !== undefined && { to: parsePlace(String(to)) }),
     ...(match.length > 0 && { match: Object.fromEntries(match) }),
   });
-  // JSON has no Infinity.
-  return fields.count === 'all' ? ({ ...entry, count: Number.MAX_SAFE_INTEGER } as Fault) : entry;
+  return asPlainData(entry);
 }
 
-export function flowsOf(words: string[]): readonly TrafficOptions[] {
+/** Starts one entry of flows, or a scenario file's flows with its faults and expectations. */
+export async function startTraffic(ask: LiveSubnet['control'], words: string[]): Promise<void> {
   const [pattern, fields] = fieldsOf(words);
-  if (words.length === 1 && fields.scenario) return loadScenario(String(fields.scenario)).flows!;
-  return [parseEntry(flow, { pattern, ...fields })];
+  if (pattern !== undefined && 'pattern' in fields) throw new InputError('pattern is given twice');
+  if (!('scenario' in fields)) {
+    await ask({ command: 'startTraffic', traffic: parseEntry(flow, { pattern, ...fields }) });
+    return;
+  }
+  if (words.length > 1) throw new InputError('scenario=FILE takes no other words');
+  const path = String(fields.scenario);
+  const scenario = loadScenario(path);
+  const others = otherSettings(scenario, await ask({ command: 'status' }));
+  if (others.length > 0)
+    warn(`${path}: the fabric is running already, and keeps its own ${others.join(' and ')}`);
+  const { flows: traffic, loss, faults, expect, locations } = scenario;
+  await ask({
+    command: 'startTraffic',
+    traffic,
+    loss,
+    faults: faults!.map(asPlainData),
+    expect,
+    locations,
+  });
+}
+
+/** The keys in which a scenario differs from the running fabric. An outside manager has none to compare. */
+function otherSettings(
+  scenario: Scenario,
+  { settings, switches, hosts, links }: LiveStatus,
+): string[] {
+  const wanted = settingsOf(scenario);
+  const keys: string[] = (['seed', 'adapter', 'sm'] as const).filter(
+    (key) =>
+      scenario[key] !== undefined && settings[key] !== undefined && wanted[key] !== settings[key],
+  );
+  if (scenario.topology === undefined) return keys;
+  const { nodes, cables } = loadTopology(String(scenario.topology));
+  const count = (kind: string): number => nodes.filter((node) => node.kind === kind).length;
+  const isAlike =
+    count('switch') === switches && count('adapter') === hosts && cables.length === links;
+  return isAlike ? keys : ['topology', ...keys];
 }

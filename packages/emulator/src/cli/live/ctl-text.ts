@@ -1,9 +1,12 @@
 import type { LiveStatus, LiveTrafficResult, NodeStatus } from '../../live/requests.js';
 import type { PortName } from '../../port-name.js';
+import { faultLine } from '../run/summary.js';
 
 const LABEL_WIDTH = 12;
 
 const row = (label: string, text: string): string => label.padEnd(LABEL_WIDTH) + text;
+const rows = (label: string, lines: readonly string[]): string[] =>
+  lines.map((line, i) => row(i === 0 ? label : '', line));
 const nameOf = ({ id, description, port }: PortName): string => `${description || id}[${port}]`;
 
 export function statusLines(status: LiveStatus): string[] {
@@ -13,9 +16,8 @@ export function statusLines(status: LiveStatus): string[] {
     row('Links', `${links} in all, ${upLinks} up, ${activeLinks} active`),
     row('Managers', managers.map(nameOf).join(', ') || 'none'),
     row('Traffic', status.traffic),
-    ...(clients.length > 0 ? clientLines(clients) : ['none']).map((line, i) =>
-      row(i === 0 ? 'Clients' : '', line),
-    ),
+    ...rows('Faults', status.faults.map(faultLine)),
+    ...rows('Clients', clients.length > 0 ? clientLines(clients) : ['none']),
   ];
 }
 
@@ -40,6 +42,8 @@ export function nodeLines({ id, description, kind, guid, powered, ports }: NodeS
 
 export function trafficLines(result: LiveTrafficResult): string[] {
   const { posted, completed, corrupted, verifiedBytes, dropped, retransmits, deadlock } = result;
+  const { faults, expectations, problems } = result;
+  const met = expectations.filter(({ met }) => met).length;
   const outcome = [
     `${completed} of ${posted} completed`,
     ...Object.entries(result.errors).map(([status, count]) => `${count} failed (${status})`),
@@ -51,5 +55,8 @@ export function trafficLines(result: LiveTrafficResult): string[] {
     ...(deadlock
       ? [row('Deadlock', deadlock.cycle.map(({ from }) => nameOf(from)).join(' -> '))]
       : []),
+    ...rows('Faults', faults.map(faultLine)),
+    ...rows('Expected', expectations.length > 0 ? [`${met} of ${expectations.length} met`] : []),
+    ...rows('FAILED', problems),
   ];
 }

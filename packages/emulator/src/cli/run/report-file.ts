@@ -6,10 +6,11 @@ import { WholeFile } from '../../files/whole-file.js';
 import { describePort } from '../../port-name.js';
 import { type Recording, record } from '../../report/recording.js';
 import { withoutFolders } from '../../report/without-folders.js';
+import { describeFault } from '../../run/faults.js';
 import type { RunReport } from '../../run/report.js';
 import type { Progress } from '../../run/run.js';
 import type { FlowFailure } from '../../traffic/results.js';
-import { describeFault, describeGroup, describeTrap } from './summary.js';
+import { describeGroup, describeTrap } from './summary.js';
 import { describeSweep } from './sweep-text.js';
 
 /** Of each kind of failure. */
@@ -119,9 +120,13 @@ function failuresOf(failures: readonly FlowFailure[]): FailureData[] {
 }
 
 function explain(status: FlowFailure['status']): Pick<FailureData, 'title' | 'explanation'> {
+  if (status === 'noPKey') {
+    const cause = "One end's P_Key table lacks the flow's partition, so it could not connect.";
+    return { title: 'No P_Key', explanation: [cause] };
+  }
   if (status === 'noLid' || status === 'success') {
     const cause =
-      'The requester had lost its address, as a host does with its power, so it could not connect.';
+      'One end had lost its address, as a host does with its power, so the flow could not connect.';
     return { title: 'No LID', explanation: [cause] };
   }
   const { title, statusName, cause, nextStep } = describeCompletionSyndrome(

@@ -1,6 +1,8 @@
 import type { TextFile } from '../../files/read-text.js';
 import { InputError } from '../../input-error.js';
+import { describeMiss } from '../../run/faults.js';
 import { runScenario } from '../../run/run.js';
+import { forEntries } from '../../scenario/located.js';
 import type { Scenario } from '../../scenario/scenario.js';
 import type { ScenarioFlags } from './flags.js';
 import { scenarioOf } from './scenario-of.js';
@@ -13,7 +15,7 @@ export interface SeedTask {
 
 /** An error would lose its class on the way between threads. */
 export type SeedAnswer =
-  { problems: readonly string[]; warnings: readonly string[] } | { badInput: string };
+  Readonly<Record<'problems' | 'warnings' | 'misses', readonly string[]>> | { badInput: string };
 
 /** A worker gets the same scenario each time. */
 let scenario: Scenario | undefined;
@@ -21,8 +23,14 @@ let scenario: Scenario | undefined;
 export default async function runSeed({ file, flags, seed }: SeedTask): Promise<SeedAnswer> {
   try {
     scenario ??= await scenarioOf(file, flags);
-    const { problems, warnings } = runScenario({ ...scenario, seed });
-    return { problems, warnings };
+    const { problems, warnings, faults } = runScenario({ ...scenario, seed });
+    // Which packets a fault meets may depend on the seed, so one seed does not fail for a miss.
+    const misses = forEntries(
+      scenario,
+      'faults',
+      (fault, location, i) => describeMiss(fault, faults[i]!, location) ?? [],
+    ).flat();
+    return { problems: problems.filter((problem) => !misses.includes(problem)), warnings, misses };
   } catch (error) {
     if (error instanceof InputError) return { badInput: error.message };
     throw error;

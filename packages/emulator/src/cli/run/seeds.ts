@@ -36,11 +36,19 @@ export async function runSeeds(
   const waiting = new Map<number, SeedAnswer>();
   const seedOf = (run: number): number => first + part - 1 + run * parts;
   let [started, told] = [0, 0];
+  const warned = new Set<string>();
+  /** The faults that have hit nothing with any seed. */
+  let misses: readonly string[] | undefined;
 
   // In the order of the seeds, whichever thread is first.
   const tell = (answer: SeedAnswer, seed: number): void => {
     if ('badInput' in answer) throw new InputError(answer.badInput);
-    if (seed === seedOf(0)) for (const warning of answer.warnings) warn(warning);
+    for (const warning of answer.warnings.filter((text) => !warned.has(text))) {
+      warned.add(warning);
+      line.clear();
+      warn(warning);
+    }
+    misses = (misses ?? answer.misses).filter((miss) => answer.misses.includes(miss));
     if (answer.problems.length === 0) return;
     const failure = {
       seed,
@@ -68,10 +76,21 @@ export async function runSeeds(
     await pool.destroy();
   }
 
-  const summary = { passed: failures.length === 0, runs, failed: failures.length, failures };
-  process.stdout.write(
-    `${json ? toJson(summary) : `${runs - failures.length} of ${counted(runs, 'seed')} passed`}\n`,
-  );
+  const problems = (misses ?? []).map((miss) => `${miss}, with any seed`);
+  const passed = failures.length + problems.length === 0;
+  if (!passed) process.exitCode ??= ExitStatus.failure;
+  const summary = {
+    passed,
+    ...(problems.length > 0 && { problems }),
+    runs,
+    failed: failures.length,
+    failures,
+  };
+  const lines = [
+    `${runs - failures.length} of ${counted(runs, 'seed')} passed`,
+    ...problems.map((problem) => printable(`FAILED: ${problem}`)),
+  ];
+  process.stdout.write(`${json ? toJson(summary) : lines.join('\n')}\n`);
 }
 
 function replayCommand(path: string | undefined, flags: ScenarioFlags): string {

@@ -1,5 +1,6 @@
 import { printable } from '@ibkit/codec';
 import { describePort } from '../../port-name.js';
+import { describeFault, type FaultEntry, hitsPackets } from '../../run/faults.js';
 import type { PortErrors, TrapCount, TrapEntry } from '../../run/health.js';
 import type { RunReport } from '../../run/report.js';
 import type { GroupResult } from '../../traffic/results.js';
@@ -90,7 +91,7 @@ function healthSections(report: RunReport): Section[] {
     Object.values(counters).reduce((a, b) => a + b);
   const worstFirst = portErrors.toSorted((a, b) => total(b) - total(a));
   return [
-    ['Faults', ...few(faults.map((fault) => `${time(fault.timeNs)}: ${describeFault(fault)}`))],
+    ['Faults', ...few(faults.map(faultLine))],
     ['Traps', ...describeTraps(trapCounts)],
     [
       'Sweeps',
@@ -133,8 +134,9 @@ export function describeTrap({ trapNumber, trapName, issuer }: TrapEntry): strin
   return `${trapNumber} (${trapName})${from}`;
 }
 
-export function describeFault({ kind, node, port }: RunReport['faults'][number]): string {
-  return `${kind}${node ? ` at ${node}` : ''}${port === undefined ? '' : ` [${port}]`}`;
+export function faultLine(fault: FaultEntry): string {
+  const hits = hitsPackets(fault) ? `, hit ${counted(fault.hits, 'packet')}` : '';
+  return `${time(fault.timeNs)}: ${describeFault(fault)}${hits}`;
 }
 
 function verdictSections({ expectations, problems }: RunReport): Section[] {

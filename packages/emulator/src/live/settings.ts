@@ -1,0 +1,15 @@
+import type { SubnetOptions } from '../subnet.js';
+import type { LiveSettings } from './requests.js';
+
+/** In a form that can be compared after a trip through JSON. */
+export function settingsOf({ seed = 1, adapter = 'mlx5', sm }: SubnetOptions): LiveSettings {
+  const options = Object.entries(typeof sm === 'object' ? sm : {})
+    .filter(([key]) => key !== 'mKey' && key !== 'smKey')
+    .map(([key, value]) => [key, typeof value === 'function' ? 'custom' : value])
+    .sort(([a], [b]) => a.localeCompare(b));
+  return {
+    seed,
+    adapter,
+    sm: sm === 'none' ? undefined : JSON.stringify(Object.fromEntries(options)),
+  };
+}

@@ -1,0 +1,86 @@
+import type { AppliedFault, Fault } from '@ibkit/fabric';
+import { InputError } from '../input-error.js';
+import { forEntries } from '../scenario/located.js';
+import type { Scenario } from '../scenario/scenario.js';
+import type { Subnet } from '../subnet.js';
+
+/** A fault that was applied, and what it did. */
+export interface FaultEntry {
+  /** When it struck, or will, by the fabric's clock. */
+  readonly timeNs: number;
+  /** Such as `drop`. */
+  readonly kind: Fault['kind'];
+  /** The node, as the fault named it. */
+  readonly node?: string | undefined;
+  /** The port's number, if the fault gave one. */
+  readonly port?: number | undefined;
+  /** Packets, for the kinds that act on them; for the rest, 1 once it has struck. See `AppliedFault`. */
+  readonly hits: number;
+}
+
+/** A fault on a subnet, and where it was asked for. */
+export class TrackedFault {
+  readonly #timeNs: number;
+  readonly #applied: AppliedFault;
+
+  constructor(
+    subnet: Subnet,
+    readonly fault: Fault,
+    private readonly location?: string,
+  ) {
+    this.#applied = subnet.applyFault(fault);
+    this.#timeNs = subnet.fabric.clock.now + (fault.afterNs ?? 0);
+  }
+
+  /** When the fault makes its last change to the fabric. */
+  get endNs(): number {
+    const { fault } = this;
+    const flapsNs = fault.kind === 'flap' ? fault.times * (fault.downNs + fault.upNs) : 0;
+    return this.#timeNs + (fault.forNs ?? flapsNs);
+  }
+
+  get entry(): FaultEntry {
+    const { kind, node, port } = this.fault;
+    return {
+      timeNs: Math.round(this.#timeNs),
+      kind,
+      node: typeof node === 'object' ? node.description : node,
+      port: typeof port === 'object' ? port.number : port,
+      hits: this.#applied.hits,
+    };
+  }
+
+  /** A line that says so, if the fault has tested nothing. */
+  get miss(): string | undefined {
+    return describeMiss(this.fault, this.entry, this.location);
+  }
+}
+
+const ON_PACKETS = ['loss', 'bitErrors', 'drop', 'corrupt', 'duplicate', 'delay', 'overrun'];
+const MENDING = ['plugCable', 'powerOn', 'repair'];
+
+export const hitsPackets = ({ kind }: FaultEntry): boolean => ON_PACKETS.includes(kind);
+
+export function describeFault({ kind, node, port }: FaultEntry): string {
+  return `${kind}${node ? ` at ${node}` : ''}${port === undefined ? '' : ` [${port}]`}`;
+}
+
+/** A fault that is left to chance may well hit nothing. */
+export function describeMiss(fault: Fault, entry: FaultEntry, location = ''): string | undefined {
+  const chance = 'rate' in fault ? fault.rate : 'chance' in fault ? fault.chance : undefined;
+  if (entry.hits > 0 || (chance ?? 1) < 1) return undefined;
+  const why = MENDING.includes(entry.kind) ? 'found nothing to mend' : 'never struck';
+  const what = `${describeFault(entry)} ${hitsPackets(entry) ? 'matched no packet' : why}`;
+  return `${location && `${location}: `}the fault ${what}`;
+}
+
+export function checkLoss({ loss = 0 }: Scenario): void {
+  if (!(loss >= 0 && loss <= 1)) throw new InputError(`the loss must be from 0 to 1, not ${loss}`);
+}
+
+/** Sets the scenario's loss and faults going, with their times counted from now. */
+export function applyFaults(subnet: Subnet, scenario: Scenario): TrackedFault[] {
+  checkLoss(scenario);
+  if (scenario.loss) subnet.applyFault({ kind: 'loss', chance: scenario.loss });
+  return forEntries(scenario, 'faults', (fault, place) => new TrackedFault(subnet, fault, place));
+}

@@ -1,0 +1,47 @@
+import type { Port } from '@ibkit/fabric';
+import type { ConnectionOptions } from '@ibkit/hca';
+import type { TrafficOptions } from './options.js';
+import type { Path } from './paths.js';
+
+const FULL_MEMBER = 0x8000;
+
+/** How the two queue pairs of a flow are set up. */
+export interface Connection extends ConnectionOptions {
+  /** The partition that each end looks up in its own table, where there is no `pKeyIndex`. */
+  readonly pKey: number | undefined;
+}
+
+/** The partition that a flow asks the administrator for; `undefined` leaves the choice to it. */
+export function wantedPKey({ pKey, pKeyIndex }: TrafficOptions, sender: Port): number | undefined {
+  return pKeyIndex === undefined ? pKey : sender.pKeys[pKeyIndex];
+}
+
+/** What the flow says, or else the path, or else what the two ports allow. */
+export function connectionOf(
+  options: TrafficOptions,
+  path: Path | undefined,
+  ends: readonly [Port, Port],
+): Connection {
+  const { pKeyIndex, timeout, retryCount, rnrRetryCount } = options;
+  const portsMtu = 128 << Math.min(ends[0].mtuCode, ends[1].mtuCode);
+  return {
+    sl: options.sl ?? path?.sl,
+    mtu: options.mtu ?? path?.mtu ?? portsMtu,
+    pKey: pKeyIndex === undefined ? (options.pKey ?? path?.pKey) : undefined,
+    pKeyIndex,
+    timeout,
+    retryCount,
+    rnrRetryCount,
+  };
+}
+
+/** The options for one end; `undefined` if its port is no member of the partition. */
+export function optionsAt(
+  { pKeys }: Port,
+  { pKey, ...options }: Connection,
+): ConnectionOptions | undefined {
+  if (pKey === undefined) return options;
+  const asFull = pKeys.indexOf(pKey | FULL_MEMBER);
+  const pKeyIndex = asFull < 0 ? pKeys.indexOf(pKey & ~FULL_MEMBER) : asFull;
+  return pKeyIndex < 0 ? undefined : { ...options, pKeyIndex };
+}
