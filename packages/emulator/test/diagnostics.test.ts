@@ -16,8 +16,14 @@ describe.skipIf(!hasManagementTools()).each([
     expect(stat).toMatch(`Base lid: ${lid('host-5')}\n\t\tLMC: 0\n\t\tSM lid: ${lid('host-0')}\n`);
     expect(stat).toContain('Port GUID: 0x0002c90300000061');
 
+    expect(/Capability mask: (\w+)/.exec(stat)[1] & (1 << 16), 'IsCMSupported').not.toBe(0);
+
     const query = async (words) => fieldsOf(await tool(`smpquery ${words}`));
     const leaf = lid('leaf-2');
+    expect(await tool(`smpquery PI ${lid('host-5')} 1`)).toContain(
+      'IsCommunicatonManagementSupported',
+    );
+    expect(await tool(`smpquery PI ${leaf} 0`)).not.toContain('IsCommunicatonManagement');
     expect(await query(`NI ${leaf}`)).toMatchObject({ NodeType: 'Switch', NumPorts: '4' });
     expect(await query(`SI ${leaf}`)).toMatchObject({ LinearFdbTop: '14' });
     expect(await query(`PI ${leaf} 3`)).toMatchObject({

@@ -55,14 +55,14 @@ const CAUSES = [
   {
     trap: 144,
     cause: ({ fabric }) => applyFault(fabric, { kind: 'rename', node: 'c', description: 'new' }),
-    notice: '84 000001 0090 0003 0000  0000 0003 0001 06600a48 0001',
-    judged: { lidaddr: 3, otherlocalchanges: 1, capabilitymask: 0x06600a48 },
+    notice: '84 000001 0090 0003 0000  0000 0003 0001 06610a48 0001',
+    judged: { lidaddr: 3, otherlocalchanges: 1, capabilitymask: 0x06610a48 },
   },
   {
     trap: 144,
     cause: ({ b }) => Object.assign(b, { isSm: true }),
-    notice: '84 000001 0090 0002 0000  0000 0002 0000 06600a4a 0000',
-    judged: { lidaddr: 2, otherlocalchanges: 0, capabilitymask: 0x06600a4a },
+    notice: '84 000001 0090 0002 0000  0000 0002 0000 06610a4a 0000',
+    judged: { lidaddr: 2, otherlocalchanges: 0, capabilitymask: 0x06610a4a },
   },
   {
     trap: 144,

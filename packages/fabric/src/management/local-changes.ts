@@ -22,9 +22,11 @@ const OF_A_SWITCH = Capability.pKeySwitchExternalPortTrap | Capability.multicast
 
 /** The capability masks of a port that has an address. A switch's speak for all of its ports. */
 export function capabilityMasks(port: Port): { capabilityMask: number; capabilityMask2: number } {
-  const { relay, ports } = port.node;
+  const { relay, ports, spec } = port.node;
   let mask = OF_EVERY_PORT | port.settings.capabilities;
   mask |= relay ? OF_A_SWITCH : Capability.clientReregistration;
+  // Linux sets it as a host boots, before any manager could hear of a change by trap 144.
+  if (spec.kind === 'adapter') mask |= Capability.communicationManagement;
   let mask2 = 0;
   for (const each of relay ? ports : [port]) {
     const [needed, needed2] = supportedRates(each).capabilities;
