@@ -1,5 +1,5 @@
 import { Capability } from '@ibkit/mad';
-import { LINK_LOCAL_PREFIX, MANAGEMENT_VL, MAX_UNICAST_LID } from '@ibkit/packet';
+import { LINK_LOCAL_PREFIX, MANAGEMENT_VL, MAX_UNICAST_LID, PERMISSIVE_LID } from '@ibkit/packet';
 import type { Tap } from './fabric.js';
 import type { Channel } from './link/channel.js';
 import type { Frame } from './link/frame.js';
@@ -89,7 +89,8 @@ export class Port {
   }
 
   set lid(lid: number) {
-    this.#lid = within('lid', lid, 0, MAX_UNICAST_LID);
+    // Real adapters show the permissive LID until they are configured, and so do dumps of them.
+    this.#lid = lid === PERMISSIVE_LID ? lid : within('lid', lid, 0, MAX_UNICAST_LID);
   }
 
   /** The port answers to 2 to this power LIDs. */

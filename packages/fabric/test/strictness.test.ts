@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { cabledPair, parse, subnet } from './helpers.ts';
 
 test.for([
-  ['lid', [0, 0xbfff], [1e9, 0xc000, -1, 1.5, '7', Number.NaN]],
+  ['lid', [0, 0xffff, 0xbfff], [1e9, 0xc000, -1, 1.5, '7', Number.NaN]],
   ['smLid', [0, 0xbfff], [0xffff, -1]],
   ['lmc', [0, 7], [8, -1]],
   ['smSl', [0, 15], [16]],

@@ -81,8 +81,9 @@ describe('segmentation, by IBA 9.4', () => {
     ]);
   });
 
-  test('two queue pairs of one port talk without the wire', () => {
+  test('two queue pairs of one port talk without the wire, though a tap sees them', () => {
     const { fabric, a, packets } = rig();
+    const hops = fabric.packetHops;
     const [near, far] = [a.domain.createQueuePair(), a.domain.createQueuePair()];
     connect(near, far);
     near.postSend({
@@ -91,7 +92,9 @@ describe('segmentation, by IBA 9.4', () => {
       remote: a.region.segment(10000),
     });
     fabric.clock.run();
-    expect([near.sendCq.poll()[0].status, packets]).toEqual(['success', []]);
+    expect([near.sendCq.poll()[0].status, fabric.packetHops]).toEqual(['success', hops]);
+    // Three packets of the WRITE, and its ACK.
+    expect(packets).toHaveLength(4);
     expect(a.region.bytes.slice(10000, 19000)).toEqual(a.region.bytes.slice(0, 9000));
   });
 });

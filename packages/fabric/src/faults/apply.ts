@@ -13,6 +13,7 @@ import { SITE_RULES, Site } from './site.js';
 
 /** A function that undoes a fault, or calls it off if it has not struck yet. */
 export interface AppliedFault {
+  /** Undoes the fault. */
   (): void;
   /**
    * What the fault has hit so far: packets, for the kinds that act on them; faults undone, for a
