@@ -15,8 +15,8 @@
 // Nothing else in the library can be seen from outside.
 #define EXPORT __attribute__((visibility("default")))
 
-// One connection. A session's first channel carries calls and their answers, and nothing that the
-// server starts: that comes on further channels, so that `fd` polls as readable just when it waits.
+// One connection. A session's first channel carries calls and their answers, and notices to print.
+// Events come on further channels, so that `fd` polls as readable just when one waits.
 // Any thread may use a channel. A forked child shares it.
 struct channel {
   int fd;

@@ -67,11 +67,14 @@ int channel_wait(struct channel *channel, int timeout_ms) {
   return ready > 0 ? 0 : ready == 0 ? ETIMEDOUT : errno;
 }
 
+static void print_tail(const char *body, size_t size, size_t tail_at) {
+  if (size > tail_at) fprintf(stderr, "ibkit: %.*s\n", (int)(size - tail_at), body + tail_at);
+}
+
 static int refusal(const char *body, size_t size) {
   struct ibkit_refused refused;
   memcpy(&refused, body, sizeof refused);
-  int length = size - sizeof refused;
-  if (length > 0) fprintf(stderr, "ibkit: %.*s\n", length, body + sizeof refused);
+  print_tail(body, size, sizeof refused);
   return refused.error;
 }
 
@@ -83,10 +86,11 @@ static int read_answer(struct channel *channel, void **answer, size_t *size) {
   error = body ? channel_read(channel, body, frame.length, true) : ENOMEM;
   if (!body) shutdown(channel->fd, SHUT_RDWR);
   if (!error && frame.kind == IBKIT_REFUSED) error = refusal(body, frame.length);
-  if (error) {
-    free(body);
-    return error;
-  }
+  bool is_notice = !error && frame.kind == IBKIT_NOTICE;
+  if (is_notice) print_tail(body, frame.length, sizeof(struct ibkit_notice));
+  if (error || is_notice) free(body);
+  if (error) return error;
+  if (is_notice) return read_answer(channel, answer, size);
   *answer = body;
   *size = frame.length;
   return 0;

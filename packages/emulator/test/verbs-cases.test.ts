@@ -105,7 +105,7 @@ describe.skipIf(!hasVerbsPrograms())('C programs under AddressSanitizer', () => 
       await FAVOURS[/^please (.*)\n$/.exec(text)[1]](live);
       running.process.stdin.write('\n');
     });
-    expect((await running.succeeds()).replace(/^please .*\n/gm, '')).toBe('');
+    expect((await running.succeeds()).replace(/^(please |ibkit: .* stale ).*\n/gm, '')).toBe('');
 
     const isFreed = async () => {
       expect((await live.control({ command: 'status' })).clients).toEqual([]);

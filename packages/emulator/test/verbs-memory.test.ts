@@ -21,7 +21,7 @@ describe.skipIf(!hasVerbsPrograms())('stale memory regions', () => {
     return () => rmSync(folder, { recursive: true });
   }, 240_000);
 
-  /** The emulator must name just the regions that the case lists. */
+  /** The emulator, and the program on its stderr, must name just the regions that the case lists. */
   async function check(program, name, envFor = (_library) => ({})) {
     const { start, staleReports, live } = await verbsRig();
     const running = start([join(folder, program), name], envFor(live.environment.LD_PRELOAD));
@@ -30,6 +30,7 @@ describe.skipIf(!hasVerbsPrograms())('stale memory regions', () => {
       expect.stringMatching(`\\(key ${key}, .* which was .*\\b${call}\\b.* while registered$`),
     );
     expect(staleReports).toEqual(expected);
+    expect(output.match(/(?<=^ibkit: ).*/gm) ?? []).toEqual(staleReports);
   }
 
   test.for(CASES)('%s', (name) => check('plain', name));

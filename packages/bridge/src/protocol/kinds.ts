@@ -17,6 +17,7 @@ export const MESSAGES = [
   core.MailboxFlag,
   core.MailboxTake,
   core.MailboxLetter,
+  core.Notice,
   ...Object.values(verbs),
   ...Object.values(cm),
 ] as readonly Layout[];

@@ -60,6 +60,9 @@ export const Done = message('done', { zero: u32 });
 /** Answers a call that failed. The library prints the tail, if there is one. */
 export const Refused = message('refused', { error: u32 });
 
+/** Comes unasked on a session's first channel. The library prints the tail during its next call. */
+export const Notice = message('notice', { zero: u32 });
+
 /** Makes a mailbox's channel readable. There is one on it just while a letter waits. */
 export const MailboxFlag = message('mailboxFlag', { zero: u32 });
 

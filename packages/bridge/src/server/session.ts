@@ -1,6 +1,8 @@
+import { fstatSync, statSync } from 'node:fs';
 import { type Fields, type Layout, printable, type StructOf } from '@ibkit/codec';
 import type { FabricNode } from '@ibkit/fabric';
 import { ProtocolError } from '../protocol/frames.js';
+import { Notice } from '../protocol/message.js';
 import type { Channel } from './channel.js';
 
 /** Something that a program has open on the bridge, such as a port. */
@@ -49,13 +51,18 @@ export class Session implements BridgeClient {
     private readonly onWarning: ((message: string) => void) | undefined,
   ) {}
 
-  /** Reports a fault of the program's to the bridge's owner. */
+  /**
+   * Reports a fault of the program's to the bridge's owner. Nobody may be watching there, so the
+   * program prints it too, unless both would write to one stderr.
+   */
   warn(problem: string): void {
     const { program, pid, node } = this;
     const message = printable(
       `${program} (process ${pid}) on ${node.spec.description}: ${problem}`,
     );
     this.onWarning?.(message);
+    if (!this.onWarning || !sharesStderr(pid))
+      this.#channels.get(0)?.send(Notice, {}, Buffer.from(message));
   }
 
   /** A handler answers a call by sending on `channel`, at once or later. */
@@ -98,5 +105,14 @@ export class Session implements BridgeClient {
     const cleanUps = this.#cleanUps;
     this.#cleanUps = [];
     for (const cleanUp of cleanUps) cleanUp();
+  }
+}
+
+function sharesStderr(pid: number): boolean {
+  try {
+    const [own, theirs] = [fstatSync(2), statSync(`/proc/${pid}/fd/2`)];
+    return own.dev === theirs.dev && own.ino === theirs.ino;
+  } catch {
+    return false;
   }
 }
