@@ -27,6 +27,7 @@ const hex = (value: number): string => `0x${value.toString(16)}`;
  * IOMMU, so a stale region and a new one over the same range of the process can be told apart.
  */
 export class RegisteredMemory implements HostMemory {
+  readonly failsByProtection = true;
   readonly #regions = new Map<number, Region>();
   readonly #slotsByHandle = new Map<number, number>();
   #lastSlot = 0;

@@ -7,7 +7,7 @@
 #include <sys/shm.h>
 #include <sys/syscall.h>
 
-enum { LARGE = 1 << 20, REMOTE_FAULT = IBV_WC_REM_OP_ERR };
+enum { LARGE = 1 << 20, REMOTE_FAULT = IBV_WC_REM_ACCESS_ERR };
 static const char TEXT[8] = "payload";
 
 static void start(void) {

@@ -6,6 +6,8 @@
  * to be made for each packet.
  */
 export interface HostMemory {
+  /** A peer hears of a failed access as of a bad key: a remote access error, not an operation error. */
+  readonly failsByProtection?: boolean;
   /** Copies `length` bytes to `into` at `at`. `ok` is false if they are not there. */
   read(
     base: bigint,

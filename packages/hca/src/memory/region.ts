@@ -18,8 +18,8 @@ type Done = (ok: boolean) => void;
 
 /** Bytes that a message may be gathered from or scattered to. */
 export interface Storage {
-  /** Its key still holds. */
-  readonly valid: boolean;
+  /** A failed access is the key's fault, and not the host's. */
+  readonly blamesKey: boolean;
   read(offset: number, into: Uint8Array, at: number, length: number, done: Done): void;
   write(offset: number, from: Uint8Array, at: number, length: number, done: Done): void;
 }
@@ -54,6 +54,10 @@ export class Region implements Storage {
     readonly mapping: Mapping,
   ) {}
 
+  get blamesKey(): boolean {
+    return !this.valid || this.mapping.memory.failsByProtection === true;
+  }
+
   /** `undefined` unless it covers the range. */
   extent(address: bigint, length: number): Extent | undefined {
     const offset = Number(address - this.mapping.address);
@@ -76,7 +80,7 @@ export class Region implements Storage {
 
 /** Data that came inside a WQE. */
 export class InlineData implements Storage {
-  readonly valid = true;
+  readonly blamesKey = false;
 
   constructor(private readonly bytes: Uint8Array) {}
 

@@ -65,7 +65,7 @@ export class Inbox implements DmaClient, ReceiveTaker {
     if (!this.qp.isReceiving) this.#drop();
     else if (ok) this.#settle(packet.info!.last ? this.#finish(packet) : 'stored');
     else if (this.operation === 'send') this.#settle('localFault');
-    else this.#settle(this.#extents![0]!.storage.valid ? 'localFault' : 'badRemoteKey');
+    else this.#settle(this.#extents![0]!.storage.blamesKey ? 'badRemoteKey' : 'localFault');
   }
 
   /** Completes the receive WQE in hand with an error. False if there is none. */

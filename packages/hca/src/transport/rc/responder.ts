@@ -115,7 +115,7 @@ export class RcResponder implements Responder, InboxClient {
     const { qp } = this;
     executeAtomic(request, target, (original) => {
       if (qp.isReceiving && original === undefined) {
-        this.#refuse(request, target.storage.valid ? 'localFault' : 'badRemoteKey');
+        this.#refuse(request, target.storage.blamesKey ? 'badRemoteKey' : 'localFault');
       } else if (qp.isReceiving) {
         this.#atomics ??= new AtomicResults();
         this.#atomics.add(request.psn, original!, this.#resources);

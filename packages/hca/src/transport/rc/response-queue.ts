@@ -84,7 +84,7 @@ export class ResponseQueue implements PacketSource {
     if (ok || this.#broken || !this.qp.alive) return;
     this.#broken = true;
     while (this.#responses.shift());
-    const keyIsGone = this.#reading?.[0]?.storage.valid === false;
+    const keyIsGone = this.#reading?.[0]?.storage.blamesKey;
     const nak = keyIsGone ? Syndrome.remoteAccessError : Syndrome.remoteOperationalError;
     this.acknowledge(psn, nak, this.#msn);
     this.qp.fail(keyIsGone ? 'queuePairAccessError' : 'queuePairFatal');
