@@ -34,7 +34,21 @@ test.for([
   [nearest('key'), ({ post, b }) => post('write', 8, { remote: { ...b.region, rkey: 1 } })],
   [nearest('qpn'), ({ ud, toB }) => ud.postSend({ operation: 'send', to: { ...toB(), qp: 1 } })],
   [nearest('mss'), ({ raw }) => raw.postSend({ operation: 'send', offloads: { MSS: 1 } })],
+  [
+    nearest('hopLimit'),
+    ({ domain, adapter }) =>
+      domain.createAddressHandle({ dlid: 1, global: { dgid: adapter.gid(), hop: 1 } }),
+  ],
 
+  ['can be solicited', ({ post }) => post('write', 8, { solicited: true })],
+  [
+    'takes the place of receiveDepth',
+    ({ domain }) =>
+      domain.createQueuePair({
+        sharedReceiveQueue: domain.createSharedReceiveQueue(),
+        receiveDepth: 8,
+      }),
+  ],
   ['a write has no add', ({ post }) => post('write', 8, { add: 1n })],
   ['a fetchAdd has no compare', ({ post }) => post('fetchAdd', 8, { add: 1n, compare: 1n })],
   ['a fetchAdd has no immediate', ({ post }) => post('fetchAdd', 8, { add: 1n, immediate: 1 })],
@@ -47,6 +61,8 @@ test.for([
 
   ['signaled must be true or false', ({ post }) => post('write', 8, { signaled: 'no' })],
   ["endpoint's psn", ({ make, peer }) => make().connect({ ...peer, psn: 2 ** 24 })],
+  ['to.qpn', ({ ud, toB }) => ud.postSend({ operation: 'send', to: { ...toB(), qpn: 2 ** 24 } })],
+  ['with an LMC of 0', ({ toB }) => toB({ pathBits: 1 })],
   ['the most to poll', ({ qp }) => qp.sendCq.poll({ most: 1 })],
   ['memory.read', ({ adapter }) => adapter.createProtectionDomain({ memory: {} })],
   ['must be a function', ({ qp }) => qp.sendCq.arm({ solicitedOnly: true })],
@@ -81,4 +97,11 @@ test('what one call gives, another takes', () => {
   domain.createQueuePair(qp.capacity);
   post('write', 8, { remote: { ...b.region }, add: undefined, nonsense: undefined });
   expect(finish()).toEqual([['success'], []]);
+});
+
+test('a PSN of more than 24 bits is refused, not cut', () => {
+  const qp = setUp().make('ud');
+  qp.modify({ state: 'init', port: 1, pKeyIndex: 0, qKey: 1 });
+  qp.modify({ state: 'readyToReceive' });
+  expect(() => qp.modify({ state: 'readyToSend', sendPsn: 2 ** 24 })).toThrow('sendPsn');
 });

@@ -20,7 +20,7 @@ export function serveModifyQp(context: Context): void {
     const attr = QpAttr.decode(tail);
     if (mask & ~KNOWN_BITS) unsupported('an alternate path or a rate limit');
     if (mask & QpMask.capacity) invalid("a queue pair's capacity cannot be changed");
-    let changes = changesOf(attr, mask);
+    let changes = changesOf(attr, mask, context);
     const to = changes.state ?? qp.state;
     if (mask & QpMask.currentState) checkCurrentState(qp, to, attr);
     if (mask & QpMask.migrationState) checkMigrationState(qp, to, attr);
@@ -72,7 +72,7 @@ function checkPath(context: Context, { ahAttr }: Attr, port: number | undefined)
     throw context.refusal(constants.errno.ENODATA, `GID ${grh.sgidIndex} of the port is empty`);
 }
 
-function changesOf(attr: Attr, mask: number): QueuePairChanges {
+function changesOf(attr: Attr, mask: number, { adapter }: Context): QueuePairChanges {
   type Name = Exclude<keyof typeof QpMask, 'currentState' | 'migrationState' | 'capacity'>;
   const all: Record<Name, unknown> & QueuePairChanges = {
     state: stateOf(attr.qpState),
@@ -81,15 +81,16 @@ function changesOf(attr: Attr, mask: number): QueuePairChanges {
     pKeyIndex: attr.pkeyIndex,
     port: attr.portNum,
     qKey: attr.qkey,
-    path: pathOf(attr.ahAttr),
+    path: pathOf(attr.ahAttr, adapter),
     mtu: attr.pathMtu < 16 ? mtuBytes(attr.pathMtu) : 0,
     timeout: attr.timeout,
     retryCount: attr.retryCnt,
     rnrRetryCount: attr.rnrRetry,
-    receivePsn: attr.rqPsn,
+    // Linux keeps the low 24 bits of a PSN.
+    receivePsn: attr.rqPsn & 0xffffff,
     maxOutstandingReads: attr.maxRdAtomic,
     minRnrTimer: attr.minRnrTimer,
-    sendPsn: attr.sqPsn,
+    sendPsn: attr.sqPsn & 0xffffff,
     maxIncomingReads: attr.maxDestRdAtomic,
     remoteQpn: attr.destQpNum,
   };

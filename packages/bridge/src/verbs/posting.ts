@@ -76,7 +76,7 @@ export function servePosting(context: Context): void {
   context.on(verbs.VerbsPostSend, ({ qp: handle, allOrNone }, tail, calls) => {
     const qp = objects.get(handle, QueuePair);
     postEach(tail, calls, (requests) => {
-      if (!allOrNone) return qp.postSend(readSend(requests, qp, objects));
+      if (!allOrNone) return qp.postSend(withAtomicSize(readSend(requests, qp, objects)));
       const all: SendRequest[] = [];
       while (requests.remain) all.push(readSend(requests, qp, objects));
       qp.postSends(all);
@@ -107,7 +107,8 @@ function readSend(requests: Requests, qp: QueuePair, objects: Objects): SendRequ
     immediate?: number,
     invalidate?: number,
   ): TransferRequest => {
-    const solicited = (flags & SendFlag.solicited) !== 0;
+    const takesReceive = operation === 'send' || immediate !== undefined;
+    const solicited = takesReceive && (flags & SendFlag.solicited) !== 0;
     const gathered = inline ? undefined : local;
     return {
       id,
@@ -159,9 +160,17 @@ function readSend(requests: Requests, qp: QueuePair, objects: Objects): SendRequ
   }
 }
 
+/** libmlx5's `ibv_post_send` takes an atomic's segment as 8 bytes, whatever length it has. */
+function withAtomicSize(request: SendRequest): SendRequest {
+  if (request.operation !== 'fetchAdd' && request.operation !== 'compareSwap') return request;
+  const [segment, ...others] = request.local as Segment[];
+  if (!segment?.length || others.length > 0) return request;
+  return { ...request, local: { ...segment, length: 8 } };
+}
+
 function destinationOf(
   { ah, remoteQpn, remoteQkey }: Value<typeof verbs.VerbsSend>,
   objects: Objects,
 ): TransferRequest['to'] {
-  return { handle: objects.get(ah, AddressHandle), qpn: remoteQpn, qKey: remoteQkey };
+  return { handle: objects.get(ah, AddressHandle), qpn: remoteQpn & 0xffffff, qKey: remoteQkey };
 }

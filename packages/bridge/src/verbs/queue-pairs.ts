@@ -33,8 +33,9 @@ export function serveQueuePairs(context: Context): void {
       sharedReceiveQueue: srq ? objects.get(srq, SharedReceiveQueue) : undefined,
       signalAll: signalAll !== 0,
       sendDepth: cap.maxSendWr,
-      receiveDepth: cap.maxRecvWr,
-      maxSegments: Math.max(cap.maxSendSge, srq ? 0 : cap.maxRecvSge, 1),
+      receiveDepth: srq ? 0 : cap.maxRecvWr,
+      maxSegments: Math.max(cap.maxSendSge, 1),
+      maxReceiveSegments: srq ? 0 : Math.max(cap.maxRecvSge, 1),
       maxInlineData: Math.max(cap.maxInlineData, Math.min(room, adapter.limits.inlineData)),
     });
     calls.send(verbs.VerbsCreated, { handle: objects.add(qp, cookie).handle, number: qp.qpn });
@@ -97,12 +98,12 @@ export function qpAttrOf(changes: QueuePairChanges): Input<typeof QpAttr> {
 
 function describe({ object: qp, staticRate }: Entry<QueuePair>): Input<typeof QpAttr> {
   const attributes = qp.query();
-  const { sendDepth, receiveDepth, maxSegments, maxInlineData } = qp.capacity;
+  const { sendDepth, receiveDepth, maxSegments, maxReceiveSegments, maxInlineData } = qp.capacity;
   const cap = {
     maxSendWr: sendDepth,
     maxRecvWr: receiveDepth,
     maxSendSge: maxSegments,
-    maxRecvSge: qp.sharedReceiveQueue ? 0 : maxSegments,
+    maxRecvSge: maxReceiveSegments,
     maxInlineData,
   };
   const curQpState = QP_STATES.indexOf(qp.state);

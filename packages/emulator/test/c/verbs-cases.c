@@ -60,7 +60,7 @@ static void open_side(struct side *side, const char *host, struct shape shape) {
   side->own = (struct address){port.lid, side->qp->qp_num, side->mr->rkey, (uintptr_t)side->bytes};
 }
 
-static int reads = 4;
+static uint32_t reads = 4, psn = 77, path_bits = 0;
 
 // The timeout is 65 microseconds, far less than any process takes to wake.
 static void move_to(struct side *side, enum ibv_qp_state state) {
@@ -68,7 +68,8 @@ static void move_to(struct side *side, enum ibv_qp_state state) {
   bool is_ud = side->qp->qp_type == IBV_QPT_UD;
   struct ibv_qp_attr attr = {
       .qp_state = state, .port_num = 1, .qp_access_flags = REMOTE, .qkey = QKEY, .path_mtu = IBV_MTU_1024,
-      .dest_qp_num = peer.qpn, .ah_attr = {.dlid = peer.lid, .port_num = 1}, .rq_psn = 77, .sq_psn = 77,
+      .dest_qp_num = peer.qpn, .ah_attr = {.dlid = peer.lid, .src_path_bits = path_bits, .port_num = 1},
+      .rq_psn = psn, .sq_psn = psn,
       .max_dest_rd_atomic = 4, .max_rd_atomic = reads, .min_rnr_timer = 12, .timeout = 4, .retry_cnt = 2};
   int init = IBV_QP_PKEY_INDEX | IBV_QP_PORT | (is_ud ? IBV_QP_QKEY : IBV_QP_ACCESS_FLAGS);
   int rtr = IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN | IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER;
@@ -315,6 +316,35 @@ CASE(read_with_max_rd_atomic_0) {
   for (int i = 0; i < 2; i++) POST(a, SGE(a, i, 1), .opcode = IBV_WR_RDMA_READ, TO(a, i));
   for (int i = 0; i < 2; i++) succeeds(&a, IBV_WC_RDMA_READ);
   OK(strcmp(a.bytes, "ab"));
+}
+
+// libmlx5 and Linux pass over these, so a program that works there has to work here.
+CASE(what_drivers_ignore) {
+  open_side(&a, NEAR, (struct shape){0});
+  open_side(&b, FAR, (struct shape){0});
+  psn = 0xab000077;
+  path_bits = 0x7f;
+  connect_side(&a, b.own);
+  connect_side(&b, a.own);
+  strcpy(a.bytes, "x");
+  POST(a, SGE(a, 0, 1), .opcode = IBV_WR_RDMA_WRITE, TO(a, 0), .send_flags = IBV_SEND_SOLICITED);
+  succeeds(&a, IBV_WC_RDMA_WRITE);
+  memset(a.bytes, 1, 16);
+  POST(a, SGE(a, 0, 16), .opcode = IBV_WR_ATOMIC_FETCH_AND_ADD, .wr.atomic = {a.peer.buffer, 1, 0, a.peer.rkey});
+  succeeds(&a, IBV_WC_FETCH_ADD);
+  TRUE(*(uint64_t *)a.bytes == 'x' && a.bytes[8] == 1 && b.bytes[0] == 'y');
+}
+
+CASE(fewer_send_segments) {
+  PAIR();
+  struct ibv_qp_init_attr init = {.send_cq = a.cq, .recv_cq = a.cq, .cap = {1, 1, 1, 4, 0}, .qp_type = IBV_QPT_RC};
+  OK(ibv_destroy_qp(a.qp));
+  TRUE(a.qp = ibv_create_qp(a.pd, &init));
+  TRUE(init.cap.max_send_sge == 1 && init.cap.max_recv_sge == 4);
+  connect_side(&a, b.own);
+  struct ibv_sge two[] = {SGE(a, 0, 1), SGE(a, 0, 1)};
+  IS(ibv_post_send(a.qp, &(struct ibv_send_wr){.sg_list = two, .num_sge = 2}, &(struct ibv_send_wr *){0}), ENOMEM);
+  OK(ibv_post_recv(a.qp, &(struct ibv_recv_wr){.sg_list = two, .num_sge = 2}, &(struct ibv_recv_wr *){0}));
 }
 
 CASE(deepest_queue) {

@@ -20,10 +20,12 @@ import type { SharedReceiveQueue } from './shared-receive-queue.js';
 export interface QueuePairCapacity {
   /** Requests that may be posted and not yet polled; 64 unless given. */
   readonly sendDepth: number;
-  /** The same for receives; 0 with a shared receive queue. */
+  /** Receive requests that may be posted and not yet polled; 64 unless given, and 0 with a shared receive queue. */
   readonly receiveDepth: number;
-  /** In one request's gather or scatter list; 2 unless given. */
+  /** In one send request's gather list; 2 unless given. */
   readonly maxSegments: number;
+  /** In one receive request's scatter list; `maxSegments` unless given, and 0 with a shared receive queue. */
+  readonly maxReceiveSegments: number;
   /** Bytes of one request's `inline`. Unless given, 128 on a raw packet queue pair and 0 on others. */
   readonly maxInlineData: number;
 }
@@ -53,6 +55,7 @@ const OPTIONS: KeyTable<QueuePairOptions> = {
   sendDepth: true,
   receiveDepth: true,
   maxSegments: true,
+  maxReceiveSegments: true,
   maxInlineData: true,
   sendCq: true,
   receiveCq: true,
@@ -83,14 +86,18 @@ export function checkOptions(adapter: Adapter, options: QueuePairOptions): Queue
 
   const {
     sendDepth = 64,
-    receiveDepth = 64,
+    receiveDepth = shared ? 0 : 64,
     maxSegments = 2,
+    maxReceiveSegments = shared ? 0 : maxSegments,
     maxInlineData = isRaw ? 128 : 0,
   } = options;
+  if (shared && (receiveDepth !== 0 || maxReceiveSegments !== 0))
+    invalid('a sharedReceiveQueue takes the place of receiveDepth and maxReceiveSegments');
   return Object.freeze({
     sendDepth: checkRange('sendDepth', sendDepth, 0, LIMITS.queueDepth),
-    receiveDepth: shared ? 0 : checkRange('receiveDepth', receiveDepth, 0, LIMITS.queueDepth),
+    receiveDepth: checkRange('receiveDepth', receiveDepth, 0, LIMITS.queueDepth),
     maxSegments: checkRange('maxSegments', maxSegments, 0, LIMITS.segments),
+    maxReceiveSegments: checkRange('maxReceiveSegments', maxReceiveSegments, 0, LIMITS.segments),
     maxInlineData: checkRange('maxInlineData', maxInlineData, 0, LIMITS.inlineData),
   });
 }

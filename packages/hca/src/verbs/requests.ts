@@ -38,7 +38,7 @@ export interface TransferRequest extends SendFlags {
   readonly immediate?: number | undefined;
   /** The key of the peer's type 2 window, which a SEND closes. */
   readonly invalidate?: number | undefined;
-  /** Wakes a peer that waits only for solicited completions. */
+  /** Wakes a peer that waits only for solicited completions. For a SEND, or a WRITE with immediate data. */
   readonly solicited?: boolean | undefined;
   /** Where a datagram goes. A `qKey` with its high bit set stands for the queue pair's own. */
   readonly to?:

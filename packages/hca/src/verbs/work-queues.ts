@@ -35,7 +35,7 @@ export class WorkQueues {
     { signalAll = false, sink }: QueuePairOptions,
   ) {
     const { memory, formats } = qp.domain.adapter;
-    const { sendDepth, receiveDepth: depth, maxSegments } = qp.capacity;
+    const { sendDepth, receiveDepth: depth, maxReceiveSegments: maxSegments } = qp.capacity;
     this.sends = new SendPoster(memory, sendShape, formats.send, sendDepth);
     this.receives =
       qp.sharedReceiveQueue?.poster ??
