@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { loadScenario, loadTopology } from '@ibkit/emulator';
+import { loadScenario } from '@ibkit/emulator';
 import { describe, expect, test } from 'vitest';
 import { hasManagementTools, hasTshark, scratchPath, tshark } from '#oracle';
 import { ibkit, jsonLines, saved } from './cli.ts';
@@ -30,21 +30,10 @@ describe.skipIf(!hasManagementTools())('traffic under OpenSM', () => {
     size: 2 ** 20,
   }));
 
-  test.for(['dfsssp', 'lash', 'torus-2QoS'])(
+  test.for(['dfsssp', 'lash'])(
     "takes %s's service levels, so a ring does not deadlock",
     async (engine) => {
-      const [s0, s1, s4] = ['s0', 's1', 's4'].map((id) =>
-        loadTopology(RING)
-          .nodes.find((node) => node.id === id)
-          .guid.toString(16),
-      );
-      const torus = saved(
-        'torus',
-        `torus 5 1 1\nxp_link 0x${s0} 0x${s1}\nxm_link 0x${s0} 0x${s4}\n`,
-      );
-      const live = await underOpensm(`-Q -R ${engine}`, `torus_config ${torus}`, {
-        topology: RING,
-      });
+      const live = await underOpensm(`-Q -R ${engine}`, '', { topology: RING });
       expect(live.sm.log()).toContain(`${engine} tables configured`);
       const packets = watchTraffic(live);
       const result = await live.traffic(aroundTheRing);
@@ -62,6 +51,29 @@ describe.skipIf(!hasManagementTools())('traffic under OpenSM', () => {
       });
     },
   );
+
+  test("takes torus-2QoS's service levels, so the rings of a torus do not deadlock", async () => {
+    const cells = Array.from({ length: 25 }, (_, i) => [i % 5, Math.floor(i / 5)]);
+    const at = (x, y) => `${(x + 5) % 5}${(y + 5) % 5}`;
+    const nodes = cells.map(([x, y]) => `switchguid=0x2${at(x, y)}
+Switch 5 "s${at(x, y)}"
+[1] "h${at(x, y)}"[1]
+[2] "s${at(x + 1, y)}"[3]
+[3] "s${at(x - 1, y)}"[2]
+[4] "s${at(x, y + 1)}"[5]
+[5] "s${at(x, y - 1)}"[4]
+
+Hca 1 "h${at(x, y)}"
+[1] "s${at(x, y)}"[1]
+`);
+    const seed = saved('torus', 'torus 5 5 1\nxp_link 0x200 0x210\nyp_link 0x200 0x201\n');
+    const topology = saved('torus.topo', nodes.join('\n'));
+    const live = await underOpensm('-Q -R torus-2QoS', `torus_config ${seed}`, { topology });
+    expect(live.sm.log()).toContain('torus-2QoS tables configured');
+    const flows = [0, 1, 2, 3, 4].map((x) => ({ from: `h${at(x, 0)}`, to: `h${at(x + 2, 0)}`, size: 2 ** 20 }));
+    expect(await live.traffic(flows)).toMatchObject({ passed: true, completed: 5, dropped: 0 });
+    expect((await live.traffic(flows.map((flow) => ({ ...flow, sl: 0 })))).deadlock).toBeDefined();
+  });
 
   test("takes a policy's service level, MTU and partition, unless the flow has its own", async () => {
     const partitions = saved(

@@ -14,6 +14,7 @@ import { droppedAt } from './ports/counters.js';
 import { SharedSettings } from './ports/settings.js';
 import { Random } from './random.js';
 import { Clock } from './time/clock.js';
+import { checkTopology } from './topology/check.js';
 import { type CableEnd, type Topology, TopologyError } from './topology/topology.js';
 
 /** The physical constants of a fabric, and its seed. */
@@ -72,6 +73,7 @@ export class Fabric {
   #packetHops = 0;
 
   constructor(topology: Topology, options: FabricOptions = {}) {
+    checkTopology(topology);
     checkKeys('a fabric', options, OPTIONS);
     const { seed = 1, linkLatencyNs = 50, switchLatencyNs = 100, bufferBlocks = 1024 } = options;
     if (![linkLatencyNs, switchLatencyNs].every((ns) => Number.isFinite(ns) && ns >= 0)) {

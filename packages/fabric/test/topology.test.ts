@@ -4,7 +4,6 @@ import { Fabric, fatTree, isAggregationNode, parseTopology, TopologyError } from
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { sharedFiles, sharedPath } from '#oracle';
-import { checkTopology } from '../dist/topology/check.js';
 import { parse } from './helpers.ts';
 
 const GROUPED = readFileSync(`${import.meta.dirname}/grouped.topo`, 'utf8');
@@ -266,9 +265,10 @@ test('a topology that is an object is checked too', () => {
     [{ nodes, cables: [{ ...cables[0], latencyNs: 5 }] }, 'cable 0: there is no key "latencyNs"'],
     [{ nodes: Array(49_000).fill({ ...nodes[0], portCount: 254 }), cables }, 'may have 524288'],
   ]) {
-    expect(() => checkTopology(topology)).toThrow(message);
+    expect(() => new Fabric(topology)).toThrow(message);
   }
-  expect(() => checkTopology(fatTree(56, 3))).not.toThrow();
+  // The largest generated tree gets as far as its options.
+  expect(() => new Fabric(fatTree(56, 3), { seed: -1 })).toThrow('the seed must be');
 });
 
 /** Switches, adapters, cables and aggregation nodes, as the data's own notes count them. */
