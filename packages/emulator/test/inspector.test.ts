@@ -83,12 +83,9 @@ test('a report says that the links were lossy', async () => {
 });
 
 test('a report is written whole or not at all, and replaces no input', async () => {
-  const path = saved('report.html', 'older');
+  const path = saved('report.html', '');
   const isUntouched = () =>
-    expect([readdirSync(dirname(path)), readFileSync(path, 'utf8')]).toEqual([
-      ['report.html'],
-      'older',
-    ]);
+    expect([readdirSync(dirname(path)), readFileSync(path, 'utf8')]).toEqual([['report.html'], '']);
   const refusals = [
     [['--report', path, '--topology', 'absent.topo'], 'absent.topo: no such file'],
     [['--report', path, '--topology', path], 'the report would replace the topology'],

@@ -1,19 +1,20 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { eventually, hasManagementTools, hasTcl, readCapture } from '#oracle';
 import { IBKIT, ibkit, saved } from './cli.ts';
 
-/** Runs the command beside a file `old`, where no file can grow past one block. */
+/** Runs the command beside an empty file `old`, which any output may replace, where no file can grow past one block. */
 function onFullDisk(args, env = {}) {
-  const old = saved('old', 'precious');
+  const old = saved('old', '');
+  const { ino } = statSync(old);
   const script = ['-c', 'ulimit -f 1; exec "$@"', 'sh', process.execPath, IBKIT, ...args];
   const cwd = dirname(old);
   const options = { cwd, env: { ...process.env, ...env }, encoding: 'utf8' };
   const { status, stderr } = spawnSync('sh', script, options);
-  expect([readdirSync(cwd), readFileSync(old, 'utf8')]).toEqual([['old'], 'precious']);
+  expect([readdirSync(cwd), statSync(old)]).toMatchObject([['old'], { ino, size: 0 }]);
   return [status, stderr];
 }
 

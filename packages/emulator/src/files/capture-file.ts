@@ -1,6 +1,7 @@
 import { statSync, writeSync } from 'node:fs';
 import { CaptureWriter } from '@ibkit/capture';
 import { naming } from './file-errors.js';
+import { CAPTURE } from './kinds.js';
 import { WholeFile } from './whole-file.js';
 
 /** The captures that are neither finished nor discarded. */
@@ -30,7 +31,7 @@ export class CaptureFile {
   #failure: unknown;
 
   constructor(path: string) {
-    this.file = new WholeFile(path);
+    this.file = new WholeFile(path, CAPTURE);
     if (unfinished.size === 0) process.on('exit', abandonAll);
     unfinished.add(this);
   }

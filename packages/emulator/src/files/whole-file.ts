@@ -19,6 +19,7 @@ import {
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { InputError } from '../input-error.js';
 import { naming } from './file-errors.js';
+import { type FileKind, START_SIZE } from './kinds.js';
 
 const WRITE_BITS = 0o222;
 const CHUNK_SIZE = 1 << 20;
@@ -37,9 +38,12 @@ export class WholeFile {
   /** What `publish` replaced. It has no name any more, so it is gone however this process ends. */
   #replaced: number | undefined;
 
-  constructor(path: string) {
+  constructor(
+    path: string,
+    private readonly kind: FileKind,
+  ) {
     this.#subject = `cannot write ${path}`;
-    const existing = checkOutput(path);
+    const existing = checkOutput(path, kind);
     this.replaces = existing?.isFile() === true;
     const isStream = existing !== undefined && !this.replaces;
     this.path = isStream ? path : naming(this.#subject, () => targetOf(path));
@@ -49,8 +53,8 @@ export class WholeFile {
     );
   }
 
-  static save(path: string, text: string): void {
-    const file = new WholeFile(path);
+  static save(path: string, kind: FileKind, text: string): void {
+    const file = new WholeFile(path, kind);
     file.write(text);
     file.finish();
   }
@@ -68,8 +72,8 @@ export class WholeFile {
   publish(): void {
     if (this.#file === undefined || this.#isPublished || !this.partialPath) return;
     this.#orDiscard(() => {
-      // Windows cannot replace a file that is open.
-      if (checkOutput(this.path) && process.platform !== 'win32')
+      // The name may have been taken meanwhile. Windows cannot replace a file that is open.
+      if (checkOutput(this.path, this.kind) && process.platform !== 'win32')
         this.#replaced = openSync(this.path, 'r');
       renameSync(this.partialPath!, this.path);
       this.#isPublished = true;
@@ -122,7 +126,7 @@ export class WholeFile {
 }
 
 /** Refuses a path whose file must not be replaced. Gives the status of what is there. */
-export function checkOutput(path: string): Stats | undefined {
+function checkOutput(path: string, kind: FileKind): Stats | undefined {
   const subject = `cannot write ${path}`;
   return naming(subject, () => {
     const existing = statSync(path, { throwIfNoEntry: false });
@@ -130,8 +134,22 @@ export function checkOutput(path: string): Stats | undefined {
     if (!existing?.isFile()) return existing;
     // The system lets root write any file.
     if (!(existing.mode & WRITE_BITS)) throw new InputError(`${subject}: permission denied`);
+    if (existing.size > 0 && !kind.matches(startOf(path, existing.size))) {
+      const advice = 'give another name, or remove it';
+      throw new InputError(`${subject}: it exists, and is not ${kind.name}; ${advice}`);
+    }
     return existing;
   });
+}
+
+function startOf(path: string, size: number): Buffer {
+  const file = openSync(path, 'r');
+  try {
+    const start = Buffer.alloc(Math.min(size, START_SIZE));
+    return start.subarray(0, readSync(file, start, 0, start.length, 0));
+  } finally {
+    closeSync(file);
+  }
 }
 
 /** Like `realpath`, but the file need not exist, even at the end of a symbolic link. */

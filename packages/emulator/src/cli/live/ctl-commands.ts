@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { printable } from '@ibkit/codec';
+import { TOPOLOGY } from '../../files/kinds.js';
 import { WholeFile } from '../../files/whole-file.js';
 import { InputError } from '../../input-error.js';
 import type { LiveSubnet } from '../../live/live-subnet.js';
@@ -89,7 +90,7 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
   save: upTo(1, async ({ ask }, [path = '-']) => {
     const text = await ask({ command: 'topology' });
     if (path === '-') process.stdout.write(text);
-    else WholeFile.save(path, text);
+    else WholeFile.save(path, TOPOLOGY, text);
   }),
   fault: async ({ ask }, words) =>
     ask({ command: 'fault', fault: (await entries()).faultOf(words) }),

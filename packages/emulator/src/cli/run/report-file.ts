@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import { printable } from '@ibkit/codec';
 import { type EventData, type FailureData, type RunData, reportPage } from '@ibkit/inspector';
 import { CompletionSyndrome, describeCompletionSyndrome } from '@ibkit/prm';
+import { REPORT } from '../../files/kinds.js';
 import { WholeFile } from '../../files/whole-file.js';
 import { describePort } from '../../port-name.js';
 import { type Recording, record } from '../../report/recording.js';
@@ -24,7 +25,7 @@ export class ReportFile {
 
   constructor(private readonly path: string) {
     // Nothing lies on disk during the run, however that ends. A pipe can be opened only once.
-    const trial = new WholeFile(path);
+    const trial = new WholeFile(path, REPORT);
     if (trial.partialPath) trial.discard();
     else this.#pipe = trial;
   }
@@ -41,7 +42,7 @@ export class ReportFile {
     const html = reportPage(
       runData(sources, { ...report, problems, warnings }, loss, this.#recorded!()),
     );
-    const file = this.#pipe ?? new WholeFile(this.path);
+    const file = this.#pipe ?? new WholeFile(this.path, REPORT);
     file.write(html);
     file.finish();
   }
