@@ -55,7 +55,8 @@ describe.skipIf(!hasManagementTools())('traffic under OpenSM', () => {
   test("takes torus-2QoS's service levels, so the rings of a torus do not deadlock", async () => {
     const cells = Array.from({ length: 25 }, (_, i) => [i % 5, Math.floor(i / 5)]);
     const at = (x, y) => `${(x + 5) % 5}${(y + 5) % 5}`;
-    const nodes = cells.map(([x, y]) => `switchguid=0x2${at(x, y)}
+    const nodes = cells.map(
+      ([x, y]) => `switchguid=0x2${at(x, y)}
 Switch 5 "s${at(x, y)}"
 [1] "h${at(x, y)}"[1]
 [2] "s${at(x + 1, y)}"[3]
@@ -65,12 +66,17 @@ Switch 5 "s${at(x, y)}"
 
 Hca 1 "h${at(x, y)}"
 [1] "s${at(x, y)}"[1]
-`);
+`,
+    );
     const seed = saved('torus', 'torus 5 5 1\nxp_link 0x200 0x210\nyp_link 0x200 0x201\n');
     const topology = saved('torus.topo', nodes.join('\n'));
     const live = await underOpensm('-Q -R torus-2QoS', `torus_config ${seed}`, { topology });
     expect(live.sm.log()).toContain('torus-2QoS tables configured');
-    const flows = [0, 1, 2, 3, 4].map((x) => ({ from: `h${at(x, 0)}`, to: `h${at(x + 2, 0)}`, size: 2 ** 20 }));
+    const flows = [0, 1, 2, 3, 4].map((x) => ({
+      from: `h${at(x, 0)}`,
+      to: `h${at(x + 2, 0)}`,
+      size: 2 ** 20,
+    }));
     expect(await live.traffic(flows)).toMatchObject({ passed: true, completed: 5, dropped: 0 });
     expect((await live.traffic(flows.map((flow) => ({ ...flow, sl: 0 })))).deadlock).toBeDefined();
   });
@@ -190,6 +196,16 @@ describe.skipIf(!hasManagementTools())('a live subnet', () => {
       expect.stringContaining('a fault turns off "host-0", where the subnet manager runs'),
       'ibkit: size is given twice',
       expect.stringContaining('the fault drop at host-2 matched no packet'),
+    ]);
+  });
+
+  test('gives a program no host by a name that several share', async () => {
+    const { fault, start } = await liveSubnet();
+    await fault({ kind: 'rename', node: 'host-1', description: 'host-2' });
+    const { status, stderr } = await start('smpquery -D nd 0', { SIM_HOST: 'host-2' }).ended;
+    expect([status !== 0, stderr]).toEqual([
+      true,
+      expect.stringContaining('SIM_HOST: 2 nodes are called "host-2"'),
     ]);
   });
 

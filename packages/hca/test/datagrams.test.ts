@@ -31,7 +31,7 @@ describe.for(FAMILIES)('%s', (family) => {
 
   test.for([
     ['a wrong Q_Key', 8, { qKey: 5 }],
-    ['no such queue pair', 8, { qpn: 0xadbeef }],
+    ['no such queue pair', 8, { qpn: 0xdeadbeef }],
     ['no room for the GRH', 100, {}],
   ])('one with %s is dropped, and the receive stays for the next', ([, length, change]) => {
     const { b, post, toB, complete } = udRig();

@@ -40,29 +40,12 @@ test.for([
       domain.createAddressHandle({ dlid: 1, global: { dgid: adapter.gid(), hop: 1 } }),
   ],
 
-  ['can be solicited', ({ post }) => post('write', 8, { solicited: true })],
-  [
-    'takes the place of receiveDepth',
-    ({ domain }) =>
-      domain.createQueuePair({
-        sharedReceiveQueue: domain.createSharedReceiveQueue(),
-        receiveDepth: 8,
-      }),
-  ],
-  ['a write has no add', ({ post }) => post('write', 8, { add: 1n })],
-  ['a fetchAdd has no compare', ({ post }) => post('fetchAdd', 8, { add: 1n, compare: 1n })],
   ['a fetchAdd has no immediate', ({ post }) => post('fetchAdd', 8, { add: 1n, immediate: 1 })],
   ['a read has no inline', ({ post }) => post('read', 8, { inline: new Uint8Array(1) })],
   ['a send has no key', ({ post }) => post('send', 8, { key: 1 })],
   ['ud queue pair has `to`', ({ post, toB }) => post('send', 8, { to: toB() })],
-  ['uc queue pair has no timeout', ({ make }) => connect(make('uc'), make('uc'), { timeout: 1 })],
-  ['rawPacket queue pair has no qKey', ({ make }) => make('rawPacket').activate({ qKey: 1 })],
-  ['has no psn', ({ domain }) => domain.createQueuePair({ type: 'rawPacket', psn: 1 })],
 
   ['signaled must be true or false', ({ post }) => post('write', 8, { signaled: 'no' })],
-  ["endpoint's psn", ({ make, peer }) => make().connect({ ...peer, psn: 2 ** 24 })],
-  ['to.qpn', ({ ud, toB }) => ud.postSend({ operation: 'send', to: { ...toB(), qpn: 2 ** 24 } })],
-  ['with an LMC of 0', ({ toB }) => toB({ pathBits: 1 })],
   ['the most to poll', ({ qp }) => qp.sendCq.poll({ most: 1 })],
   ['memory.read', ({ adapter }) => adapter.createProtectionDomain({ memory: {} })],
   ['must be a function', ({ qp }) => qp.sendCq.arm({ solicitedOnly: true })],
@@ -99,9 +82,9 @@ test('what one call gives, another takes', () => {
   expect(finish()).toEqual([['success'], []]);
 });
 
-test('a PSN of more than 24 bits is refused, not cut', () => {
-  const qp = setUp().make('ud');
-  qp.modify({ state: 'init', port: 1, pKeyIndex: 0, qKey: 1 });
-  qp.modify({ state: 'readyToReceive' });
-  expect(() => qp.modify({ state: 'readyToSend', sendPsn: 2 ** 24 })).toThrow('sendPsn');
+test('one set of options serves every operation and type, as the fields of verbs do', () => {
+  const { make, post, finish } = setUp();
+  connect(make('uc'), make('uc'), { timeout: 14, retryCount: 3 });
+  post('write', 8, { add: 1n, compare: 0n, swap: 1n, solicited: true });
+  expect(finish()).toEqual([['success'], []]);
 });

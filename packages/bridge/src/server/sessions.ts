@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net';
 import { constants } from 'node:os';
 import { type Layout, printable } from '@ibkit/codec';
-import type { FabricNode } from '@ibkit/fabric';
+import { type FabricNode, TopologyError } from '@ibkit/fabric';
 import type { Pacer } from '../pacer.js';
 import { FrameReader, ProtocolError } from '../protocol/frames.js';
 import { Hello, Join, MAGIC, MAX_FRAME_BYTES, Refused, Welcome } from '../protocol/message.js';
@@ -104,8 +104,7 @@ export class Sessions {
       keepSpareDescriptor();
     }
     const host = body.toString('utf8', Hello.size);
-    const node = this.options.findHost(host);
-    if (!node) throw new Refusal(constants.errno.ENODEV, `SIM_HOST: no node is called "${host}"`);
+    const node = this.#nodeOf(host);
     const session = new Session(
       ++this.#lastId,
       name,
@@ -117,5 +116,17 @@ export class Sessions {
     service(session);
     this.open.set(session.id, session);
     return session;
+  }
+
+  #nodeOf(name: string): FabricNode {
+    let reason = `no node is called "${name}"`;
+    try {
+      const node = this.options.findHost(name);
+      if (node) return node;
+    } catch (error) {
+      if (!(error instanceof TopologyError)) throw error;
+      reason = error.message;
+    }
+    throw new Refusal(constants.errno.ENODEV, `SIM_HOST: ${reason}`);
   }
 }

@@ -1,7 +1,7 @@
 // Protection domains, and the regions, windows and address handles in them.
 import { constants } from 'node:os';
 import type { Input, Value } from '@ibkit/codec';
-import { type Adapter, type Path, ProtectionDomain } from '@ibkit/hca';
+import { type Path, ProtectionDomain } from '@ibkit/hca';
 import { Done } from '../protocol/message.js';
 import { AccessFlag, AhAttr, accessFlags, accessOf } from './abi.js';
 import { type Context, invalid, unsupported } from './context.js';
@@ -56,9 +56,7 @@ export function serveDomains(context: Context): void {
   });
   context.on(verbs.VerbsCreateAh, ({ pd }, tail, calls) => {
     const attr = AhAttr.decode(tail);
-    const { handle } = objects.add(
-      domain(pd).createAddressHandle(pathOf(attr, adapter), attr.portNum),
-    );
+    const { handle } = objects.add(domain(pd).createAddressHandle(pathOf(attr), attr.portNum));
     calls.send(verbs.VerbsCreated, { handle });
   });
   serveStalePages(context);
@@ -87,12 +85,14 @@ function serveStalePages({ session, registered }: Context): void {
   serve(verbs.VerbsResumePages, 'resume');
 }
 
-/** Hardware uses only the path bits that the port's LMC has room for. */
-export function pathOf(attr: Value<typeof AhAttr>, { node }: Adapter): Path {
-  const { dlid, sl, srcPathBits, portNum, isGlobal } = attr;
+/** Drivers keep the low 7 bits. */
+const MAX_PATH_BITS = 0x7f;
+
+export function pathOf(attr: Value<typeof AhAttr>): Path {
+  const { dlid, sl, srcPathBits, isGlobal } = attr;
   const { dgid, sgidIndex: gidIndex, hopLimit, trafficClass, flowLabel } = attr.grh;
   const global = isGlobal ? { dgid, gidIndex, hopLimit, trafficClass, flowLabel } : undefined;
-  return { dlid, sl, pathBits: srcPathBits % 2 ** (node.port(portNum)?.lmc ?? 0), global };
+  return { dlid, sl, pathBits: srcPathBits & MAX_PATH_BITS, global };
 }
 
 export function ahAttrOf(path: Path, portNum: number): Input<typeof AhAttr> {

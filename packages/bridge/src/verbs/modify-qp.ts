@@ -20,7 +20,7 @@ export function serveModifyQp(context: Context): void {
     const attr = QpAttr.decode(tail);
     if (mask & ~KNOWN_BITS) unsupported('an alternate path or a rate limit');
     if (mask & QpMask.capacity) invalid("a queue pair's capacity cannot be changed");
-    let changes = changesOf(attr, mask, context);
+    let changes = changesOf(attr, mask);
     const to = changes.state ?? qp.state;
     if (mask & QpMask.currentState) checkCurrentState(qp, to, attr);
     if (mask & QpMask.migrationState) checkMigrationState(qp, to, attr);
@@ -72,7 +72,7 @@ function checkPath(context: Context, { ahAttr }: Attr, port: number | undefined)
     throw context.refusal(constants.errno.ENODATA, `GID ${grh.sgidIndex} of the port is empty`);
 }
 
-function changesOf(attr: Attr, mask: number, { adapter }: Context): QueuePairChanges {
+function changesOf(attr: Attr, mask: number): QueuePairChanges {
   type Name = Exclude<keyof typeof QpMask, 'currentState' | 'migrationState' | 'capacity'>;
   const all: Record<Name, unknown> & QueuePairChanges = {
     state: stateOf(attr.qpState),
@@ -81,16 +81,15 @@ function changesOf(attr: Attr, mask: number, { adapter }: Context): QueuePairCha
     pKeyIndex: attr.pkeyIndex,
     port: attr.portNum,
     qKey: attr.qkey,
-    path: pathOf(attr.ahAttr, adapter),
+    path: pathOf(attr.ahAttr),
     mtu: attr.pathMtu < 16 ? mtuBytes(attr.pathMtu) : 0,
     timeout: attr.timeout,
     retryCount: attr.retryCnt,
     rnrRetryCount: attr.rnrRetry,
-    // Linux keeps the low 24 bits of a PSN.
-    receivePsn: attr.rqPsn & 0xffffff,
+    receivePsn: attr.rqPsn,
     maxOutstandingReads: attr.maxRdAtomic,
     minRnrTimer: attr.minRnrTimer,
-    sendPsn: attr.sqPsn & 0xffffff,
+    sendPsn: attr.sqPsn,
     maxIncomingReads: attr.maxDestRdAtomic,
     remoteQpn: attr.destQpNum,
   };

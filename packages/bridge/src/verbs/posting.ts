@@ -107,8 +107,7 @@ function readSend(requests: Requests, qp: QueuePair, objects: Objects): SendRequ
     immediate?: number,
     invalidate?: number,
   ): TransferRequest => {
-    const takesReceive = operation === 'send' || immediate !== undefined;
-    const solicited = takesReceive && (flags & SendFlag.solicited) !== 0;
+    const solicited = (flags & SendFlag.solicited) !== 0;
     const gathered = inline ? undefined : local;
     return {
       id,
@@ -172,5 +171,5 @@ function destinationOf(
   { ah, remoteQpn, remoteQkey }: Value<typeof verbs.VerbsSend>,
   objects: Objects,
 ): TransferRequest['to'] {
-  return { handle: objects.get(ah, AddressHandle), qpn: remoteQpn & 0xffffff, qKey: remoteQkey };
+  return { handle: objects.get(ah, AddressHandle), qpn: remoteQpn, qKey: remoteQkey };
 }

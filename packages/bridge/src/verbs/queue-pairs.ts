@@ -33,9 +33,9 @@ export function serveQueuePairs(context: Context): void {
       sharedReceiveQueue: srq ? objects.get(srq, SharedReceiveQueue) : undefined,
       signalAll: signalAll !== 0,
       sendDepth: cap.maxSendWr,
-      receiveDepth: srq ? 0 : cap.maxRecvWr,
+      receiveDepth: cap.maxRecvWr,
       maxSegments: Math.max(cap.maxSendSge, 1),
-      maxReceiveSegments: srq ? 0 : Math.max(cap.maxRecvSge, 1),
+      maxReceiveSegments: Math.max(cap.maxRecvSge, 1),
       maxInlineData: Math.max(cap.maxInlineData, Math.min(room, adapter.limits.inlineData)),
     });
     calls.send(verbs.VerbsCreated, { handle: objects.add(qp, cookie).handle, number: qp.qpn });

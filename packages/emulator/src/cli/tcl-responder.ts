@@ -1,4 +1,4 @@
-import type { Fabric, FabricNode } from '@ibkit/fabric';
+import { type Fabric, type FabricNode, TopologyError } from '@ibkit/fabric';
 import type { Adapter } from '@ibkit/hca';
 import { MAX_UNICAST_LID } from '@ibkit/packet';
 import { EErrtype, IGCError, type Responder } from '@ibkit/trainer';
@@ -18,13 +18,7 @@ export function responderCommand(
         'wrong # args: should be "ibkit_responder host lid qpn psn"',
       );
     const [host, lid, qpn, psn] = words as [string, string, string, string];
-    const namesakes = fabric.nodes.filter(({ description }) => description === host);
-    if (namesakes.length > 1 && fabric.findNode(host)!.spec.id !== host)
-      throw new IGCError(
-        EErrtype.E_RANGE,
-        `${namesakes.length} nodes are called "${host}"; give an id, such as "${namesakes[0]!.spec.id}"`,
-      );
-    const adapter = adapters.get(fabric.findNode(host)!);
+    const adapter = adapters.get(nodeCalled(fabric, host)!);
     if (!adapter) throw new IGCError(EErrtype.E_RANGE, `no adapter is called "${host}"`);
     return responderOn(
       adapter,
@@ -33,6 +27,14 @@ export function responderCommand(
       whole('psn', psn, 0, MOST_IN_24_BITS),
     );
   };
+}
+
+function nodeCalled(fabric: Fabric, name: string): FabricNode | undefined {
+  try {
+    return fabric.findNode(name);
+  } catch (error) {
+    throw error instanceof TopologyError ? new IGCError(EErrtype.E_RANGE, error.message) : error;
+  }
 }
 
 function whole(name: string, word: string, least: number, most: number): number {

@@ -96,7 +96,11 @@ export function watchHealth({ fabric, manager }: Subnet): () => FabricHealth {
 
   return () => {
     timer.stop();
-    return { ...history(), portErrors: portErrors(fabric), deadlock: deadlock ?? deadlockNow(fabric) };
+    return {
+      ...history(),
+      portErrors: portErrors(fabric),
+      deadlock: deadlock ?? deadlockNow(fabric),
+    };
   };
 }
 

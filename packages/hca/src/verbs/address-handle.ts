@@ -1,5 +1,4 @@
 import type { KeyTable } from '@ibkit/codec';
-import type { Port } from '@ibkit/fabric';
 import { PERMISSIVE_LID } from '@ibkit/packet';
 import type { GlobalRoute, Path } from '../work.js';
 import { checkKnown, checkRange, invalid } from './errors.js';
@@ -30,8 +29,8 @@ export class AddressHandle {
   /** @internal */
   constructor(domain: ProtectionDomain, path: Path, port: number) {
     this.domain = domain;
-    this.path = checkPath(path, domain.adapter.portNumbered(port));
-    this.port = port;
+    this.path = checkPath(path);
+    this.port = domain.adapter.portNumbered(port).number;
     this.lifetime = new Lifetime('address handle', [domain.lifetime]);
   }
 
@@ -47,7 +46,7 @@ export function checkGid(name: string, gid: Uint8Array): Uint8Array {
 }
 
 /** Returns a copy, with the defaults filled in. */
-export function checkPath(path: Path, { lmc }: Port): Path {
+export function checkPath(path: Path): Path {
   if (typeof path !== 'object' || path === null) invalid('a path must be an object with a dlid');
   checkKnown('path', path, PATH);
   const { dlid, sl = 0, pathBits = 0, global } = path;
@@ -55,7 +54,7 @@ export function checkPath(path: Path, { lmc }: Port): Path {
   return Object.freeze({
     dlid: checkRange('dlid', dlid, 1, PERMISSIVE_LID - 1),
     sl: checkRange('sl', sl, 0, 15),
-    pathBits: checkRange(`pathBits, with an LMC of ${lmc},`, pathBits, 0, 2 ** lmc - 1),
+    pathBits: checkRange('pathBits', pathBits, 0, 127),
     global: global && {
       dgid: checkGid('dgid', global.dgid),
       gidIndex: checkRange('gidIndex', global.gidIndex ?? 0, 0, LIMITS.gids - 1),

@@ -86,8 +86,6 @@ export function workOf(request: SendRequest, qp: QueuePair): SendWork {
 function addTransfer(work: SendWork, request: TransferRequest, qp: QueuePair): void {
   const { inline, immediate, invalidate, offloads } = request;
   work.solicited = checkFlag('solicited', request.solicited);
-  if (work.solicited && request.operation !== 'send' && immediate === undefined)
-    invalid('only a send, or a write with immediate data, can be solicited');
   if (immediate !== undefined) work.immediate = check32('immediate', immediate);
   if (invalidate !== undefined) {
     if (immediate !== undefined) invalid('a send has either immediate or invalidate');
@@ -118,7 +116,8 @@ function addDestination(work: SendWork, to: TransferRequest['to']): void {
   if (!to?.handle?.path) invalid('a datagram needs `to`, with an address handle, a qpn and a qKey');
   const { path, port, domain, lifetime } = to.handle;
   lifetime.check();
-  const qpn = checkRange('to.qpn', to.qpn, 0, MAX_24_BITS);
+  // Drivers keep the low 24 bits of whatever they are given.
+  const qpn = check32('to.qpn', to.qpn) & MAX_24_BITS;
   work.destination = { path, port, domain: domain.number, qpn, qKey: check32('to.qKey', to.qKey) };
 }
 

@@ -5,13 +5,7 @@ import type { Access } from '../memory/region.js';
 import { checkKnown, checkRange, invalid, MAX_24_BITS } from './errors.js';
 import { LIMITS } from './limits.js';
 import type { QueuePair } from './queue-pair.js';
-import {
-  checkOfType,
-  checkTransition,
-  checkValues,
-  neededOf,
-  type QueuePairChanges,
-} from './transitions.js';
+import { checkTransition, checkValues, neededOf, type QueuePairChanges } from './transitions.js';
 
 /** What one side of a connection must tell the other. */
 export interface Endpoint {
@@ -68,8 +62,6 @@ export function connectionAttributes(
   if (qp.type !== 'rc' && qp.type !== 'uc')
     invalid(`a ${qp.type} queue pair has no peer: activate it`);
   checkKnown('connect', options, OPTIONS);
-  const { sl, ...attributes } = options;
-  checkOfType(attributes, qp.type);
   checkKnown('an endpoint', remote, ENDPOINT);
   if (local.lid === 0 || remote.lid === 0)
     invalid('a port of this connection has no LID; has a subnet manager reached it?');
@@ -77,10 +69,10 @@ export function connectionAttributes(
     port: qp.homePort.number,
     pKeyIndex: options.pKeyIndex ?? 0,
     access: options.access ?? REMOTE_ACCESS,
-    path: { dlid: remote.lid, sl },
+    path: { dlid: remote.lid, sl: options.sl },
     mtu: options.mtu ?? mtuOf(qp.homePort),
     remoteQpn: checkRange("an endpoint's qpn", remote.qpn, 0, MAX_24_BITS),
-    receivePsn: checkRange("an endpoint's psn", remote.psn, 0, MAX_24_BITS),
+    receivePsn: remote.psn,
     sendPsn: local.psn,
     timeout: options.timeout ?? 18,
     retryCount: options.retryCount ?? 7,

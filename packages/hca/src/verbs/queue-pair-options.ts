@@ -75,7 +75,6 @@ export function checkOptions(adapter: Adapter, options: QueuePairOptions): Queue
     throw new VerbsError('EOPNOTSUPP', `${adapter.family} has no rawPacket queue pairs`);
   if (options.sink !== undefined) checkFunction('sink', options.sink);
   if (options.sink && !isRaw) invalid('only a rawPacket queue pair has a sink');
-  if (options.psn !== undefined && isRaw) invalid('a rawPacket queue pair has no psn');
   checkFlag('signalAll', options.signalAll);
   const owners = [sendCq, receiveCq, shared && (shared.domain ?? {})];
   if (owners.some((owner) => owner && owner.adapter !== adapter))
@@ -86,18 +85,18 @@ export function checkOptions(adapter: Adapter, options: QueuePairOptions): Queue
 
   const {
     sendDepth = 64,
-    receiveDepth = shared ? 0 : 64,
+    receiveDepth = 64,
     maxSegments = 2,
-    maxReceiveSegments = shared ? 0 : maxSegments,
+    maxReceiveSegments = maxSegments,
     maxInlineData = isRaw ? 128 : 0,
   } = options;
-  if (shared && (receiveDepth !== 0 || maxReceiveSegments !== 0))
-    invalid('a sharedReceiveQueue takes the place of receiveDepth and maxReceiveSegments');
   return Object.freeze({
     sendDepth: checkRange('sendDepth', sendDepth, 0, LIMITS.queueDepth),
-    receiveDepth: checkRange('receiveDepth', receiveDepth, 0, LIMITS.queueDepth),
+    receiveDepth: shared ? 0 : checkRange('receiveDepth', receiveDepth, 0, LIMITS.queueDepth),
     maxSegments: checkRange('maxSegments', maxSegments, 0, LIMITS.segments),
-    maxReceiveSegments: checkRange('maxReceiveSegments', maxReceiveSegments, 0, LIMITS.segments),
+    maxReceiveSegments: shared
+      ? 0
+      : checkRange('maxReceiveSegments', maxReceiveSegments, 0, LIMITS.segments),
     maxInlineData: checkRange('maxInlineData', maxInlineData, 0, LIMITS.inlineData),
   });
 }

@@ -29,7 +29,7 @@ import {
 } from './queue-pair-options.js';
 import type { ReceiveRequest, SendRequest } from './requests.js';
 import type { SharedReceiveQueue } from './shared-receive-queue.js';
-import { checkOfType, checkTransition, checkValues, type QueuePairChanges } from './transitions.js';
+import { checkTransition, checkValues, type QueuePairChanges } from './transitions.js';
 import { wakeWaiters } from './waiting.js';
 import type { WorkCompletion } from './work-completion.js';
 import { sendShapeOf, WorkQueues } from './work-queues.js';
@@ -155,7 +155,6 @@ export class QueuePair {
     checkKnown('activate', options, { qKey: true, pKeyIndex: true });
     const { qKey, pKeyIndex = 0 } = options;
     if (this.type === 'rc' || this.type === 'uc') invalid(`${this.type} needs a peer: connect it`);
-    checkOfType(options, this.type);
     bringUp(this, { port: this.homePort.number, qKey, pKeyIndex, sendPsn: this.#psn });
   }
 

@@ -29,16 +29,32 @@ export const OFFLOADS: KeyTable<Offloads> = {
 
 type SendKey = keyof KeyTable<SendRequest>;
 
-/** Every operation takes `local` and `remote`, so that one function can fill them in for all. */
-const keysOf = (...own: SendKey[]): ReadonlySet<string> =>
-  new Set<SendKey>(['operation', 'id', 'signaled', 'fence', 'local', 'remote', 'to', ...own]);
+/**
+ * As in `ibv_send_wr`, any request may carry these, so that one function can fill them in for all.
+ * None of them promises the peer anything that another operation would fail to deliver.
+ */
+const COMMON: readonly SendKey[] = [
+  'operation',
+  'id',
+  'signaled',
+  'fence',
+  'solicited',
+  'local',
+  'remote',
+  'to',
+  'add',
+  'compare',
+  'swap',
+];
+
+const keysOf = (...own: SendKey[]): ReadonlySet<string> => new Set([...COMMON, ...own]);
 
 const OF_OPERATION = new Map<SendRequest['operation'], ReadonlySet<string>>([
-  ['send', keysOf('inline', 'immediate', 'solicited', 'invalidate', 'offloads')],
-  ['write', keysOf('inline', 'immediate', 'solicited')],
-  ['read', keysOf('solicited')],
-  ['compareSwap', keysOf('compare', 'swap')],
-  ['fetchAdd', keysOf('add')],
+  ['send', keysOf('inline', 'immediate', 'invalidate', 'offloads')],
+  ['write', keysOf('inline', 'immediate')],
+  ['read', keysOf()],
+  ['compareSwap', keysOf()],
+  ['fetchAdd', keysOf()],
   ['bindWindow', keysOf('window', 'target', 'access', 'key', 'zeroBased')],
   ['localInvalidate', keysOf('key')],
 ]);

@@ -101,8 +101,9 @@ const HIGHEST: Partial<Record<Name, number>> = {
   pKeyIndex: LIMITS.pKeys - 1,
   qKey: MAX_32_BITS,
   remoteQpn: MAX_24_BITS,
-  receivePsn: MAX_24_BITS,
-  sendPsn: MAX_24_BITS,
+  // Only the low 24 bits are kept, as in Linux.
+  receivePsn: MAX_32_BITS,
+  sendPsn: MAX_32_BITS,
   timeout: 31,
   retryCount: 7,
   rnrRetryCount: 7,
@@ -111,14 +112,6 @@ const HIGHEST: Partial<Record<Name, number>> = {
   maxIncomingReads: LIMITS.outstandingReads,
 };
 const MTUS = [256, 512, 1024, 2048, 4096];
-
-/** Refuses the attributes that a type of queue pair does not have. */
-export function checkOfType(changes: QueuePairChanges, type: QueuePairType): void {
-  for (const name of Object.keys(changes) as Name[]) {
-    if (changes[name] !== undefined && !OF_TYPE[type].includes(name))
-      invalid(`a ${type} queue pair has no ${name}`);
-  }
-}
 
 /** Of these attributes, those that the type has and the transition needs. */
 export function neededOf(
@@ -168,13 +161,14 @@ export function checkValues(
   for (const name of Object.keys(changes) as Name[]) {
     const highest = HIGHEST[name];
     if (highest === undefined || changes[name] === undefined) continue;
-    values[name] = checkRange(name, changes[name] as number, 0, highest);
+    const value = checkRange(name, changes[name] as number, 0, highest);
+    values[name] = name.endsWith('Psn') ? value & MAX_24_BITS : value;
   }
   const { mtu, path, access } = changes;
   const port = changes.port === undefined ? qp.homePort : adapter.portNumbered(changes.port);
   if (changes.port !== undefined) values.port = port.number;
   if (mtu !== undefined) values.mtu = checkChoice('mtu', mtu, MTUS);
-  if (path !== undefined) values.path = checkPath(path, port);
+  if (path !== undefined) values.path = checkPath(path);
   if (access !== undefined) values.access = checkAccess(access);
   checkFlag('notifyDrained', changes.notifyDrained);
   // Linux looks the source GID up for a queue pair, though not for an address handle.

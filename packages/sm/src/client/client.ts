@@ -133,8 +133,11 @@ export class ManagementClient {
     onDone: (records: Value<SaRecords[Name]>[] | ManagementError) => void,
   ): void {
     const kind = saRecord(name);
-    this.#requests.startAdministration(queryMethod(name), kind, definedFields(kind.layout, match), (records) =>
-      onDone(records as Value<SaRecords[Name]>[] | ManagementError),
+    this.#requests.startAdministration(
+      queryMethod(name),
+      kind,
+      definedFields(kind.layout, match),
+      (records) => onDone(records as Value<SaRecords[Name]>[] | ManagementError),
     );
   }
 

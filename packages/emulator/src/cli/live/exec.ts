@@ -3,8 +3,10 @@ import { mkdirSync, symlinkSync } from 'node:fs';
 import { constants } from 'node:os';
 import { dirname, join } from 'node:path';
 import { printable } from '@ibkit/codec';
+import { nodeNamed } from '../../hosts.js';
 import { InputError } from '../../input-error.js';
 import type { LiveSubnet } from '../../live/live-subnet.js';
+import { locating } from '../../scenario/located.js';
 import { SIGNAL_BASE } from '../exit-status.js';
 import { warnOfOldCapture } from '../follow.js';
 import type { FabricFlags } from './commands.js';
@@ -20,9 +22,7 @@ export function exec([program, ...args]: string[], flags: FabricFlags): Promise<
   if (!program) throw new InputError("the program's name is empty");
   return withSubnet(flags, async (live) => {
     const { SIM_HOST } = process.env;
-    if (SIM_HOST && !live.subnet.fabric.findNode(SIM_HOST)) {
-      throw new InputError(`SIM_HOST: no node is called "${SIM_HOST}"`);
-    }
+    if (SIM_HOST) locating('SIM_HOST', () => nodeNamed(live.subnet.fabric, SIM_HOST));
     const env = environmentFor(live);
     // First, since the program may be signalled as soon as it shows itself.
     const stopPassing = passSignals(() => child);
