@@ -108,7 +108,7 @@ const WHOLE_THINGS: Decoder[] = [
   packetDecoder('roce', 'ethernet', 'A whole RoCE frame, from its Ethernet header'),
   layeredDecoder('wholeMad', 'A whole MAD of any class, with its attribute', (bytes) => {
     const mad = parseMad(bytes);
-    return { ...mad, size: MAD_SIZE, mad };
+    return { ...mad, size: mad.size ?? MAD_SIZE, mad };
   }),
   ...Object.entries({ arbel, hermon, mlx5 }).map(([family, { splitSendWqe }]) =>
     layeredDecoder(`${family}.sendWqe`, 'A whole send WQE, segment by segment', (bytes) => {

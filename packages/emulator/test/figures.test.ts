@@ -1,4 +1,5 @@
 // A run must never report a wrong figure, nor pass without having tested anything.
+import { readFileSync } from 'node:fs';
 import { bringUp, loadScenario, runScenario, serve } from '@ibkit/emulator';
 import { describe, expect, test } from 'vitest';
 import { hasTshark, scratchPath, tshark } from '#oracle';
@@ -18,6 +19,23 @@ faults: [{ kind: degrade, node: host-7, width: 1, at: 1ms }]`);
     const bits = 8 * (2 ** 20 + 256 * 26 + 16 * 16);
     expect([to.description, rate]).toEqual(['host-7', '1xQDR']);
     expect(utilization).toBeCloseTo((bits / 32 + bits / 8) / traffic.durationNs, 2);
+  });
+
+  test("is the same on a report's map as in the result", async () => {
+    const page = scratchPath('run.html');
+    const path = file(`flows: [{ from: host-1, to: host-7, count: 40, timeout: 6, at: 100us }]
+faults:
+  - { kind: degrade, node: host-7, width: 1, at: 500us }
+  - { kind: pullCable, node: host-3, at: 50ms }`);
+    const [{ traffic }] = jsonLines(await ibkit('run', path, '--json', '--report', page));
+    const { fabric } = JSON.parse(
+      /id="content">(.*?)<\/script>/s.exec(readFileSync(page, 'utf8'))[1],
+    ).run;
+    const ends = fabric.links.flatMap(({ ends }) => ends).sort((a, b) => b.busyNs - a.busyNs);
+    const [busiest] = traffic.busiestLinks;
+    expect(ends[0].bytes).toBe(busiest.bytes);
+    expect(ends[0].busyNs / fabric.durationNs).toBeCloseTo(busiest.utilization, 6);
+    expect(busiest.utilization).toBeLessThan(0.99);
   });
 
   test.for([

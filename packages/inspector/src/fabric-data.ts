@@ -18,8 +18,10 @@ export interface LinkEndData {
   readonly port: number;
   /** Its own or its switch's; 0 if it has none. */
   readonly lid: number;
-  /** Those that it sent, headers and CRCs included. */
+  /** The bytes that the port sent, headers and CRCs included. */
   readonly bytes: number;
+  /** How long those bytes took to send. Unless given, they are taken to have gone at the link's `gbps`. */
+  readonly busyNs?: number | undefined;
   /** How long it had packets to send and no credit for them. */
   readonly waitNs: number;
   /** The error counters that are not zero, by name. */
@@ -48,17 +50,29 @@ export interface FabricData {
   readonly durationNs: number;
 }
 
-/** The fabric as it is `now`, with only the time, bytes and waits that came after `earlier`. */
-export function fabricSince(earlier: FabricData, now: FabricData): FabricData {
+/**
+ * The fabric as it is `now`, with only the time, bytes and waits that came after `earlier` and, if
+ * given, before `until`.
+ */
+export function fabricSince(
+  earlier: FabricData,
+  now: FabricData,
+  until: FabricData = now,
+): FabricData {
   const keyOf = ({ node, port }: LinkEndData): number => 256 * node + port;
-  const before = new Map(earlier.links.flatMap(({ ends }) => ends).map((end) => [keyOf(end), end]));
+  const [before, after] = [earlier, until].map(
+    ({ links }) => new Map(links.flatMap(({ ends }) => ends).map((end) => [keyOf(end), end])),
+  );
   const since = (end: LinkEndData): LinkEndData => {
-    const { bytes = 0, waitNs = 0 } = before.get(keyOf(end)) ?? {};
-    return { ...end, bytes: end.bytes - bytes, waitNs: end.waitNs - waitNs };
+    const [first, last] = [before!.get(keyOf(end)), after!.get(keyOf(end))];
+    const rise = (name: 'bytes' | 'busyNs' | 'waitNs'): number =>
+      last ? (last[name] ?? 0) - (first?.[name] ?? 0) : 0;
+    const busyNs = end.busyNs === undefined ? undefined : rise('busyNs');
+    return { ...end, bytes: rise('bytes'), busyNs, waitNs: rise('waitNs') };
   };
   return {
     nodes: now.nodes,
     links: now.links.map((link) => ({ ...link, ends: [since(link.ends[0]), since(link.ends[1])] })),
-    durationNs: now.durationNs - earlier.durationNs,
+    durationNs: until.durationNs - earlier.durationNs,
   };
 }

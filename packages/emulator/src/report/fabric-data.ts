@@ -17,7 +17,15 @@ export function fabricData({ nodes, links, clock }: Fabric): FabricData {
     const errors = errorCounters(port);
     const { transmittedBytes: bytes, transmitWaitNs: waitNs } = port.counters;
     const node = indices.get(port.node)!;
-    return { node, port: port.number, lid: port.endPort.lid, bytes, waitNs, errors };
+    return {
+      node,
+      port: port.number,
+      lid: port.endPort.lid,
+      bytes,
+      busyNs: port.busyNs,
+      waitNs,
+      errors,
+    };
   }
   return {
     nodes: nodes.map(nodeData),

@@ -1,5 +1,5 @@
 import { gigabitsPerSecond } from '@ibkit/fabric';
-import { fabricSince, type RunData } from '@ibkit/inspector';
+import { type FabricData, fabricSince, type RunData } from '@ibkit/inspector';
 import type { Subnet } from '../subnet.js';
 import type { Traffic } from '../traffic/traffic.js';
 import { fabricData } from './fabric-data.js';
@@ -21,7 +21,18 @@ const LEAST_BITS = 8 * 4122;
  */
 export function record({ fabric, adapters }: Subnet, traffic: Traffic): () => Recording {
   const { clock } = fabric;
-  const [startNs, before] = [clock.now, fabricData(fabric)];
+  const startNs = clock.now;
+  // Loads are shares of the traffic's own time, as in the summary.
+  let before = fabricData(fabric);
+  let atEnd: FabricData | undefined;
+  traffic.listen({
+    onFirstRequest() {
+      if (clock.now > startNs) before = fabricData(fabric);
+    },
+    onEnd() {
+      if (traffic.planned > 0) atEnd = fabricData(fabric);
+    },
+  });
   const ports = adapters.map(({ port }) => port);
   const bytesNow = (): number => ports.reduce((sum, port) => sum + port.counters.receivedBytes, 0);
   const bytesBefore = bytesNow();
@@ -44,6 +55,6 @@ export function record({ fabric, adapters }: Subnet, traffic: Traffic): () => Re
     if (clock.now - startNs > received.at(-1)![0]) sample();
     const { buckets } = traffic.tally.latencies;
     const latencies = buckets.map(({ largest, count }) => [Math.round(largest), count] as const);
-    return { startNs, fabric: fabricSince(before, fabricData(fabric)), received, latencies };
+    return { startNs, fabric: fabricSince(before, fabricData(fabric), atEnd), received, latencies };
   };
 }

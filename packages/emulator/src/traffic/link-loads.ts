@@ -18,10 +18,11 @@ export interface LinkLoad {
 const BUSIEST = 5;
 
 /** Notes the ports' counts now; the returned function gives the links that have been busiest since. */
-export function watchLinks({ nodes, clock }: Fabric): () => LinkLoad[] {
+export function watchLinks({ nodes, links, clock }: Fabric): () => LinkLoad[] {
   const startNs = clock.now;
-  const ports = nodes.flatMap((node) => node.ports);
-  // A fault may move a cable meanwhile.
+  // A fault may add or move a cable meanwhile.
+  const spare = nodes.flatMap(({ ports }) => ports.filter(({ peer }) => !peer));
+  const ports = [...links.flat(), ...spare];
   const peersBefore = ports.map(({ peer }) => peer);
   const bytesBefore = Float64Array.from(ports, ({ counters }) => counters.transmittedBytes);
   const busyBefore = Float64Array.from(ports, ({ busyNs }) => busyNs);

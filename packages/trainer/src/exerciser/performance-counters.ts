@@ -1,5 +1,5 @@
 import type { Clock } from '@ibkit/fabric';
-import { Lrh, parsePacket } from '@ibkit/packet';
+import { Lrh, parseFrame } from '@ibkit/packet';
 import { integer } from '../conversions.js';
 import { fail } from '../error.js';
 import { PERFORMANCE, type PerformanceProperties } from '../readings.js';
@@ -54,7 +54,7 @@ export class PerformanceCounters {
     )) {
       amounts[`${direction}${isBad ? 'Bad' : 'Good'}Packets`]++;
       if (isBad) continue;
-      payload ??= parsePacket(bytes).payload?.length ?? 0;
+      payload ??= parseFrame(bytes, { assumeRd: true })!.payload?.length ?? 0;
       amounts[`${direction}Bytes`] += bytes.length;
       amounts[`${direction}PayloadBytes`] += payload;
     }

@@ -1,5 +1,5 @@
 import { MAD_SIZE, MAX_DIRECTED_HOPS } from '@ibkit/mad';
-import { declaredLength, type Ipv6, Lrh, parsePacket, type Rwh, Vcrc } from '@ibkit/packet';
+import { declaredLength, type Ipv6, Lrh, parseFrame, type Rwh, Vcrc } from '@ibkit/packet';
 import { IGCBuffer } from '../buffer.js';
 import { PacketType } from '../constants.js';
 import { flag, integer, toBytes, toList } from '../conversions.js';
@@ -281,7 +281,7 @@ export class IGCSMPPacket extends IGCMADPacket {
 
 /** The most specific kind of packet that the bytes make. Too few for a BTH make a raw packet. */
 export function packetOf(bytes: Uint8Array): IGCPacket {
-  const parsed = parsePacket(bytes);
+  const parsed = parseFrame(bytes, { assumeRd: true })!;
   const draft = Draft.of(bytes, parsed);
   const { bth, deth, ipv6 } = parsed;
   const isMad = deth && bth?.opcode === templates.MAD_OPCODE && draft.data.length === MAD_SIZE;

@@ -83,8 +83,7 @@ function runData(
     problems: report.problems,
     warnings: report.warnings,
     totals: { posted, completed, failed, verifiedBytes, throughputGbps, retransmits, dropped },
-    // Loads are shares of the same time as in the summary.
-    fabric: { ...fabric, durationNs: report.traffic.durationNs || fabric.durationNs },
+    fabric,
     received,
     latencies,
     events: eventsOf(report).map(sinceStart),

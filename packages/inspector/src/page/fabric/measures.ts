@@ -13,7 +13,7 @@ const share = (ns: number, { durationNs }: FabricData): number =>
 type Meter = (end: LinkEndData, link: LinkData, fabric: FabricData) => number;
 
 export const METERS: Record<Measure, Meter> = {
-  load: ({ bytes }, { gbps }, fabric) => share((8 * bytes) / gbps, fabric),
+  load: ({ bytes, busyNs }, { gbps }, fabric) => share(busyNs ?? (8 * bytes) / gbps, fabric),
   waiting: ({ waitNs }, _, fabric) => share(waitNs, fabric),
   errors: ({ errors = {} }) => Object.values(errors).reduce((a, b) => a + b, 0),
   rate: (_, { gbps }) => gbps,
