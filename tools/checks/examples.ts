@@ -1,0 +1,73 @@
+// Runs each `js` block of a page, whose output is the `text` block that follows it, and each `$ ` line
+// of a `console` block, whose output follows it. A block with `file=NAME` in its info string is saved
+// under that name first.
+import { execFileSync, spawnSync } from 'node:child_process';
+import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { hasManagementTools, hasTcl, hasVerbsPrograms, scratchPath } from '#oracle';
+
+export const ROOT = join(import.meta.dirname, '../..');
+const { bin } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
+
+const FENCED = /^```(\w*)(?: file=(\S+))?\n(.*?)^```$/gms;
+
+/** The pages for users, in a tree. */
+export function pagesOf(tree: string): string[] {
+  return [
+    'README.md',
+    ...readdirSync(join(tree, 'docs'))
+      .filter((name) => name.endsWith('.md'))
+      .map((name) => `docs/${name}`),
+    ...readdirSync(join(tree, 'packages')).map((name) => `packages/${name}/README.md`),
+  ];
+}
+
+export const hasExamples = (text: string): boolean => /^```(js|console)\b/m.test(text);
+
+/** Whether the outside programs that a page's examples need are there. */
+export function canRun(page: string, text: string): boolean {
+  return (
+    (!/^\$ ibkit exec|await (serve|Bridge\.open)\(/m.test(text) || hasManagementTools()) &&
+    (!page.includes('verbs-programs') || hasVerbsPrograms()) &&
+    (!/^```tcl/m.test(text) || hasTcl())
+  );
+}
+
+/** A folder from which the packages can be imported, and the `ibkit` command and the tree's docs/ are found. */
+function workplace(tree: string) {
+  const cwd = scratchPath();
+  symlinkSync(join(import.meta.dirname, 'node_modules'), join(cwd, 'node_modules'));
+  symlinkSync(join(tree, 'docs'), join(cwd, 'docs'));
+  mkdirSync(join(cwd, 'bin'));
+  symlinkSync(join(ROOT, bin.ibkit), join(cwd, 'bin/ibkit'));
+  const env = { ...process.env, FORCE_COLOR: '0', PATH: `${cwd}/bin:${process.env.PATH}` };
+  return { cwd, env, encoding: 'utf8' };
+}
+
+function transcript(command, options) {
+  const { stdout, status } = spawnSync('sh', ['-c', `exec 2>&1; ${command}`], options);
+  return `$ ${command}\n${stdout}${status === 0 ? '' : `[exit status ${status}]\n`}`;
+}
+
+/** A page of `tree`, with the outputs that its examples give with this checkout's packages. */
+export function rerun(text: string, tree: string): string {
+  const options = workplace(tree);
+  let printed: string | undefined;
+  const page = text.replace(FENCED, (block, language, file, body) => {
+    let shown = printed ?? body;
+    if (printed !== undefined) expect(language, 'the block after a js block').toBe('text');
+    if (file) writeFileSync(join(options.cwd, file), body);
+    printed =
+      language === 'js'
+        ? execFileSync(process.execPath, ['--input-type=module', '-e', body], options)
+        : undefined;
+    if (language === 'console') {
+      const commands = body.match(/(?<=^\$ ).*/gm);
+      shown = commands.map((command) => transcript(command, options)).join('');
+    }
+    return `${block.slice(0, block.indexOf('\n'))}\n${shown}\`\`\``;
+  });
+  expect(printed, 'output that the page does not show').toBeUndefined();
+  return page;
+}
