@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { againstOrder, cyclesIn, graphOf, importsOf, sourcesIn } from '../imports.ts';
 
 const PACKAGES = join(import.meta.dirname, '../../../packages');
 
@@ -21,12 +22,24 @@ const MAY_IMPORT = {
   emulator: ['inspector', 'sm', 'trainer', 'bridge'],
 };
 
+/** Inside a package, a folder imports only from those on its left. `againstOrder` has the notation. */
+const FOLDERS = {
+  packet: '*',
+
+  mad: '*',
+
+  capture: '* < node',
+
+  prm: 'syndromes | split-wqe < common < arbel | hermon | mlx5 | explain | importer < layouts',
+
+  dissect: 'json < text < packets < *',
+};
+
 /** These and `/node` entry points may use Node. The rest is the core, which runs in a browser too. */
 const OUTSIDE_THE_CORE = ['bridge', 'inspector', 'emulator'];
 
 // The core is compiled with no types of Node or the DOM, which keeps out the rest.
 const CLOCK_OR_CHANCE = /\bDate\b|Math\.random|\bglobalThis(?:[.[]| as )/;
-const IMPORT = /(?:^(?:import|export|\})[^'`\n]*?from |^import |\bimport\()'([^']+)'/gm;
 
 const below = (name) => MAY_IMPORT[name].flatMap((lower) => [lower, ...below(lower)]);
 
@@ -39,7 +52,7 @@ function violations(name, file, source) {
       below(name).includes(specifier.split('/')[1]) && !(inCore && specifier.endsWith('/node'))
     );
   };
-  const imports = [...source.matchAll(IMPORT)].map(([, specifier]) => specifier);
+  const imports = importsOf(source);
   const impure = (inCore && source.match(CLOCK_OR_CHANCE)) || [];
   return [...imports.filter((specifier) => !allowed(specifier)), ...impure].map(
     (what) => `${file}: ${what}`,
@@ -54,13 +67,10 @@ test.for(readdirSync(PACKAGES))('%s keeps to its layer', (name) => {
   const declared = Object.keys(dependencies)
     .filter((dependency) => dependency.startsWith('@ibkit/') || !usesNode)
     .map((dependency) => `import '${dependency}';`);
-  const sources = readdirSync(join(folder, 'src'), { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .map((entry) => join(entry.parentPath, entry.name));
   expect([
     ...violations(name, 'package.json', declared.join('\n')),
-    ...sources.flatMap((path) =>
-      violations(name, relative(folder, path), readFileSync(path, 'utf8')),
+    ...[...sourcesIn(join(folder, 'src'))].flatMap(([path, source]) =>
+      violations(name, `src/${path}`, source),
     ),
   ]).toEqual([]);
   expect(
@@ -78,4 +88,32 @@ test.for([
   'const jitter = Math.random();',
 ])('the check catches %s in sm', (source) => {
   expect(violations('sm', 'src/sweep.ts', source)).toHaveLength(1);
+});
+
+test.for(Object.entries(FOLDERS))(
+  'the files of %s keep their order, and form no cycle',
+  ([name, order]) => {
+    const graph = graphOf(sourcesIn(join(PACKAGES, name, 'src')));
+    expect([...againstOrder(graph, order), ...cyclesIn(graph)]).toEqual([]);
+  },
+);
+
+test('the checks catch a type import that closes a cycle, and imports against the order', () => {
+  const graph = graphOf(
+    new Map([
+      ['low/a.ts', "import type { B } from './b.js';"],
+      ['low/b.ts', "export { c } from './a.js';\nimport '../side/c.js';\nimport '../top.js';"],
+      ['side/c.ts', "import '../index.js';"],
+      ['stray/d.ts', ''],
+      ['top.ts', "import './side/c.js';"],
+      ['index.ts', ''],
+    ]),
+  );
+  expect(cyclesIn(graph)).toEqual(['low/a > low/b > low/a']);
+  expect(againstOrder(graph, 'low | side < *')).toEqual([
+    'low/b imports side/c',
+    'low/b imports top',
+    'side/c imports index',
+    'stray/d has no place in the order',
+  ]);
 });
