@@ -1,12 +1,12 @@
-import { printable } from '@ibkit/codec';
+import { IbkitError } from '@ibkit/codec';
 
 /** The library cannot be built, or the socket cannot be used. The message is one line, safe to print. */
-export class BridgeError extends Error {
+export class BridgeError extends IbkitError<'ERR_BRIDGE'> {
   /** Tells it from other errors. */
   override readonly name = 'BridgeError';
 
   constructor(message: string, options?: ErrorOptions) {
-    super(printable(message), options);
+    super('ERR_BRIDGE', message, options);
   }
 }
 

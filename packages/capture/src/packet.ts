@@ -1,3 +1,5 @@
+import { IbkitError } from '@ibkit/codec';
+
 /**
  * What a packet's bytes start with: an LRH, a link packet such as flow control, an Ethernet header,
  * either version of the header that Linux puts on a capture of "any" interface, or an IPv4 or IPv6 header.
@@ -20,7 +22,7 @@ export interface CapturedPacket {
 }
 
 /** A capture that cannot be read further. */
-export class CaptureError extends Error {
+export class CaptureError extends IbkitError<'ERR_CAPTURE'> {
   /** Tells it from other errors. */
   override readonly name = 'CaptureError';
 
@@ -31,6 +33,6 @@ export class CaptureError extends Error {
     /** The file ends early, but nothing in it is wrong. */
     readonly truncated = false,
   ) {
-    super(`byte ${offset}: ${reason}`);
+    super('ERR_CAPTURE', `byte ${offset}: ${reason}`);
   }
 }

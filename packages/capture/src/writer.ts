@@ -1,4 +1,4 @@
-import { checkKeys, type KeyTable, printable } from '@ibkit/codec';
+import { ArgumentError, checkKeys, type KeyTable, printable } from '@ibkit/codec';
 import {
   LINK_TYPE_NUMBERS,
   MAX_PACKET_SIZE,
@@ -36,7 +36,7 @@ function checkOptions(options: CaptureOptions): void {
   for (const [key, choices] of Object.entries(CHOICES)) {
     const value = options[key as keyof CaptureOptions];
     if (value === undefined || choices.includes(value)) continue;
-    throw new RangeError(
+    throw new ArgumentError(
       printable(`CaptureWriter: ${key} is one of ${choices.join(', ')}, not "${value}"`),
     );
   }
@@ -68,7 +68,7 @@ export class CaptureWriter {
     checkOptions(options);
     const { format = 'pcap', linkType = 'infiniband', byteOrder = 'little', precision } = options;
     if (format === 'erf' && !isNative(linkType) && linkType !== 'ethernet') {
-      throw new RangeError(`an ERF file cannot hold ${linkType} packets`);
+      throw new ArgumentError(`an ERF file cannot hold ${linkType} packets`);
     }
     const number = LINK_TYPE_NUMBERS[isNative(linkType) ? 'erf' : linkType];
     this.#sink = sink;
@@ -87,10 +87,10 @@ export class CaptureWriter {
    */
   write(packet: Uint8Array, timeNs: number | bigint, linkType: LinkType = this.#linkType): void {
     if (linkType !== this.#linkType && !(isNative(linkType) && isNative(this.#linkType))) {
-      throw new RangeError(`a capture of ${this.#linkType} cannot hold ${linkType} packets`);
+      throw new ArgumentError(`a capture of ${this.#linkType} cannot hold ${linkType} packets`);
     }
     if (packet.length > MAX_PACKET_SIZE)
-      throw new RangeError(`a packet may have ${MAX_PACKET_SIZE} bytes at most`);
+      throw new ArgumentError(`a packet may have ${MAX_PACKET_SIZE} bytes at most`);
     if (this.#used + packet.length + MOST_FRAMING > CHUNK_SIZE) this.flush();
     const time = split(timeNs);
     const recordAt = this.#used + this.#container.headerSize;

@@ -1,17 +1,45 @@
 import { printable } from './printable.js';
 
-/** A declaration that cannot describe any bytes: a wrong size, width or alignment. */
-export class LayoutError extends Error {
-  /** Tells it from other errors without `instanceof`. */
-  override readonly name = 'LayoutError';
+/**
+ * The base of the errors by which ibkit refuses input or reports a failure. The message is one line,
+ * safe to print. Any error that is neither this nor an `ArgumentError` is a bug.
+ */
+export class IbkitError<Code extends string = string> extends Error {
+  constructor(
+    /** Tells one kind of error from another, and does not change with the wording. */
+    readonly code: Code,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(printable(message), options);
+  }
+}
+
+/**
+ * An argument or option that a function cannot take. As in Node, it is a `RangeError` with a `code`,
+ * which tells it from the `RangeError` of a bug.
+ */
+export class ArgumentError extends RangeError implements IbkitError {
+  /** The same for every `ArgumentError`. */
+  readonly code = 'ERR_ARGUMENT';
 
   constructor(message: string) {
     super(printable(message));
   }
 }
 
+/** A declaration that cannot describe any bytes: a wrong size, width or alignment. */
+export class LayoutError extends IbkitError<'ERR_LAYOUT'> {
+  /** Tells it from other errors without `instanceof`. */
+  override readonly name = 'LayoutError';
+
+  constructor(message: string) {
+    super('ERR_LAYOUT', message);
+  }
+}
+
 /** A value that does not fit its field, or a buffer too short for its layout. */
-export class CodecError extends Error {
+export class CodecError extends IbkitError<'ERR_CODEC'> {
   /** Tells it from other errors without `instanceof`. */
   override readonly name = 'CodecError';
 
@@ -22,6 +50,6 @@ export class CodecError extends Error {
     readonly bitOffset: number,
     reason: string,
   ) {
-    super(printable(`${path}: ${reason}`));
+    super('ERR_CODEC', `${path}: ${reason}`);
   }
 }

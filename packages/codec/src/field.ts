@@ -1,6 +1,6 @@
+import { checkKeys, checkRange, type KeyTable } from './checks.js';
 import { LayoutError } from './errors.js';
 import type { ArrayView, ByWidth, Input, Value, View } from './inference.js';
-import { checkKeys, type KeyTable } from './keys.js';
 
 /** What a field holds. A layout used as a field is a `struct`. */
 export type FieldKind =
@@ -88,10 +88,11 @@ export interface VariantField<Tag extends string, Cases extends Fields>
 /** The largest layout, in bytes. */
 export const MAX_SIZE = 1 << 24;
 
-export function checkRange(what: string, count: number, least: number, most: number): number {
-  if (Number.isInteger(count) && count >= least && count <= most) return count;
-  throw new LayoutError(`${what} must be a whole number from ${least} to ${most}, not ${count}`);
-}
+const badLayout = (message: string): Error => new LayoutError(message);
+
+/** A width, a length or a value in a declaration. */
+export const checkCount = (what: string, count: number, least: number, most: number): number =>
+  checkRange(what, count, least, most, badLayout);
 
 // Each option with its `typeof`.
 const FIELD_OPTIONS = {
@@ -114,7 +115,7 @@ export function checkOptions<Options extends object>(
   types: Readonly<Record<string, string>>,
 ): Options | undefined {
   if (options === undefined) return undefined;
-  checkKeys(subject, options, types, (message) => new LayoutError(message));
+  checkKeys(subject, options, types, badLayout);
   for (const key in options) {
     const type = options[key] === null ? 'null' : typeof options[key];
     if (type !== 'undefined' && type !== types[key]) {
@@ -129,7 +130,7 @@ export function uint<Bits extends number, Name extends string = never>(
   bits: Bits,
   options?: IntegerOptions<Name>,
 ): IntegerField<Bits, NoInfer<Name>> {
-  checkRange('the width of a uint', bits, 1, 64);
+  checkCount('the width of a uint', bits, 1, 64);
   return { ...checkOptions('uint', options, INTEGER_OPTIONS), kind: 'uint', bits };
 }
 
@@ -138,7 +139,7 @@ export function int<Bits extends number, Name extends string = never>(
   bits: Bits,
   options?: IntegerOptions<Name>,
 ): IntegerField<Bits, NoInfer<Name>> {
-  checkRange('the width of an int', bits, 1, 64);
+  checkCount('the width of an int', bits, 1, 64);
   return { ...checkOptions('int', options, INTEGER_OPTIONS), kind: 'int', bits };
 }
 
@@ -153,9 +154,9 @@ export function enumeration<Names extends Readonly<Record<string, number>>>(
   names: Names,
   options?: Omit<IntegerOptions, 'names' | 'parse'>,
 ): Field<(keyof Names & string) | number> {
-  checkRange('the width of an enumeration', bits, 1, 32);
+  checkCount('the width of an enumeration', bits, 1, 32);
   for (const [name, value] of Object.entries(names)) {
-    checkRange(`the value of "${name}"`, value, 0, 2 ** bits - 1);
+    checkCount(`the value of "${name}"`, value, 0, 2 ** bits - 1);
   }
   return {
     ...checkOptions('enumeration', options, ENUMERATION_OPTIONS),
@@ -167,13 +168,13 @@ export function enumeration<Names extends Readonly<Record<string, number>>>(
 
 /** `length` raw bytes. A shorter value is padded with zeros. */
 export function bytes(length: number, options?: FieldOptions): Field<Uint8Array> {
-  const bits = 8 * checkRange('the length of bytes', length, 0, MAX_SIZE);
+  const bits = 8 * checkCount('the length of bytes', length, 0, MAX_SIZE);
   return { ...checkOptions('bytes', options, FIELD_OPTIONS), kind: 'bytes', bits };
 }
 
 /** UTF-8 text in `length` bytes. It ends at the first zero byte, if there is one. */
 export function text(length: number, options?: FieldOptions): Field<string> {
-  const bits = 8 * checkRange('the length of text', length, 0, MAX_SIZE);
+  const bits = 8 * checkCount('the length of text', length, 0, MAX_SIZE);
   return { ...checkOptions('text', options, FIELD_OPTIONS), kind: 'text', bits };
 }
 
@@ -186,7 +187,7 @@ export function array<Element extends Field>(
   checkRepeatable(element, 'the element of an array');
   if (element.bits === 0) throw new LayoutError('the element of an array cannot be empty');
   const most = Math.floor((8 * MAX_SIZE) / element.bits);
-  const bits = element.bits * checkRange('the length of an array', count, 0, most);
+  const bits = element.bits * checkCount('the length of an array', count, 0, most);
   return { ...checkOptions('array', options, FIELD_OPTIONS), kind: 'array', bits, element };
 }
 
@@ -196,7 +197,7 @@ export function reserved<Bits extends number>(
   options?: Record<string, never>,
 ): ReservedField<ByWidth<Bits, number, bigint, Uint8Array>> {
   checkOptions('reserved', options, {});
-  return { kind: 'reserved', bits: checkRange('the width of a gap', bits, 1, 8 * MAX_SIZE) };
+  return { kind: 'reserved', bits: checkCount('the width of a gap', bits, 1, 8 * MAX_SIZE) };
 }
 
 /**

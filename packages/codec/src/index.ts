@@ -1,4 +1,6 @@
-export { CodecError, LayoutError } from './errors.js';
+export type { KeyTable } from './checks.js';
+export { checkKeys, checkRange, describeUnknownKey, nearestNames } from './checks.js';
+export { ArgumentError, CodecError, IbkitError, LayoutError } from './errors.js';
 export type {
   Field,
   FieldKind,
@@ -30,8 +32,6 @@ export type {
   VariantsOf,
   View,
 } from './inference.js';
-export type { KeyTable } from './keys.js';
-export { checkKeys, describeUnknownKey, nearestNames } from './keys.js';
 export type { Declaration, Layout } from './layout.js';
 export { struct } from './layout.js';
 export type { BitOrder, PlacedField, Span } from './placement.js';

@@ -1,9 +1,9 @@
+import type { KeyTable } from './checks.js';
 import { engine } from './choose-engine.js';
 import { dump } from './dump.js';
 import { LayoutError } from './errors.js';
 import { checkOptions, type Field, type Fields } from './field.js';
 import type { Input, StructOf, Value } from './inference.js';
-import type { KeyTable } from './keys.js';
 import { type BitOrder, firstByte, type PlacedField, type Plan, plan } from './placement.js';
 import { viewer } from './view.js';
 

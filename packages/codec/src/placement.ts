@@ -1,5 +1,5 @@
 import { LayoutError } from './errors.js';
-import { checkRange, type Field, type Fields, isScalar, MAX_SIZE } from './field.js';
+import { checkCount, type Field, type Fields, isScalar, MAX_SIZE } from './field.js';
 
 /**
  * Where a declaration starts. `msb`: at the most significant bit of the first byte, as RFCs draw
@@ -90,7 +90,7 @@ export function caseNumber(tag: Field, key: string): number {
 
 /** Places the fields one after another, and refuses a declaration that cannot work. */
 export function plan(name: string, size: number, bitOrder: BitOrder, declared: Fields): Plan {
-  checkRange(`${name}: the size`, size, 0, MAX_SIZE);
+  checkCount(`${name}: the size`, size, 0, MAX_SIZE);
   if (bitOrder !== 'msb' && bitOrder !== 'dword-lsb') {
     throw new LayoutError(`${name}: the bit order is "msb" or "dword-lsb", not "${bitOrder}"`);
   }

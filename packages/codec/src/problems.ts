@@ -1,9 +1,10 @@
 // Which values fit, and why others do not. Generated code repeats only the tests, for speed, and
 // comes here for the words.
+
+import { nearestNames } from './checks.js';
 import { byteMasks } from './chunks.js';
 import { CodecError } from './errors.js';
 import { type Field, isScalar } from './field.js';
-import { nearestNames } from './keys.js';
 import { numberOf } from './names.js';
 import {
   elementCount,

@@ -1,5 +1,5 @@
 // Which keys a struct's value may have. Both engines share the rule.
-import { describeUnknownKey } from './keys.js';
+import { describeUnknownKey } from './checks.js';
 import type { Plan } from './placement.js';
 
 /**

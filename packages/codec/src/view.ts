@@ -1,3 +1,4 @@
+import { describeUnknownKey } from './checks.js';
 import { byPhase, coderOf } from './coders.js';
 import {
   AT,
@@ -10,7 +11,6 @@ import {
 } from './engine.js';
 import { CodecError } from './errors.js';
 import type { Field } from './field.js';
-import { describeUnknownKey } from './keys.js';
 import {
   elementCount,
   endByte,

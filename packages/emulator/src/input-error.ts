@@ -1,12 +1,12 @@
-import { printable } from '@ibkit/codec';
+import { ArgumentError, IbkitError } from '@ibkit/codec';
 
 /** A file or an option that cannot be used. The message is one line, safe to print. */
-export class InputError extends Error {
+export class InputError extends IbkitError<'ERR_INPUT'> {
   /** Tells it from other errors. */
   override readonly name = 'InputError';
 
   constructor(message: string, options?: ErrorOptions) {
-    super(printable(message), options);
+    super('ERR_INPUT', message, options);
   }
 }
 
@@ -18,9 +18,7 @@ export function checked<Made>(make: () => Made): Made {
   try {
     return make();
   } catch (error) {
-    const isRefusal = ['RangeError', 'TopologyError', 'VerbsError'].includes(
-      (error as Error)?.name,
-    );
-    throw isRefusal ? new InputError((error as Error).message, { cause: error }) : error;
+    const isRefusal = error instanceof IbkitError || error instanceof ArgumentError;
+    throw isRefusal ? new InputError(error.message, { cause: error }) : error;
   }
 }

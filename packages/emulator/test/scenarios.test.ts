@@ -357,7 +357,7 @@ test.for(
 
 test.for([
   [{ flows: [{ afterNs: Infinity }] }, /afterNs must be/],
-  [{ flows: [{ pKeyIndex: 64 }] }, /pKeyIndex must be from 0 to 63/],
+  [{ flows: [{ pKeyIndex: 64 }] }, /pKeyIndex must be a whole number from 0 to 63/],
   [{ loss: 2 }, /loss must be/],
   [{ sm: 'none' }, /no subnet manager/],
   [{ sm: 'opensm' }, /sm must be/],

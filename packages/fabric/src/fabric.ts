@@ -1,4 +1,4 @@
-import { checkKeys, type KeyTable } from '@ibkit/codec';
+import { ArgumentError, checkKeys, type KeyTable } from '@ibkit/codec';
 import { CREDIT_BLOCK_SIZE } from '@ibkit/packet';
 import { guidOf } from './guid.js';
 import { type Frame, FramePool } from './link/frame.js';
@@ -77,10 +77,12 @@ export class Fabric {
     checkKeys('a fabric', options, OPTIONS);
     const { seed = 1, linkLatencyNs = 50, switchLatencyNs = 100, bufferBlocks = 1024 } = options;
     if (![linkLatencyNs, switchLatencyNs].every((ns) => Number.isFinite(ns) && ns >= 0)) {
-      throw new RangeError('a latency must be 0 ns or more');
+      throw new ArgumentError('a latency must be 0 ns or more');
     }
     if (!(bufferBlocks >= FEWEST_BUFFER_BLOCKS && bufferBlocks <= MAX_CREDITS)) {
-      throw new RangeError(`bufferBlocks must be from ${FEWEST_BUFFER_BLOCKS} to ${MAX_CREDITS}`);
+      throw new ArgumentError(
+        `bufferBlocks must be from ${FEWEST_BUFFER_BLOCKS} to ${MAX_CREDITS}`,
+      );
     }
     this.random = new Random(seed);
     this.linkLatencyNs = linkLatencyNs;

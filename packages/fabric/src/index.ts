@@ -31,6 +31,7 @@ export { MadEndpoint } from './services/rmpp-endpoint.js';
 export type { MadEndpointOptions, MadOutcome, MadSendOptions } from './services/rmpp-types.js';
 export type { RunLimits } from './time/clock.js';
 export { Clock } from './time/clock.js';
+export { Fifo } from './time/fifo.js';
 export type { Timer } from './time/timers.js';
 export { fatTree } from './topology/fat-tree.js';
 export type { ParsedTopology } from './topology/parse.js';

@@ -1,3 +1,4 @@
+import { ArgumentError } from '@ibkit/codec';
 import { MANAGEMENT_VL, PERMISSIVE_LID } from '@ibkit/packet';
 import type { Device } from './device.js';
 import type { Fabric } from './fabric.js';
@@ -75,7 +76,7 @@ export class FabricNode {
 
   set description(description: string) {
     if (typeof description !== 'string')
-      throw new RangeError(`a node's description is text, and cannot be ${description}`);
+      throw new ArgumentError(`a node's description is text, and cannot be ${description}`);
     if (description === this.#description) return;
     this.#description = description;
     for (const port of this.#endPorts()) reportLocalChange(port, LocalChange.nodeDescription);
@@ -88,7 +89,7 @@ export class FabricNode {
 
   set systemImageGuid(systemImageGuid: bigint) {
     if (BigInt.asUintN(64, systemImageGuid) !== systemImageGuid) {
-      throw new RangeError(`a GUID has 64 bits, and cannot be ${systemImageGuid}`);
+      throw new ArgumentError(`a GUID has 64 bits, and cannot be ${systemImageGuid}`);
     }
     if (systemImageGuid === this.#systemImageGuid) return;
     this.#systemImageGuid = systemImageGuid;

@@ -1,3 +1,4 @@
+import { ArgumentError, checkRange } from '@ibkit/codec';
 import { Capability } from '@ibkit/mad';
 import { LINK_LOCAL_PREFIX, MANAGEMENT_VL, MAX_UNICAST_LID, PERMISSIVE_LID } from '@ibkit/packet';
 import type { Tap } from './fabric.js';
@@ -90,7 +91,7 @@ export class Port {
 
   set lid(lid: number) {
     // Real adapters show the permissive LID until they are configured, and so do dumps of them.
-    this.#lid = lid === PERMISSIVE_LID ? lid : within('lid', lid, 0, MAX_UNICAST_LID);
+    this.#lid = lid === PERMISSIVE_LID ? lid : checkRange("a port's lid", lid, 0, MAX_UNICAST_LID);
   }
 
   /** The port answers to 2 to this power LIDs. */
@@ -99,7 +100,7 @@ export class Port {
   }
 
   set lmc(lmc: number) {
-    this.#lmc = within('lmc', lmc, 0, MAX_LMC);
+    this.#lmc = checkRange("a port's lmc", lmc, 0, MAX_LMC);
   }
 
   /** The upper half of the port's GIDs: the link-local prefix, until a subnet manager sets another. */
@@ -109,7 +110,7 @@ export class Port {
 
   set gidPrefix(prefix: bigint) {
     if (typeof prefix !== 'bigint' || BigInt.asUintN(64, prefix) !== prefix)
-      throw new RangeError(`a port's gidPrefix is a bigint of 64 bits, not ${prefix}`);
+      throw new ArgumentError(`a port's gidPrefix is a bigint of 64 bits, not ${prefix}`);
     this.#gidPrefix = prefix;
   }
 
@@ -119,7 +120,7 @@ export class Port {
   }
 
   set smLid(lid: number) {
-    this.#smLid = within('smLid', lid, 0, MAX_UNICAST_LID);
+    this.#smLid = checkRange("a port's smLid", lid, 0, MAX_UNICAST_LID);
   }
 
   /** MasterSMSL: the service level of the port's traps and its users' queries. */
@@ -128,7 +129,7 @@ export class Port {
   }
 
   set smSl(sl: number) {
-    this.#smSl = within('smSl', sl, 0, MAX_SL);
+    this.#smSl = checkRange("a port's smSl", sl, 0, MAX_SL);
   }
 
   /** The MTU code that the subnet manager set: 1 (256 bytes) to 5 (4096). */
@@ -137,7 +138,7 @@ export class Port {
   }
 
   set mtuCode(code: number) {
-    this.#mtuCode = within('mtuCode', code, 1, MTU_CAP);
+    this.#mtuCode = checkRange("a port's mtuCode", code, 1, MTU_CAP);
   }
 
   /** How many data lanes are in use, from VL 0 up: 1, 2, 4 or 8. */
@@ -147,7 +148,9 @@ export class Port {
 
   set dataVls(count: number) {
     if (!DATA_VL_COUNTS.includes(count))
-      throw new RangeError(`a port's dataVls is one of ${DATA_VL_COUNTS.join(', ')}, not ${count}`);
+      throw new ArgumentError(
+        `a port's dataVls is one of ${DATA_VL_COUNTS.join(', ')}, not ${count}`,
+      );
     this.#dataVls = count;
   }
 
@@ -202,7 +205,7 @@ export class Port {
 
   set pKeys(pKeys: readonly number[]) {
     if (pKeys.length > P_KEY_CAP || !pKeys.every((pKey) => isWithin(pKey, 0xffff))) {
-      throw new RangeError(`a P_Key table holds up to ${P_KEY_CAP} numbers of 16 bits`);
+      throw new ArgumentError(`a P_Key table holds up to ${P_KEY_CAP} numbers of 16 bits`);
     }
     const used = pKeys.slice(0, pKeys.findLastIndex(Boolean) + 1);
     if (used.join() === this.pKeys.join()) return;
@@ -303,9 +306,9 @@ export class Port {
 
   /** Advertises a buffer of `blocks` on a lane, whatever its real size; `undefined` ends that. */
   overrideCredits(vl: number, blocks: number | undefined): void {
-    if (!isWithin(vl, MANAGEMENT_VL - 1)) throw new RangeError(`VL ${vl} is not a data lane`);
+    if (!isWithin(vl, MANAGEMENT_VL - 1)) throw new ArgumentError(`VL ${vl} is not a data lane`);
     if (!isWithin(blocks ?? 0, MAX_CREDITS)) {
-      throw new RangeError(`a port can grant 0 to ${MAX_CREDITS} blocks, not ${blocks}`);
+      throw new ArgumentError(`a port can grant 0 to ${MAX_CREDITS} blocks, not ${blocks}`);
     }
     this.#creditOverrides ??= [];
     this.#creditOverrides[vl] = blocks;
@@ -317,9 +320,9 @@ export class Port {
 
   /** Takes the link down. It trains again at once, to `initialize`, if both ends allow. */
   setPhysicalState(state: Exclude<PhysicalState, 'linkUp'>): void {
-    if (this.number === 0) throw new RangeError("a switch's port 0 has no link");
+    if (this.number === 0) throw new ArgumentError("a switch's port 0 has no link");
     if (!DOWN_STATES.includes(state))
-      throw new RangeError(`a port can be set to ${DOWN_STATES.join(', ')}; not to ${state}`);
+      throw new ArgumentError(`a port can be set to ${DOWN_STATES.join(', ')}; not to ${state}`);
     retrain(this, state);
   }
 
@@ -381,11 +384,6 @@ export class Port {
     this.counters.transmitDiscards++;
     frame.release();
   }
-}
-
-function within(name: string, value: number, least: number, most: number): number {
-  if (value >= least && isWithin(value, most)) return value;
-  throw new RangeError(`a port's ${name} is a whole number from ${least} to ${most}, not ${value}`);
 }
 
 function isWithin(value: number, most: number): boolean {

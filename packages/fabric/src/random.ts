@@ -1,3 +1,5 @@
+import { ArgumentError } from '@ibkit/codec';
+
 /** Seeded pseudo-random numbers (the SFC32 generator): the only source of chance in a run. */
 export class Random {
   #a = 0;
@@ -8,7 +10,7 @@ export class Random {
   /** `seed` is any safe integer from 0 up. */
   constructor(seed: number) {
     if (!Number.isSafeInteger(seed) || seed < 0) {
-      throw new RangeError(`the seed must be a whole number from 0 up, not ${seed}`);
+      throw new ArgumentError(`the seed must be a whole number from 0 up, not ${seed}`);
     }
     this.#b = seed | 0;
     this.#c = Math.floor(seed / 2 ** 32);

@@ -1,4 +1,4 @@
-import { Fifo } from './fifo.js';
+import { Fifo } from '@ibkit/fabric';
 
 /**
  * Works through items one at a time. A memory access may end at once or later, so each item says

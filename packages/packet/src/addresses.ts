@@ -1,5 +1,5 @@
 // The text forms of addresses.
-import { bytes, type Field, type FieldOptions, printable } from '@ibkit/codec';
+import { bytes, type Field, type FieldOptions, IbkitError } from '@ibkit/codec';
 
 /** Unicast LIDs run from 1 to this. */
 export const MAX_UNICAST_LID = 0xbfff;
@@ -14,13 +14,13 @@ const GID_GROUPS = 8;
 const LONGEST_QUOTE = 60;
 
 /** Text that is not the kind of address that was asked for. */
-export class AddressError extends Error {
+export class AddressError extends IbkitError<'ERR_ADDRESS'> {
   /** Tells it from other errors. */
   override readonly name = 'AddressError';
 
   constructor(text: string, kind: string, reason: string) {
     const quote = text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}...` : text;
-    super(printable(`"${quote}" is not ${kind}: ${reason}`));
+    super('ERR_ADDRESS', `"${quote}" is not ${kind}: ${reason}`);
   }
 }
 

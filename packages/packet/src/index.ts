@@ -54,7 +54,7 @@ export {
 } from './headers.js';
 export type { Layer } from './layer.js';
 export { LAYOUTS } from './layouts.js';
-export { DEFAULT_P_KEY, declaredLength, MANAGEMENT_VL } from './link-layer.js';
+export { bthOffset, DEFAULT_P_KEY, declaredLength, MANAGEMENT_VL } from './link-layer.js';
 export {
   Ethernet,
   EtherType,

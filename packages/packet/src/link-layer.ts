@@ -1,4 +1,4 @@
-import { Lrh } from './headers.js';
+import { Grh, LinkNextHeader, Lrh } from './headers.js';
 
 /** The lane of subnet management packets, which has no flow control. */
 export const MANAGEMENT_VL = 15;
@@ -12,4 +12,11 @@ export const VCRC_SIZE = 2;
 /** The size in bytes, VCRC included, that a packet's LRH claims for it. */
 export function declaredLength(packet: Uint8Array): number {
   return Lrh.get.packetLength(packet) * 4 + VCRC_SIZE;
+}
+
+/** Where a native packet's BTH starts, by its LRH; 0 for a raw packet, which has none. */
+export function bthOffset(packet: Uint8Array): number {
+  const lnh = Lrh.get.lnh(packet);
+  if (lnh === LinkNextHeader.local) return Lrh.size;
+  return lnh === LinkNextHeader.global ? Lrh.size + Grh.size : 0;
 }

@@ -1,3 +1,4 @@
+import { ArgumentError } from '@ibkit/codec';
 import { Icrc, roceIcrc } from './checksums.js';
 import { type Datagram, type RoceFraming, RoceSearch } from './find-roce.js';
 import { Grh } from './headers.js';
@@ -15,7 +16,7 @@ const FRAMINGS: readonly RoceFraming[] = ['ethernet', 'linuxCooked', 'linuxCooke
 
 function search(bytes: Uint8Array, framing: RoceFraming): RoceSearch {
   if (FRAMINGS.includes(framing)) return new RoceSearch(bytes, framing);
-  throw new RangeError(`RoCE is framed as one of ${FRAMINGS.join(', ')}, not as "${framing}"`);
+  throw new ArgumentError(`RoCE is framed as one of ${FRAMINGS.join(', ')}, not as "${framing}"`);
 }
 
 /**

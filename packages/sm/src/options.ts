@@ -1,4 +1,4 @@
-import { checkKeys, type KeyTable } from '@ibkit/codec';
+import { ArgumentError, checkKeys, checkRange, type KeyTable } from '@ibkit/codec';
 import { Port } from '@ibkit/fabric';
 import type { Routing } from './routing/custom.js';
 
@@ -83,7 +83,7 @@ export function checkOptions(options: SubnetManagerOptions): void {
   checkKeys('SubnetManager', options, OPTION_KEYS);
   const { routing, headOfQueueLife, partitions = [], slToVl = [], vlArbitration } = options;
   if (routing !== undefined && typeof routing !== 'function') {
-    throw new RangeError('routing must be a function');
+    throw new ArgumentError('routing must be a function');
   }
   checkRange('lmc', options.lmc ?? 0, 0, 7);
   checkRange('mKeyProtection', options.mKeyProtection ?? 0, 0, 3);
@@ -91,15 +91,15 @@ export function checkOptions(options: SubnetManagerOptions): void {
   checkKey('smKey', options.smKey);
   if (headOfQueueLife !== 'unlimited') checkRange('headOfQueueLife', headOfQueueLife ?? 0, 0, 19);
   if (typeof (options.switchesEnforcePartitions ?? true) !== 'boolean') {
-    throw new RangeError('switchesEnforcePartitions must be true or false');
+    throw new ArgumentError('switchesEnforcePartitions must be true or false');
   }
   for (const [i, partition] of entriesOf('partitions', partitions)) {
     checkKeys(`partitions[${i}]`, partition, PARTITION_KEYS);
     const { pKey, full = [], limited = [] } = partition;
     checkRange(`partitions[${i}].pKey`, pKey, 1, 0xffff);
-    if (pKey === 0x8000) throw new RangeError(`partitions[${i}].pKey: 0x8000 is no partition`);
+    if (pKey === 0x8000) throw new ArgumentError(`partitions[${i}].pKey: 0x8000 is no partition`);
     if (![full, limited].every((members) => members === 'all' || Array.isArray(members))) {
-      throw new RangeError(`partitions[${i}]: members must be "all" or a list`);
+      throw new ArgumentError(`partitions[${i}]: members must be "all" or a list`);
     }
   }
   checkRange('the length of slToVl', slToVl.length, 0, 16);
@@ -120,20 +120,15 @@ export function checkOptions(options: SubnetManagerOptions): void {
 
 function entriesOf<Item>(name: string, list: readonly Item[]): Iterable<[number, Item]> {
   if (typeof list?.entries === 'function') return list.entries();
-  throw new RangeError(`${name} must be a list`);
-}
-
-export function checkRange(name: string, value: number, least: number, most: number): void {
-  if (Number.isInteger(value) && value >= least && value <= most) return;
-  throw new RangeError(`${name} must be a whole number from ${least} to ${most}, not ${value}`);
+  throw new ArgumentError(`${name} must be a list`);
 }
 
 export function checkKey(name: string, key: bigint = 0n): void {
   if (typeof key === 'bigint' && BigInt.asUintN(64, key) === key) return;
-  throw new RangeError(`${name} must be a bigint that fits 64 bits, not ${key}`);
+  throw new ArgumentError(`${name} must be a bigint that fits 64 bits, not ${key}`);
 }
 
 export function checkPort(port: Port, user: string): void {
   if (!(port instanceof Port)) throw new TypeError(`${user} needs a port, such as node.port(1)`);
-  if (port.endPort !== port) throw new RangeError(`on a switch, ${user} runs on port 0`);
+  if (port.endPort !== port) throw new ArgumentError(`on a switch, ${user} runs on port 0`);
 }

@@ -1,4 +1,4 @@
-import { checkKeys, type KeyTable } from '@ibkit/codec';
+import { checkKeys, checkRange, type KeyTable } from '@ibkit/codec';
 import type { Port, SmpSender, Timer } from '@ibkit/fabric';
 import {
   DirectedSmp,
@@ -10,13 +10,7 @@ import {
   SmInfo,
   SmpAttribute,
 } from '@ibkit/mad';
-import {
-  checkOptions,
-  checkPort,
-  checkRange,
-  DEFAULT_SM_KEY,
-  type SubnetManagerOptions,
-} from './options.js';
+import { checkOptions, checkPort, DEFAULT_SM_KEY, type SubnetManagerOptions } from './options.js';
 import type { LoggedTrap, PathQuery, SubnetPath, SweepResult } from './results.js';
 import { Router } from './routing/router.js';
 import { Administrator } from './sa/administrator.js';

@@ -1,15 +1,15 @@
-import { checkKeys, printable } from '@ibkit/codec';
+import { checkKeys, IbkitError } from '@ibkit/codec';
 import { EErrtype } from './constants.js';
 
 /** What every call throws when it fails. The message is one line, safe to print. */
-export class IGCError extends Error {
+export class IGCError extends IbkitError<'ERR_IGC'> {
   /** What a stack trace calls it. */
   override readonly name = 'IGCError';
   #code: number;
 
   /** An error with an `EErrtype` code, or a copy of another. */
   constructor(code: number | IGCError = EErrtype.E_OK, message = '') {
-    super(printable(code instanceof IGCError ? code.message : message));
+    super('ERR_IGC', code instanceof IGCError ? code.message : message);
     this.#code = code instanceof IGCError ? code.#code : code;
   }
 

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 const DIST = join(import.meta.dirname, '../dist');
 const DOC = String.raw`(?:/\*\*((?:(?!\*/).)*)\*/\s*)?`;
 const CLASS = new RegExp(
-  String.raw`${DOC}export declare (abstract )?class (\w+)(?: extends (\w+))? \{\n(.*?)^\}`,
+  String.raw`${DOC}export declare (abstract )?class (\w+)(?: extends (\w+)\S*)? \{\n(.*?)^\}`,
   'gms',
 );
 const METHOD = new RegExp(

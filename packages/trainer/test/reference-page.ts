@@ -94,7 +94,7 @@ function section({ name, base, doc, isAbstract, methods, properties }) {
   const facts = [
     MANUAL.has(name) && name.startsWith('IGC') ? 'From the manual' : 'Ours',
     ...(isAbstract ? ['abstract'] : []),
-    ...(base && base !== 'Error' ? [`extends [${base}](#${base.toLowerCase()})`] : []),
+    ...(base && base !== 'IbkitError' ? [`extends [${base}](#${base.toLowerCase()})`] : []),
   ];
   return [
     `## ${name}`,

@@ -1,4 +1,4 @@
-import { checkKeys, type KeyTable } from '@ibkit/codec';
+import { checkKeys, checkRange, type KeyTable } from '@ibkit/codec';
 import { type ConnectionOptions, MAX_MESSAGE_SIZE } from '@ibkit/hca';
 import { InputError, refusal } from '../input-error.js';
 import { HIGHEST, MISTAKES, MTUS, OPERATIONS, PATTERNS } from './choices.js';
@@ -73,15 +73,15 @@ export function workloadOf(options: TrafficOptions): Workload {
   const { pattern = from === undefined && to === undefined ? 'permutation' : 'pair' } = options;
   checkChoice('pattern', pattern, PATTERNS);
   checkChoice('operation', operation, OPERATIONS);
-  checkRange('size', size, 0, MAX_MESSAGE_SIZE);
-  checkRange('count', count, 1, MAX_COUNT);
-  checkRange('afterNs', Math.floor(options.afterNs ?? 0), 0, Number.MAX_SAFE_INTEGER);
+  checkRange('the size', size, 0, MAX_MESSAGE_SIZE, refusal);
+  checkRange('the count', count, 1, MAX_COUNT, refusal);
+  checkRange('the afterNs', Math.floor(options.afterNs ?? 0), 0, Number.MAX_SAFE_INTEGER, refusal);
   if (mtu !== undefined) checkChoice('mtu', mtu, MTUS);
   for (const [name, most] of Object.entries(HIGHEST)) {
-    checkRange(name, options[name as keyof typeof HIGHEST] ?? 0, 0, most);
+    checkRange(`the ${name}`, options[name as keyof typeof HIGHEST] ?? 0, 0, most, refusal);
   }
   if (pKey !== undefined) {
-    checkRange('pKey', pKey, 1, 0xffff);
+    checkRange('the pKey', pKey, 1, 0xffff, refusal);
     if (pKey === 0x8000) throw new InputError('the pKey 0x8000 names no partition');
     if (options.pKeyIndex !== undefined)
       throw new InputError('a flow has a pKey or a pKeyIndex, not both');
@@ -114,9 +114,4 @@ function checkMistake(
 function checkChoice<T>(name: string, value: T, choices: readonly T[]): void {
   if (!choices.includes(value))
     throw new InputError(`the ${name} must be one of ${choices.join(', ')}, not ${value}`);
-}
-
-function checkRange(name: string, value: number, least: number, most: number): void {
-  if (Number.isInteger(value) && value >= least && value <= most) return;
-  throw new InputError(`the ${name} must be from ${least} to ${most}, not ${value}`);
 }

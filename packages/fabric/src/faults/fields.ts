@@ -1,13 +1,13 @@
 // A fault may come from a file, so nothing about it is taken on trust.
-import { nearestNames, printable } from '@ibkit/codec';
+import { IbkitError, nearestNames } from '@ibkit/codec';
 
 /** A fault that is malformed, or names what the fabric does not have. The message is one line, safe to print. */
-export class FaultError extends Error {
+export class FaultError extends IbkitError<'ERR_FAULT'> {
   /** Tells it from other errors. */
   override readonly name = 'FaultError';
 
   constructor(message: string) {
-    super(printable(message));
+    super('ERR_FAULT', message);
   }
 }
 

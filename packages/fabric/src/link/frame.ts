@@ -1,3 +1,4 @@
+import { ArgumentError } from '@ibkit/codec';
 import {
   CREDIT_BLOCK_SIZE,
   hasValidIcrc,
@@ -116,9 +117,9 @@ export class Frame {
     const { length, buffer, end } = this;
     if (this.released) throw new Error('this frame has already been released');
     if (length >>> 0 !== length || length > buffer.length)
-      throw new RangeError(`this frame holds 0 to ${buffer.length} bytes, not ${length}`);
+      throw new ArgumentError(`this frame holds 0 to ${buffer.length} bytes, not ${length}`);
     if (end !== 'egp' && !BAD_ENDS.includes(end))
-      throw new RangeError(`a frame ends in egp, ${BAD_ENDS.join(', ')}; not in ${end}`);
+      throw new ArgumentError(`a frame ends in egp, ${BAD_ENDS.join(', ')}; not in ${end}`);
   }
 
   /** @internal */
@@ -180,7 +181,7 @@ export class FramePool {
     while (length > SIZES[size]!) size++;
     const free = this.#free[size];
     if (!free || length < 0 || !Number.isInteger(length)) {
-      throw new RangeError(`a frame holds 0 to ${SIZES.at(-1)} bytes, not ${length}`);
+      throw new ArgumentError(`a frame holds 0 to ${SIZES.at(-1)} bytes, not ${length}`);
     }
     const frame = free.pop() ?? new Frame(SIZES[size]!, free);
     frame.length = length;

@@ -1,3 +1,4 @@
+import { ArgumentError } from '@ibkit/codec';
 import { MAD_OFFSET, MAD_SIZE, SMP_PACKET_SIZE } from '@ibkit/mad';
 import { MANAGEMENT_VL } from '@ibkit/packet';
 import { answer } from '../management/agent.js';
@@ -52,7 +53,7 @@ export class PortProbe {
 
   /** The response of the node's own agent to a 256-byte SMP, at once and whatever its M_Key. */
   askAgent(mad: Uint8Array): Uint8Array {
-    if (mad.length !== MAD_SIZE) throw new RangeError(`an SMP has 256 bytes, not ${mad.length}`);
+    if (mad.length !== MAD_SIZE) throw new ArgumentError(`an SMP has 256 bytes, not ${mad.length}`);
     const packet = new Uint8Array(SMP_PACKET_SIZE);
     packet.set(mad, MAD_OFFSET);
     answer(packet, this.#port, true);

@@ -1,3 +1,4 @@
+import { ArgumentError } from '@ibkit/codec';
 import {
   DirectedSmp,
   MAD_OFFSET,
@@ -44,7 +45,7 @@ export class SmpInterface {
    * SMP needs no `dlid`, unless its route begins by LID.
    */
   send(port: Port, mad: Uint8Array, dlid: number = PERMISSIVE_LID): void {
-    if (mad.length !== MAD_SIZE) throw new RangeError(`an SMP has 256 bytes, not ${mad.length}`);
+    if (mad.length !== MAD_SIZE) throw new ArgumentError(`an SMP has 256 bytes, not ${mad.length}`);
     const frame = this.#node.fabric.allocateFrame(SMP_PACKET_SIZE);
     frame.buffer.set(mad, MAD_OFFSET);
     this.#originate(port, frame, port.endPort.lid, dlid);

@@ -1,3 +1,4 @@
+import { ArgumentError } from '@ibkit/codec';
 import {
   MAD_SIZE,
   MadHeader,
@@ -33,7 +34,7 @@ export class GmpInterface {
 
   /** Sends a 256-byte MAD from one of the node's ports: port 0, if it is a switch. */
   send(port: Port, mad: Uint8Array, to: GmpAddress): void {
-    if (mad.length !== MAD_SIZE) throw new RangeError(`a MAD has 256 bytes, not ${mad.length}`);
+    if (mad.length !== MAD_SIZE) throw new ArgumentError(`a MAD has 256 bytes, not ${mad.length}`);
     const { fabric, relay, hasPower } = this.#node;
     const { endPort } = port;
     if (!hasPower) return;

@@ -1,4 +1,4 @@
-import { checkKeys, type KeyTable } from '@ibkit/codec';
+import { ArgumentError, checkKeys, type KeyTable } from '@ibkit/codec';
 import { MAD_SIZE, MadHeader, RmppHeader, RmppStatus, RmppType } from '@ibkit/mad';
 import type { Clock } from '../time/clock.js';
 import { RmppInbox } from './rmpp-inbox.js';
@@ -44,7 +44,7 @@ export class MadEndpoint<Peer extends { readonly lid: number }> {
     const isLong = message.length >= MadHeader.size && rmppHeadersSize(message) !== undefined;
     if (!isLong && (message.length < MadHeader.size || message.length > MAD_SIZE)) {
       const sizes = `${MadHeader.size} to ${MAD_SIZE}`;
-      throw new RangeError(`without RMPP a message has ${sizes} bytes, not ${message.length}`);
+      throw new ArgumentError(`without RMPP a message has ${sizes} bytes, not ${message.length}`);
     }
     const key = transactionKey(message, isResponse(message) ? to : undefined);
     if (this.#outgoing.has(key)) return false;
@@ -68,7 +68,7 @@ export class MadEndpoint<Peer extends { readonly lid: number }> {
 
   /** Takes a MAD from the wire, and copies what it keeps. */
   receive(mad: Uint8Array, from: Peer): void {
-    if (mad.length !== MAD_SIZE) throw new RangeError(`a MAD has 256 bytes, not ${mad.length}`);
+    if (mad.length !== MAD_SIZE) throw new ArgumentError(`a MAD has 256 bytes, not ${mad.length}`);
     // Whatever has the response bit belongs to a request of ours, ACKs included.
     const isOurs = isResponse(mad);
     const key = transactionKey(mad, isOurs ? undefined : from);

@@ -1,4 +1,4 @@
-import { checkKeys, type KeyTable } from '@ibkit/codec';
+import { ArgumentError, checkKeys, type KeyTable } from '@ibkit/codec';
 import { type ClockEvent, EventQueue, type Stream } from './event-queue.js';
 import { checkDelay, QueuedTimer, type Timer, TimerQueue } from './timers.js';
 
@@ -71,7 +71,7 @@ export class Clock {
   run(limits: RunLimits = {}): boolean {
     checkKeys('run', limits, RUN_LIMITS);
     const { forNs = Infinity, maxEvents = Infinity, until } = limits;
-    if (!(maxEvents >= 0)) throw new RangeError(`maxEvents must be 0 or more, not ${maxEvents}`);
+    if (!(maxEvents >= 0)) throw new ArgumentError(`maxEvents must be 0 or more, not ${maxEvents}`);
     const end = this.#now + checkDelay(forNs);
     for (let fired = 0; fired < maxEvents && !until?.(); ) {
       const eventTime = this.#events.nextTime;

@@ -1,3 +1,4 @@
+import { ArgumentError } from '@ibkit/codec';
 import { EventHeap } from './event-heap.js';
 
 /** A timeout that is cheap to push back or call off. One that is off never holds the clock up. */
@@ -105,5 +106,5 @@ export class QueuedTimer implements Timer {
 
 export function checkDelay(delayNs: number): number {
   if (delayNs >= 0) return delayNs;
-  throw new RangeError(`a delay cannot be ${delayNs} ns`);
+  throw new ArgumentError(`a delay cannot be ${delayNs} ns`);
 }

@@ -1,4 +1,4 @@
-import { printable } from '@ibkit/codec';
+import { IbkitError } from '@ibkit/codec';
 import type { LinkRate } from '../link/rate.js';
 
 /** An `adapter` is a channel adapter. A router is an end node that forwards nothing. */
@@ -67,12 +67,12 @@ export interface Topology {
 }
 
 /** A topology that cannot be read or built. The message is one line, safe to print. */
-export class TopologyError extends Error {
+export class TopologyError extends IbkitError<'ERR_TOPOLOGY'> {
   /** Tells it from other errors. */
   override readonly name = 'TopologyError';
 
   constructor(message: string) {
-    super(printable(message));
+    super('ERR_TOPOLOGY', message);
   }
 }
 

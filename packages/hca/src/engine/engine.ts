@@ -1,6 +1,6 @@
 import type { Clock, Device, FabricNode, Frame, Port, PortChange } from '@ibkit/fabric';
+import { Fifo } from '@ibkit/fabric';
 import { Bth } from '@ibkit/packet';
-import { Fifo } from '../fifo.js';
 import { KeyTable } from '../memory/keys.js';
 import { Arrival } from './arrival.js';
 import { type AdapterCounters, newCounters } from './counters.js';

@@ -1,6 +1,6 @@
+import { Fifo } from '@ibkit/fabric';
 import { CompletionSyndrome } from '@ibkit/prm';
 import type { SendReader } from '../families/family.js';
-import { Fifo } from '../fifo.js';
 import { Completion, type SendWork } from '../work.js';
 import type { CompletionWriter } from './completion-writer.js';
 import type { QpContext } from './qp-context.js';

@@ -1,6 +1,6 @@
 import type { Frame, Port } from '@ibkit/fabric';
+import { Fifo } from '@ibkit/fabric';
 import { Bth, Grh, LinkNextHeader, Lrh, MANAGEMENT_VL, MAX_UNICAST_LID } from '@ibkit/packet';
-import { Fifo } from '../fifo.js';
 import { Dma, type DmaClient } from '../memory/dma.js';
 import type { Extent } from '../memory/region.js';
 import type { Engine } from './engine.js';

@@ -1,6 +1,6 @@
 // All that differs between adapter families: the bytes in their rings. Each format has the driver's
 // half, which works on `RingMemory`, beside the adapter's, which knows only a `RingPlace`.
-import type { Fifo } from '../fifo.js';
+import type { Fifo } from '@ibkit/fabric';
 import type { Completion, QueuePairType, SendWork } from '../work.js';
 import type { RingMemory, RingPlace, RingShape } from './ring.js';
 

@@ -1,3 +1,4 @@
+import { ArgumentError } from '@ibkit/codec';
 import { copy } from './copy.js';
 import type { MappableMemory } from './host-memory.js';
 
@@ -14,9 +15,9 @@ export class LocalMemory implements MappableMemory {
 
   /** Gives the bytes an address, without copying them. */
   map(bytes: Uint8Array): bigint {
-    if (bytes.length > WINDOW_SIZE) throw new RangeError('one mapping may have 4 GiB at most');
+    if (bytes.length > WINDOW_SIZE) throw new ArgumentError('one mapping may have 4 GiB at most');
     if (this.#windows.size === WINDOWS - FIRST_WINDOW)
-      throw new RangeError('no addresses are left');
+      throw new ArgumentError('no addresses are left');
     while (this.#windows.has(this.#nextWindow)) this.#advance();
     const window = this.#nextWindow;
     this.#advance();

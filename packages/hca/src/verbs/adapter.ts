@@ -12,7 +12,7 @@ import {
   checkChoice,
   checkFunction,
   checkKnown,
-  checkRange,
+  checkWhole,
   invalid,
   MAX_24_BITS,
 } from './errors.js';
@@ -81,7 +81,7 @@ export class Adapter {
 
   /** The 16 bytes of one of a port's GIDs. */
   gid(index = 0, port: number = this.port.number): Uint8Array {
-    return gidAt(this.portNumbered(port), checkRange('index', index, 0, LIMITS.gids - 1));
+    return gidAt(this.portNumbered(port), checkWhole('index', index, 0, LIMITS.gids - 1));
   }
 
   /** `memory` is the address space of `registerRange`: a process's own, say. The adapter's unless given. */
@@ -106,7 +106,7 @@ export class Adapter {
 
   /** @internal */
   portNumbered(number: number): Port {
-    return this.node.port(checkRange('port', number, 1, this.node.ports.length))!;
+    return this.node.port(checkWhole('port', number, 1, this.node.ports.length))!;
   }
 
   /** @internal For a domain, a completion queue or a shared receive queue. */

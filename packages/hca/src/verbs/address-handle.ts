@@ -1,7 +1,7 @@
 import type { KeyTable } from '@ibkit/codec';
 import { PERMISSIVE_LID } from '@ibkit/packet';
 import type { GlobalRoute, Path } from '../work.js';
-import { checkKnown, checkRange, invalid } from './errors.js';
+import { checkKnown, checkWhole, invalid } from './errors.js';
 import { Lifetime } from './lifetime.js';
 import { LIMITS } from './limits.js';
 import type { ProtectionDomain } from './protection-domain.js';
@@ -52,15 +52,15 @@ export function checkPath(path: Path): Path {
   const { dlid, sl = 0, pathBits = 0, global } = path;
   if (global !== undefined) checkKnown('path.global', global, GLOBAL_ROUTE);
   return Object.freeze({
-    dlid: checkRange('dlid', dlid, 1, PERMISSIVE_LID - 1),
-    sl: checkRange('sl', sl, 0, 15),
-    pathBits: checkRange('pathBits', pathBits, 0, 127),
+    dlid: checkWhole('dlid', dlid, 1, PERMISSIVE_LID - 1),
+    sl: checkWhole('sl', sl, 0, 15),
+    pathBits: checkWhole('pathBits', pathBits, 0, 127),
     global: global && {
       dgid: checkGid('dgid', global.dgid),
-      gidIndex: checkRange('gidIndex', global.gidIndex ?? 0, 0, LIMITS.gids - 1),
-      hopLimit: checkRange('hopLimit', global.hopLimit ?? 0, 0, 255),
-      trafficClass: checkRange('trafficClass', global.trafficClass ?? 0, 0, 255),
-      flowLabel: checkRange('flowLabel', global.flowLabel ?? 0, 0, 0xfffff),
+      gidIndex: checkWhole('gidIndex', global.gidIndex ?? 0, 0, LIMITS.gids - 1),
+      hopLimit: checkWhole('hopLimit', global.hopLimit ?? 0, 0, 255),
+      trafficClass: checkWhole('trafficClass', global.trafficClass ?? 0, 0, 255),
+      flowLabel: checkWhole('flowLabel', global.flowLabel ?? 0, 0, 0xfffff),
     },
   });
 }

@@ -5,7 +5,7 @@ import {
   check64,
   checkFlag,
   checkKnown,
-  checkRange,
+  checkWhole,
   invalid,
   MAX_24_BITS,
   MAX_32_BITS,
@@ -19,7 +19,7 @@ import type { BindRequest, ReceiveRequest, SendRequest, TransferRequest } from '
 
 const MAX_MSS = 0x3fff;
 
-const check32 = (name: string, value: number): number => checkRange(name, value, 0, MAX_32_BITS);
+const check32 = (name: string, value: number): number => checkWhole(name, value, 0, MAX_32_BITS);
 
 function checkSegment(segment: Segment): Segment {
   if (typeof segment?.address !== 'bigint')
@@ -27,7 +27,7 @@ function checkSegment(segment: Segment): Segment {
   checkKnown('a segment', segment, SEGMENT);
   check64("a segment's address", segment.address);
   check32("a segment's key", segment.key);
-  checkRange("a segment's length", segment.length, 0, MAX_MESSAGE_SIZE);
+  checkWhole("a segment's length", segment.length, 0, MAX_MESSAGE_SIZE);
   return segment;
 }
 
@@ -95,7 +95,7 @@ function addTransfer(work: SendWork, request: TransferRequest, qp: QueuePair): v
     if (qp.type !== 'rawPacket') invalid('only a send on a rawPacket queue pair has offloads');
     checkKnown('offloads', offloads, OFFLOADS);
     const { mss = 0, ...checksums } = offloads;
-    checkRange('mss', mss, 0, MAX_MSS);
+    checkWhole('mss', mss, 0, MAX_MSS);
     for (const [name, flag] of Object.entries(checksums)) checkFlag(name, flag);
     work.offloads = offloads;
   }

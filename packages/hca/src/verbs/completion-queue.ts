@@ -2,7 +2,7 @@ import { CompletionWriter } from '../engine/completion-writer.js';
 import { powerOfTwoFrom, type Ring, RingMemory } from '../families/ring.js';
 import type { Completion } from '../work.js';
 import type { Adapter } from './adapter.js';
-import { checkFlag, checkFunction, checkKnown, checkRange, invalid, VerbsError } from './errors.js';
+import { checkFlag, checkFunction, checkKnown, checkWhole, invalid, VerbsError } from './errors.js';
 import { Lifetime } from './lifetime.js';
 import { LIMITS } from './limits.js';
 import type { QueuePair } from './queue-pair.js';
@@ -39,7 +39,7 @@ export class CompletionQueue {
   constructor(adapter: Adapter, depth: number) {
     const format = adapter.formats.completion;
     this.adapter = adapter;
-    this.depth = powerOfTwoFrom(checkRange('depth', depth, 1, LIMITS.completionQueueDepth));
+    this.depth = powerOfTwoFrom(checkWhole('depth', depth, 1, LIMITS.completionQueueDepth));
     this.#ring = new RingMemory(adapter.memory, { slots: this.depth, stride: format.size });
     format.prepare(this.#ring, adapter.nextNumber());
     this.writer = new CompletionWriter(this.#ring, format, adapter.engine.clock, {
@@ -65,7 +65,7 @@ export class CompletionQueue {
 
   /** Takes up to `most` of what has completed so far. Time does not pass: run the clock for that. */
   poll(most = Infinity): WorkCompletion[] {
-    if (most !== Infinity) checkRange('the most to poll', most, 0, Number.MAX_SAFE_INTEGER);
+    if (most !== Infinity) checkWhole('the most to poll', most, 0, Number.MAX_SAFE_INTEGER);
     const format = this.adapter.formats.completion;
     const completions: WorkCompletion[] = [];
     while (completions.length < most) {

@@ -2,7 +2,7 @@ import type { KeyTable } from '@ibkit/codec';
 import type { QueuePairAttributes } from '../engine/attributes.js';
 import { mtuOf } from '../engine/port-tables.js';
 import type { Access } from '../memory/region.js';
-import { checkKnown, checkRange, invalid, MAX_24_BITS } from './errors.js';
+import { checkKnown, checkWhole, invalid, MAX_24_BITS } from './errors.js';
 import { LIMITS } from './limits.js';
 import type { QueuePair } from './queue-pair.js';
 import { checkTransition, checkValues, neededOf, type QueuePairChanges } from './transitions.js';
@@ -71,7 +71,7 @@ export function connectionAttributes(
     access: options.access ?? REMOTE_ACCESS,
     path: { dlid: remote.lid, sl: options.sl },
     mtu: options.mtu ?? mtuOf(qp.homePort),
-    remoteQpn: checkRange("an endpoint's qpn", remote.qpn, 0, MAX_24_BITS),
+    remoteQpn: checkWhole("an endpoint's qpn", remote.qpn, 0, MAX_24_BITS),
     receivePsn: remote.psn,
     sendPsn: local.psn,
     timeout: options.timeout ?? 18,

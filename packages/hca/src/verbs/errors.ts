@@ -1,20 +1,13 @@
-import { checkKeys } from '@ibkit/codec';
+import { checkKeys, checkRange, IbkitError } from '@ibkit/codec';
 
 /** The `errno` that libibverbs would give. `EDEADLK` and `ETIMEDOUT` end a wait. */
 export type VerbsErrorCode =
   'EINVAL' | 'ENOMEM' | 'EBUSY' | 'ENOENT' | 'EOPNOTSUPP' | 'EOVERFLOW' | 'EDEADLK' | 'ETIMEDOUT';
 
 /** A call that the adapter refuses at once. Work that fails later says so in its completion. */
-export class VerbsError extends Error {
+export class VerbsError extends IbkitError<VerbsErrorCode> {
   /** The name of this class. */
   override readonly name = 'VerbsError';
-  /** Why it was refused. */
-  readonly code: VerbsErrorCode;
-
-  constructor(code: VerbsErrorCode, message: string) {
-    super(message);
-    this.code = code;
-  }
 }
 
 export const MAX_24_BITS = 0xffffff;
@@ -42,9 +35,9 @@ export function checkFunction(name: string, value: unknown): void {
   if (typeof value !== 'function') invalid(`${name} must be a function, not ${value}`);
 }
 
-export function checkRange(name: string, value: number, least: number, most: number): number {
-  if (Number.isInteger(value) && value >= least && value <= most) return value;
-  return invalid(`${name} must be a whole number from ${least} to ${most}, not ${value}`);
+/** `checkRange`, failing with `EINVAL`. */
+export function checkWhole(name: string, value: number, least: number, most: number): number {
+  return checkRange(name, value, least, most, refusal);
 }
 
 export function check64(name: string, value: bigint | undefined): bigint {

@@ -4,7 +4,7 @@ import type { Access } from '../memory/region.js';
 import type { Path } from '../work.js';
 import type { Adapter } from './adapter.js';
 import { AddressHandle } from './address-handle.js';
-import { check64, checkKnown, checkRange, invalid, VerbsError } from './errors.js';
+import { check64, checkKnown, checkWhole, invalid, VerbsError } from './errors.js';
 import { Lifetime } from './lifetime.js';
 import { ALL_ACCESS, checkAccess, type MemoryRange, MemoryRegion } from './memory-region.js';
 import { MemoryWindow } from './memory-window.js';
@@ -47,7 +47,7 @@ export class ProtectionDomain {
     access: readonly Access[] = ALL_ACCESS,
   ): MemoryRegion<undefined> {
     checkKnown('registerRange', range, RANGE);
-    const length = checkRange('length', range.length, 0, Number.MAX_SAFE_INTEGER);
+    const length = checkWhole('length', range.length, 0, Number.MAX_SAFE_INTEGER);
     const hostAddress = check64('address', range.address);
     const address = check64('iova', range.iova ?? hostAddress);
     if ([hostAddress, address].some((start) => start + BigInt(length) > 2n ** 64n))

@@ -9,7 +9,7 @@ import {
   checkFlag,
   checkFunction,
   checkKnown,
-  checkRange,
+  checkWhole,
   invalid,
   VerbsError,
 } from './errors.js';
@@ -91,12 +91,12 @@ export function checkOptions(adapter: Adapter, options: QueuePairOptions): Queue
     maxInlineData = isRaw ? 128 : 0,
   } = options;
   return Object.freeze({
-    sendDepth: checkRange('sendDepth', sendDepth, 0, LIMITS.queueDepth),
-    receiveDepth: shared ? 0 : checkRange('receiveDepth', receiveDepth, 0, LIMITS.queueDepth),
-    maxSegments: checkRange('maxSegments', maxSegments, 0, LIMITS.segments),
+    sendDepth: checkWhole('sendDepth', sendDepth, 0, LIMITS.queueDepth),
+    receiveDepth: shared ? 0 : checkWhole('receiveDepth', receiveDepth, 0, LIMITS.queueDepth),
+    maxSegments: checkWhole('maxSegments', maxSegments, 0, LIMITS.segments),
     maxReceiveSegments: shared
       ? 0
-      : checkRange('maxReceiveSegments', maxReceiveSegments, 0, LIMITS.segments),
-    maxInlineData: checkRange('maxInlineData', maxInlineData, 0, LIMITS.inlineData),
+      : checkWhole('maxReceiveSegments', maxReceiveSegments, 0, LIMITS.segments),
+    maxInlineData: checkWhole('maxInlineData', maxInlineData, 0, LIMITS.inlineData),
   });
 }

@@ -14,7 +14,7 @@ import {
 } from './connection.js';
 import {
   checkKnown,
-  checkRange,
+  checkWhole,
   invalid,
   MAX_24_BITS,
   VerbsError,
@@ -70,7 +70,7 @@ export class QueuePair {
     this.type = options.type ?? 'rc';
     this.sharedReceiveQueue = shared;
     this.#port = adapter.portNumbered(options.port ?? adapter.port.number);
-    this.#psn = checkRange(
+    this.#psn = checkWhole(
       'psn',
       options.psn ?? adapter.node.fabric.random.below(2 ** 24),
       0,

@@ -1,6 +1,6 @@
+import { Fifo } from '@ibkit/fabric';
 import type { SendFormat, SendShape, SendWriter } from '../families/family.js';
 import { RingMemory } from '../families/ring.js';
-import { Fifo } from '../fifo.js';
 import type { MappableMemory } from '../memory/host-memory.js';
 import type { QueuePairType, SendOperation, SendWork } from '../work.js';
 import { VerbsError } from './errors.js';

@@ -1,7 +1,7 @@
 import type { KeyTable } from '@ibkit/codec';
 import { ReceiveQueue } from '../engine/receive-queue.js';
 import type { Ring } from '../families/ring.js';
-import { checkKnown, checkRange } from './errors.js';
+import { checkKnown, checkWhole } from './errors.js';
 import { Lifetime } from './lifetime.js';
 import { LIMITS } from './limits.js';
 import type { ProtectionDomain } from './protection-domain.js';
@@ -40,8 +40,8 @@ export class SharedReceiveQueue {
     const { adapter } = domain;
     const format = adapter.formats.sharedReceive;
     this.domain = domain;
-    this.depth = checkRange('depth', depth, 1, LIMITS.queueDepth);
-    this.maxSegments = checkRange('maxSegments', maxSegments, 0, LIMITS.segments);
+    this.depth = checkWhole('depth', depth, 1, LIMITS.queueDepth);
+    this.maxSegments = checkWhole('maxSegments', maxSegments, 0, LIMITS.segments);
     this.lifetime = new Lifetime('shared receive queue', [domain.lifetime]);
     const srqn = adapter.nextNumber();
     this.poster = new ReceivePoster(adapter.memory, format, srqn, {
@@ -62,7 +62,7 @@ export class SharedReceiveQueue {
 
   set limit(limit: number) {
     this.lifetime.check();
-    this.hardware.limit = checkRange('limit', limit, 0, this.depth);
+    this.hardware.limit = checkWhole('limit', limit, 0, this.depth);
   }
 
   /** Its memory, for posting by hand. */

@@ -7,7 +7,7 @@ import {
   checkChoice,
   checkFlag,
   checkKnown,
-  checkRange,
+  checkWhole,
   invalid,
   MAX_24_BITS,
   MAX_32_BITS,
@@ -161,7 +161,7 @@ export function checkValues(
   for (const name of Object.keys(changes) as Name[]) {
     const highest = HIGHEST[name];
     if (highest === undefined || changes[name] === undefined) continue;
-    const value = checkRange(name, changes[name] as number, 0, highest);
+    const value = checkWhole(name, changes[name] as number, 0, highest);
     values[name] = name.endsWith('Psn') ? value & MAX_24_BITS : value;
   }
   const { mtu, path, access } = changes;

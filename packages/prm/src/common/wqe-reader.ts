@@ -1,4 +1,4 @@
-import { type Layout, printable } from '@ibkit/codec';
+import { ArgumentError, type Layout, printable } from '@ibkit/codec';
 import type { SplitWqe, WqeProblem, WqeSegment } from '../split-wqe.js';
 import type { Operations } from './operations.js';
 import { END_OF_LIST_KEY } from './segments.js';
@@ -18,7 +18,7 @@ export function checkChoice<Choice extends string>(
 ): void {
   if (given === undefined || choices.includes(given)) return;
   const shown = typeof given === 'string' ? `"${given}"` : `of type ${typeof given}`;
-  throw new RangeError(printable(`the ${what} is one of ${choices.join(', ')}, not ${shown}`));
+  throw new ArgumentError(printable(`the ${what} is one of ${choices.join(', ')}, not ${shown}`));
 }
 
 /**

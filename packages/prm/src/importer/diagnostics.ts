@@ -1,7 +1,7 @@
-import { printable } from '@ibkit/codec';
+import { IbkitError, printable } from '@ibkit/codec';
 
 /** A header that cannot be read at all. Its message is `source:line: cause`. */
-export class HeaderError extends Error {
+export class HeaderError extends IbkitError<'ERR_HEADER'> {
   /** Tells it from other errors. */
   override readonly name = 'HeaderError';
 
@@ -12,7 +12,7 @@ export class HeaderError extends Error {
     readonly line: number,
     reason: string,
   ) {
-    super(locate(source, { line, cause: reason }));
+    super('ERR_HEADER', locate(source, { line, cause: reason }));
   }
 }
 

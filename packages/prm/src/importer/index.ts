@@ -1,4 +1,4 @@
-import { checkKeys, type KeyTable, type Layout } from '@ibkit/codec';
+import { ArgumentError, checkKeys, type KeyTable, type Layout } from '@ibkit/codec';
 import { Diagnostics } from './diagnostics.js';
 import { MAX_HEADER_SIZE } from './limits.js';
 import { measure } from './measure.js';
@@ -22,7 +22,7 @@ const FILE_KEYS: KeyTable<HeaderFile> = { source: true, text: true };
 function read(caller: string, file: HeaderFile): { tables: Table[]; warnings: string[] } {
   checkKeys(caller, file, FILE_KEYS);
   const { source, text } = file;
-  if (typeof text !== 'string') throw new RangeError(`${caller}: "text" must be a string`);
+  if (typeof text !== 'string') throw new ArgumentError(`${caller}: "text" must be a string`);
   const diagnostics = new Diagnostics(source);
   if (text.length > MAX_HEADER_SIZE) {
     diagnostics.fail(1, `a header may have ${MAX_HEADER_SIZE / 2 ** 20} MiB at most`);

@@ -1,4 +1,5 @@
 import type { Layout } from '@ibkit/codec';
+import { ArgumentError } from '@ibkit/codec';
 import * as mad from '@ibkit/mad';
 
 /** The layout of each attribute that a node's agent may have, by its name. */
@@ -70,7 +71,7 @@ function lookUp(
 ): { layout: Layout; id: number } {
   const layout = mad.LAYOUTS.find((known) => known.name === name);
   if (layout && Object.hasOwn(ids, name)) return { layout, id: ids[name]! };
-  throw new RangeError(`${name} is not ${kind}; there are ${Object.keys(ids).join(', ')}`);
+  throw new ArgumentError(`${name} is not ${kind}; there are ${Object.keys(ids).join(', ')}`);
 }
 
 export function smpAttribute(name: keyof SmpAttributes): { layout: Layout; id: number } {

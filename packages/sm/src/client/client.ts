@@ -1,4 +1,11 @@
-import { checkKeys, type Input, type KeyTable, type Layout, type Value } from '@ibkit/codec';
+import {
+  checkKeys,
+  checkRange,
+  type Input,
+  type KeyTable,
+  type Layout,
+  type Value,
+} from '@ibkit/codec';
 import type { Port } from '@ibkit/fabric';
 import {
   type McMemberRecord,
@@ -13,7 +20,7 @@ import {
 } from '@ibkit/mad';
 import { DEFAULT_P_KEY, parseGid } from '@ibkit/packet';
 import { gidOf } from '../directory.js';
-import { checkKey, checkPort, checkRange } from '../options.js';
+import { checkKey, checkPort } from '../options.js';
 import { checkRecord, unknownField } from '../sa/components.js';
 import { broadcastMgidFor } from '../sa/new-group.js';
 import { type SaRecords, type SmpAttributes, saRecord, smpAttribute } from './attributes.js';

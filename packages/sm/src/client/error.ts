@@ -1,5 +1,7 @@
+import { IbkitError } from '@ibkit/codec';
+
 /** A management request that was refused, or got no answer. */
-export class ManagementError extends Error {
+export class ManagementError extends IbkitError<'ERR_MANAGEMENT'> {
   /** Tells it from other errors. */
   override readonly name = 'ManagementError';
 
@@ -8,6 +10,6 @@ export class ManagementError extends Error {
     /** That of the response; `undefined` if none came. */
     readonly status?: number,
   ) {
-    super(message);
+    super('ERR_MANAGEMENT', message);
   }
 }

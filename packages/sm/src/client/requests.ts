@@ -1,5 +1,5 @@
 // One transaction of each class, in bytes.
-import { checkKeys, type KeyTable, type Layout } from '@ibkit/codec';
+import { checkKeys, checkRange, type KeyTable, type Layout } from '@ibkit/codec';
 import type { GmpAddress } from '@ibkit/fabric';
 import {
   MAD_SIZE,
@@ -12,7 +12,7 @@ import {
   SMP_DATA_OFFSET,
 } from '@ibkit/mad';
 import { MAX_UNICAST_LID, PERMISSIVE_LID } from '@ibkit/packet';
-import { checkKey, checkRange, DEFAULT_SM_KEY } from '../options.js';
+import { checkKey, DEFAULT_SM_KEY } from '../options.js';
 import { componentMaskOf } from '../sa/components.js';
 import { RECORD_ALIGNMENT, SA_HEADER_AT, saRequest } from '../sa/messages.js';
 import { QUALITIES, Selector } from '../sa/selectors.js';

@@ -1,5 +1,5 @@
 // The bits of a component mask: one for each field of a record in turn, reserved ones included.
-import { type Field, type Layout, nearestNames, printable } from '@ibkit/codec';
+import { ArgumentError, type Field, type Layout, nearestNames, printable } from '@ibkit/codec';
 
 interface Component {
   /** Nested fields have a dot in their name. */
@@ -59,12 +59,12 @@ function* flatten(layout: Layout, prefix: string, start: number): Generator<Comp
 /** A number in place of a record would have no fields, and so match everything. */
 export function checkRecord(name: string, record: unknown): void {
   if (typeof record === 'object' && record !== null) return;
-  throw new RangeError(`${name}: expected an object with its fields`);
+  throw new ArgumentError(`${name}: expected an object with its fields`);
 }
 
-export function unknownField(layout: Layout, name: string, known: Iterable<string>): RangeError {
+export function unknownField(layout: Layout, name: string, known: Iterable<string>): ArgumentError {
   const hint = `the nearest is ${nearestNames(name, known)[0]}`;
-  return new RangeError(printable(`a ${layout.name} has no field ${name}; ${hint}`));
+  return new ArgumentError(printable(`a ${layout.name} has no field ${name}; ${hint}`));
 }
 
 /** The mask of the fields that `record` gives. Throws a `RangeError` for one that the layout lacks. */

@@ -1,5 +1,5 @@
 import type { Clock } from '@ibkit/fabric';
-import { Fifo } from './fifo.js';
+import { Fifo } from '@ibkit/fabric';
 
 const DEEPEST = 32;
 

@@ -1,5 +1,5 @@
+import { Fifo } from '@ibkit/fabric';
 import type { IGCPacket } from '../packets/packets.js';
-import { Fifo } from './fifo.js';
 
 /** The receive buffer or the receive memory. A packet takes room from its arrival until it is read. */
 export class Store {

@@ -1,11 +1,10 @@
-import { gigabitsPerSecond, type Timer } from '@ibkit/fabric';
+import { Fifo, gigabitsPerSecond, type Timer } from '@ibkit/fabric';
 import { Bth, declaredLength, Lrh, MANAGEMENT_VL } from '@ibkit/packet';
 import { NotifyEvent } from '../constants.js';
 import { fail } from '../error.js';
 import type { Draft } from '../packets/draft.js';
 import { blocksOf, type Context, symbolNs } from './context.js';
 import { endingOf } from './endings.js';
-import { Fifo } from './fifo.js';
 import { Program } from './program.js';
 
 /** One sending of a packet, and what it has waited for so far. */
@@ -80,7 +79,7 @@ export class Transmitter {
     const { port } = this.context;
     const launch = draft
       ? this.#launch(draft, false)
-      : ([...this.#direct.values()].find(({ head }) => head)?.head ?? this.#stored!);
+      : ([...this.#direct.values()].find(({ size }) => size > 0)?.at(0) ?? this.#stored!);
     const { vl } = launch.draft;
     if (launch.needsStep) return 'IGP_WaitStep waits for a step';
     if (launch.needsTrigger) return 'IGP_WaitTriggerIn waits for a trigger';
@@ -153,7 +152,7 @@ export class Transmitter {
   }
 
   trigger(): void {
-    for (const { head } of this.#direct.values()) if (head) head.needsTrigger = false;
+    for (const lane of this.#direct.values()) if (lane.size > 0) lane.at(0)!.needsTrigger = false;
     if (this.#stored && (!this.#stored.needsStep || this.#steps > 0))
       this.#stored.needsTrigger = false;
     this.pump();
@@ -212,9 +211,9 @@ export class Transmitter {
   #readyLane(): Fifo<Launch> | undefined {
     if (this.directPending === 0) return undefined;
     return [...this.#direct.values()]
-      .filter(({ head }) => head)
-      .sort((a, b) => a.head!.order - b.head!.order)
-      .find(({ head }) => this.#mayGo(head!));
+      .filter(({ size }) => size > 0)
+      .sort((a, b) => a.at(0)!.order - b.at(0)!.order)
+      .find((lane) => this.#mayGo(lane.at(0)!));
   }
 
   #mayGo(launch: Launch): boolean {

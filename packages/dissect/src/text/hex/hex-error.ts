@@ -1,7 +1,7 @@
-import { printable } from '@ibkit/codec';
+import { IbkitError } from '@ibkit/codec';
 
 /** Text that cannot be read as hex. The message names the source and the line, and is safe to print. */
-export class HexError extends Error {
+export class HexError extends IbkitError<'ERR_HEX'> {
   /** Tells it from other errors. */
   override readonly name = 'HexError';
   /** What the caller named the text. */
@@ -10,7 +10,7 @@ export class HexError extends Error {
   readonly line: number | undefined;
 
   constructor(source: string, line: number | undefined, reason: string) {
-    super(printable(`${source}${line === undefined ? '' : `:${line}`}: ${reason}`));
+    super('ERR_HEX', `${source}${line === undefined ? '' : `:${line}`}: ${reason}`);
     this.source = source;
     this.line = line;
   }

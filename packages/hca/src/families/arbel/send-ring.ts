@@ -1,6 +1,7 @@
 // A chain of WQEs. The doorbell describes the first, and each describes the one after it.
+
+import { Fifo } from '@ibkit/fabric';
 import { arbel } from '@ibkit/prm';
-import { Fifo } from '../../fifo.js';
 import { copy } from '../../memory/copy.js';
 import { Serial } from '../../serial.js';
 import { type QueuePairType, SendWork } from '../../work.js';

@@ -1,6 +1,7 @@
 // A ring of 64-byte blocks. A WQE fills one or more, and may wrap round the end.
+
+import type { Fifo } from '@ibkit/fabric';
 import { mlx5 } from '@ibkit/prm';
-import type { Fifo } from '../../fifo.js';
 import { copy } from '../../memory/copy.js';
 import { type QueuePairType, SendWork } from '../../work.js';
 import type { SendFormat, SendReader, SendWriter } from '../family.js';

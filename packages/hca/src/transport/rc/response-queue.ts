@@ -1,7 +1,7 @@
+import { Fifo } from '@ibkit/fabric';
 import { Aeth, AtomicAckEth, Opcode, Syndrome } from '@ibkit/packet';
 import type { QpContext } from '../../engine/qp-context.js';
 import type { PacketSource } from '../../engine/transmitter.js';
-import { Fifo } from '../../fifo.js';
 import { type Extent, totalLength } from '../../memory/region.js';
 import { packetCount, psnDistance, wrap24 } from '../psn.js';
 

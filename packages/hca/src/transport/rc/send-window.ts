@@ -1,4 +1,4 @@
-import { Fifo } from '../../fifo.js';
+import { Fifo } from '@ibkit/fabric';
 import type { Message } from '../message.js';
 
 /**

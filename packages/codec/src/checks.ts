@@ -1,9 +1,12 @@
+import { ArgumentError } from './errors.js';
 import { printable } from './printable.js';
 
 /** Every key of `Options`, each with any value. The compiler keeps such a table in step with the type. */
 export type KeyTable<Options> = {
   readonly [Key in Options extends unknown ? keyof Options : never]: unknown;
 };
+
+const badArgument = (message: string): Error => new ArgumentError(message);
 
 /** Past this length a name is no misspelling, and comparing more of it only takes time. */
 const LONGEST_COMPARED = 64;
@@ -54,13 +57,13 @@ export function describeUnknownKey(key: string, known: Iterable<string>): string
  * A key whose value is `undefined` says nothing, and passes.
  *
  * @param subject - What the message starts with, such as the name of the function that was called.
- * @param refuse - Makes the error to throw; a `RangeError` unless given.
+ * @param refuse - Makes the error to throw; an `ArgumentError` unless given.
  */
 export function checkKeys(
   subject: string,
   given: object,
   known: object,
-  refuse: (message: string) => Error = (message) => new RangeError(message),
+  refuse: (message: string) => Error = badArgument,
 ): void {
   if (typeof given !== 'object' || given === null)
     throw refuse(printable(`${subject}: expected an object, not ${String(given)}`));
@@ -69,4 +72,20 @@ export function checkKeys(
       continue;
     throw refuse(`${subject}: ${describeUnknownKey(key, Object.keys(known))}`);
   }
+}
+
+/**
+ * Returns `value` if it is a whole number from `least` to `most`, and otherwise throws.
+ *
+ * @param refuse - Makes the error to throw; an `ArgumentError` unless given.
+ */
+export function checkRange(
+  name: string,
+  value: number,
+  least: number,
+  most: number,
+  refuse: (message: string) => Error = badArgument,
+): number {
+  if (Number.isInteger(value) && value >= least && value <= most) return value;
+  throw refuse(`${name} must be a whole number from ${least} to ${most}, not ${value}`);
 }

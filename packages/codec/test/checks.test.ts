@@ -1,4 +1,4 @@
-import { checkKeys, nearestNames } from '@ibkit/codec';
+import { ArgumentError, checkKeys, nearestNames } from '@ibkit/codec';
 import { expect, test } from 'vitest';
 
 const NAMES = ['sl', 'to', 'operation', 'destQp', 'retryCount', 'rnrRetryCount', 'size'];
@@ -16,7 +16,7 @@ test.for([
 
 test('an unknown key is refused with the nearest, in text that is safe to print', () => {
   expect(() => checkKeys('run', { 'siz\x1b': 1 }, { size: true, count: true })).toThrow(
-    new RangeError('run: there is no key "siz\\x1b"; the nearest is "size"'),
+    new ArgumentError('run: there is no key "siz\\x1b"; the nearest is "size"'),
   );
   expect(() => checkKeys('run', { toString: 1 }, {}, (text) => new TypeError(text))).toThrow(
     new TypeError('run: there is no key "toString"'),
