@@ -5,11 +5,11 @@ import type { Fabric } from './fabric.js';
 import type { Frame } from './link/frame.js';
 import { isForQp1 } from './link/peek.js';
 import { passThrough } from './management/directed-route.js';
+import { GmpInterface } from './management/gmp-interface.js';
 import { LocalChange, reportLocalChange } from './management/local-changes.js';
 import { SmpInterface } from './management/smp-interface.js';
 import { TrapSender } from './management/trap-sender.js';
 import { Port } from './port.js';
-import { GmpInterface } from './services/gmp-interface.js';
 import { SwitchRelay } from './switch/relay.js';
 import type { NodeSpec } from './topology/topology.js';
 

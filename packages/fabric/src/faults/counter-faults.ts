@@ -1,4 +1,4 @@
-import { type AnyCounter, EVERY_COUNTER, setCounterValue } from '../services/counter-views.js';
+import { type AnyCounter, EVERY_COUNTER, setCounterValue } from '../management/counter-views.js';
 import type { Kind } from './kind.js';
 
 /** perfquery and ibsim write the same names with a capital. */

@@ -1,10 +1,10 @@
 import { LINK_LOCAL_PREFIX } from '@ibkit/packet';
 import { guidOf } from '../guid.js';
 import { retrain, train } from '../link/training.js';
+import { clearCounters } from '../management/counter-views.js';
 import type { FabricNode } from '../node.js';
 import type { Port } from '../port.js';
 import { DATA_VL_CAP, MTU_CAP, POWER_ON_SETTINGS } from '../ports/settings.js';
-import { clearCounters } from '../services/counter-views.js';
 import { text } from './fields.js';
 import { hold, releaseHolds } from './holds.js';
 import type { Kind } from './kind.js';

@@ -12,10 +12,10 @@ import {
 import { MANAGEMENT_VL } from '@ibkit/packet';
 import type { Frame } from '../link/frame.js';
 import { isForQp1, vlOf } from '../link/peek.js';
-import { AGENT_LATENCY_NS, Listeners } from '../management/listeners.js';
 import type { FabricNode } from '../node.js';
 import type { Port } from '../port.js';
 import { type GmpAddress, type GmpSender, gmpFrame, readGmp } from './gmp-packet.js';
+import { AGENT_LATENCY_NS, Listeners } from './listeners.js';
 import { servePerformance } from './performance-agent.js';
 
 const NEVER_ANSWERED: readonly number[] = [Method.send, Method.trap, Method.trapRepress];

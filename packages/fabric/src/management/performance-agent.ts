@@ -8,11 +8,11 @@ import {
   Method,
   SMP_DATA_OFFSET,
 } from '@ibkit/mad';
-import { RESPONSE_TIME } from '../management/listeners.js';
 import type { FabricNode } from '../node.js';
 import type { Port } from '../port.js';
 import { COUNTER_ATTRIBUTES, type CounterAttribute } from './counter-attributes.js';
 import { type AnyCounter, counterValue, setCounterValue } from './counter-views.js';
+import { RESPONSE_TIME } from './listeners.js';
 
 /** The attribute starts where it does in an SMP. */
 const AT = SMP_DATA_OFFSET;
