@@ -1,6 +1,6 @@
 export { connect } from '@ibkit/hca';
-export { loadTopology } from './files/load-topology.js';
-export { InputError } from './input-error.js';
+export { InputError } from './input/input-error.js';
+export { loadTopology } from './input/load-topology.js';
 export type { LiveSubnet, ServeOptions } from './live/live-subnet.js';
 export { serve } from './live/live-subnet.js';
 export type {
@@ -12,20 +12,10 @@ export type {
   NodeStatus,
   PortStatus,
 } from './live/requests.js';
-export type { PortName } from './port-name.js';
-export type { FaultEntry } from './run/faults.js';
-export type {
-  Deadlock,
-  FabricHealth,
-  PortErrors,
-  SweepEntry,
-  TrapCount,
-  TrapEntry,
-} from './run/health.js';
-export type { RunReport } from './run/report.js';
-export { runScenario } from './run/run.js';
-export type { ExpectationResult, Verdict } from './run/verdict.js';
+export type { FaultEntry } from './scenario/faults.js';
 export { loadScenario } from './scenario/load.js';
+export { runScenario } from './scenario/run.js';
+export type { RunReport } from './scenario/run-report.js';
 export type {
   Bounds,
   CounterExpectation,
@@ -35,10 +25,20 @@ export type {
   TrafficExpectation,
   TrapExpectation,
 } from './scenario/scenario.js';
-export type { ManagerOptions, SubnetOptions } from './subnet.js';
-export { bringUp, Subnet } from './subnet.js';
+export type { ExpectationResult, Verdict } from './scenario/verdict.js';
+export type {
+  Deadlock,
+  FabricHealth,
+  PortErrors,
+  SweepEntry,
+  TrapCount,
+  TrapEntry,
+} from './subnet/health.js';
+export type { ManagerOptions, SubnetOptions } from './subnet/options.js';
+export { bringUp, Subnet } from './subnet/subnet.js';
 export type { LinkLoad } from './traffic/link-loads.js';
 export type { Mistake, TrafficOptions, TrafficPattern, Workload } from './traffic/options.js';
+export type { PortName } from './traffic/port-name.js';
 export type {
   FlowFailure,
   FlowStall,

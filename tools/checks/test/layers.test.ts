@@ -33,6 +33,8 @@ const FOLDERS = {
   prm: 'syndromes | split-wqe < common < arbel | hermon | mlx5 | explain | importer < layouts',
 
   dissect: 'json < text < packets < *',
+
+  emulator: 'input < output | traffic < subnet < scenario < report < live < cli',
 };
 
 /** These and `/node` entry points may use Node. The rest is the core, which runs in a browser too. */

@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from 'commander';
-import { bytesOf, SIZE } from '../units.js';
+import { bytesOf, SIZE } from '../input/units.js';
 
 const WHOLE = /^(\d+|0x[\da-f]+)$/i;
 

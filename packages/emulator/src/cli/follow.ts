@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import type { Progress } from '../run/run.js';
+import type { Progress } from '../scenario/run.js';
 import { warn } from './output.js';
 import { ProgressLine } from './progress.js';
 import { time } from './run/figures.js';

@@ -1,6 +1,6 @@
 import { headerToTypeScript } from '@ibkit/prm';
 import type { Command } from 'commander';
-import { readHeader } from '../files/read-header.js';
+import { readHeader } from '../input/read-header.js';
 import { path } from './arguments.js';
 import { warn } from './output.js';
 

@@ -1,8 +1,8 @@
 import { fstatSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
-import { named } from '../files/file-errors.js';
-import { InputError } from '../input-error.js';
+import { named } from '../input/file-errors.js';
+import { InputError } from '../input/input-error.js';
 import { ExitStatus } from './exit-status.js';
 import { complain } from './output.js';
 

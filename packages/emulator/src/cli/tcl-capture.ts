@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { runInNewContext } from 'node:vm';
 import type { Fabric } from '@ibkit/fabric';
-import type { CaptureFile } from '../files/capture-file.js';
+import type { CaptureFile } from '../output/capture-file.js';
 
 /** The capture of a script, which blocks this process, so that no listener hears of a signal. */
 export class ScriptCapture {

@@ -1,8 +1,8 @@
 import { applyFault, type CounterName, type Fabric, type Port, readCounters } from '@ibkit/fabric';
 import { DirectedSmp, MAD_OFFSET, MadHeader, RESPONSE_BIT, SMP_PACKET_SIZE } from '@ibkit/mad';
 import { Bth, Lrh, PERMISSIVE_LID } from '@ibkit/packet';
-import { nodeNamed } from '../hosts.js';
-import { InputError } from '../input-error.js';
+import { InputError } from '../input/input-error.js';
+import { nodeNamed } from '../traffic/hosts.js';
 import { parsePlace } from './place.js';
 
 export const IBSIM_USAGE = {

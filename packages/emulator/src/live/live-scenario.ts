@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { printable } from '@ibkit/codec';
 import type { Fault } from '@ibkit/fabric';
-import { InputError } from '../input-error.js';
-import { applyFaults, type FaultEntry, TrackedFault } from '../run/faults.js';
+import { InputError } from '../input/input-error.js';
+import { applyFaults, type FaultEntry, TrackedFault } from '../scenario/faults.js';
 import type { Scenario } from '../scenario/scenario.js';
-import type { Subnet } from '../subnet.js';
+import type { Subnet } from '../subnet/subnet.js';
 import { LiveTraffic } from './live-traffic.js';
 import type { ControlRequest, LiveStatus, LiveTrafficResult } from './requests.js';
 

@@ -1,9 +1,9 @@
 import { Bridge, BridgeError, buildLibrary } from '@ibkit/bridge';
 import type { KeyTable } from '@ibkit/codec';
-import { InputError } from '../input-error.js';
-import { checkOptions, SUBNET_KEYS } from '../scenario/keys.js';
+import { InputError } from '../input/input-error.js';
 import type { Scenario } from '../scenario/scenario.js';
-import { runUp, type Subnet } from '../subnet.js';
+import { checkOptions, SUBNET_KEYS } from '../subnet/options.js';
+import { runUp, type Subnet } from '../subnet/subnet.js';
 import { Controller } from './controller.js';
 import { LiveScenario } from './live-scenario.js';
 import { opensmFolders } from './opensm-folders.js';

@@ -1,11 +1,11 @@
 import type { Timer } from '@ibkit/fabric';
-import { InputError } from '../input-error.js';
-import { applyFaults, type TrackedFault } from '../run/faults.js';
-import { type Deadlock, deadlockNow, watchHealth } from '../run/health.js';
-import { judge, type LocatedCheck, prepareChecks } from '../run/verdict.js';
+import { InputError } from '../input/input-error.js';
+import { applyFaults, type TrackedFault } from '../scenario/faults.js';
 import { forEntries } from '../scenario/located.js';
 import type { Scenario } from '../scenario/scenario.js';
-import type { Subnet } from '../subnet.js';
+import { judge, type LocatedCheck, prepareChecks } from '../scenario/verdict.js';
+import { type Deadlock, deadlockNow, watchHealth } from '../subnet/health.js';
+import type { Subnet } from '../subnet/subnet.js';
 import { Traffic } from '../traffic/traffic.js';
 import type { LiveTrafficResult } from './requests.js';
 

@@ -1,10 +1,10 @@
 import type { CounterName, Fault, NodeKind, PhysicalState, PortState } from '@ibkit/fabric';
-import type { PortName } from '../port-name.js';
-import type { FaultEntry } from '../run/faults.js';
-import type { Deadlock } from '../run/health.js';
-import type { Verdict } from '../run/verdict.js';
+import type { FaultEntry } from '../scenario/faults.js';
 import type { Scenario } from '../scenario/scenario.js';
+import type { Verdict } from '../scenario/verdict.js';
+import type { Deadlock } from '../subnet/health.js';
 import type { TrafficOptions } from '../traffic/options.js';
+import type { PortName } from '../traffic/port-name.js';
 import type { TrafficResult } from '../traffic/results.js';
 
 /** What can be asked of a live subnet. `ControlResponses` says what each command does. */

@@ -1,4 +1,4 @@
-import type { SubnetOptions } from '../subnet.js';
+import type { SubnetOptions } from '../subnet/options.js';
 import type { LiveSettings } from './requests.js';
 
 /** In a form that can be compared after a trip through JSON. */

@@ -1,11 +1,7 @@
 import { type Fabric, type FabricNode, type Port, readCounters } from '@ibkit/fabric';
 import { formatGuid } from '@ibkit/packet';
-import { nameOf } from '../port-name.js';
+import { isUp, nameOf, rateOf } from '../traffic/port-name.js';
 import type { LiveStatus, NodeStatus, PortStatus } from './requests.js';
-
-export const isUp = ({ physicalState }: Port): boolean => physicalState === 'linkUp';
-
-export const rateOf = ({ rate }: Port): string => `${rate.width}x${rate.speed}`;
 
 export function fabricStatus(
   fabric: Fabric,

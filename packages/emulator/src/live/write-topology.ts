@@ -1,6 +1,6 @@
 import { printable } from '@ibkit/codec';
 import type { Fabric, FabricNode, Port } from '@ibkit/fabric';
-import { isUp, rateOf } from './status.js';
+import { isUp, rateOf } from '../traffic/port-name.js';
 
 const WORDS = {
   switch: { guid: 'switchguid', node: 'Switch' },

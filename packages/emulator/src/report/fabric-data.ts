@@ -6,8 +6,8 @@ import {
   type Port,
 } from '@ibkit/fabric';
 import type { FabricData, LinkData, LinkEndData, NodeData } from '@ibkit/inspector';
-import { isUp, rateOf } from '../live/status.js';
-import { errorCounters } from '../run/health.js';
+import { errorCounters } from '../subnet/health.js';
+import { isUp, rateOf } from '../traffic/port-name.js';
 
 /** A fabric as the inspector draws it, with what it has carried since it was switched on. */
 export function fabricData({ nodes, links, clock }: Fabric): FabricData {

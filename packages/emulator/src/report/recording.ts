@@ -1,6 +1,6 @@
 import { gigabitsPerSecond } from '@ibkit/fabric';
 import { type FabricData, fabricSince, type RunData } from '@ibkit/inspector';
-import type { Subnet } from '../subnet.js';
+import type { Subnet } from '../subnet/subnet.js';
 import type { Traffic } from '../traffic/traffic.js';
 import { fabricData } from './fabric-data.js';
 

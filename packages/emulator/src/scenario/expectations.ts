@@ -1,9 +1,9 @@
 import { checkKeys, type KeyTable } from '@ibkit/codec';
 import { COUNTER_NAMES, type Fabric, readCounters } from '@ibkit/fabric';
-import { nodeNamed } from '../hosts.js';
-import { InputError, refusal } from '../input-error.js';
-import { describePort, nameOf } from '../port-name.js';
-import type { FabricHealth } from '../run/health.js';
+import { InputError, refusal } from '../input/input-error.js';
+import type { FabricHealth } from '../subnet/health.js';
+import { nodeNamed } from '../traffic/hosts.js';
+import { describePort, nameOf } from '../traffic/port-name.js';
 import type { FlowFailure, TrafficResult } from '../traffic/results.js';
 import type {
   Bounds,

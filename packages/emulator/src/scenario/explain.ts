@@ -1,6 +1,6 @@
 // Words what a schema refuses, for data from a file or from a command.
 import type * as z from 'zod';
-import { InputError } from '../input-error.js';
+import { InputError } from '../input/input-error.js';
 
 export type Path = readonly PropertyKey[];
 

@@ -1,8 +1,8 @@
 import { shortestPaths } from '@ibkit/sm';
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
-import { topologyNamedIn } from '../files/load-topology.js';
-import { readScenario, type TextFile } from '../files/read-text.js';
-import { InputError } from '../input-error.js';
+import { InputError } from '../input/input-error.js';
+import { topologyNamedIn } from '../input/load-topology.js';
+import { readScenario, type TextFile } from '../input/read-text.js';
 import { explain, nameOf, type Path } from './explain.js';
 import type { Scenario } from './scenario.js';
 import { scenarioFile } from './schema.js';

@@ -1,5 +1,4 @@
-import { FaultError } from '@ibkit/fabric';
-import { InputError } from '../input-error.js';
+import { locating } from '../input/locating.js';
 import type { Scenario } from './scenario.js';
 
 /** Acts on each entry of one of a scenario's lists. An entry that is refused is named, by its line if it has one. */
@@ -13,16 +12,4 @@ export function forEntries<Key extends 'flows' | 'faults' | 'expect', Result>(
     const location = scenario.locations?.[place] ?? place;
     return locating(location, () => action(entry, location, i));
   });
-}
-
-/** Puts the location, if there is one, before the message of a refusal. */
-export function locating<Result>(location: string | undefined, action: () => Result): Result {
-  try {
-    return action();
-  } catch (error) {
-    if (!(error instanceof InputError || error instanceof FaultError)) throw error;
-    throw new InputError(location ? `${location}: ${error.message}` : error.message, {
-      cause: error,
-    });
-  }
 }

@@ -1,5 +1,5 @@
 import type { CounterName, Fault } from '@ibkit/fabric';
-import type { SubnetOptions } from '../subnet.js';
+import type { SubnetOptions } from '../subnet/options.js';
 import type { TrafficOptions } from '../traffic/options.js';
 import type { FlowFailure } from '../traffic/results.js';
 

@@ -1,5 +1,5 @@
 import { CST, Lexer, Parser } from 'yaml';
-import { InputError } from '../input-error.js';
+import { InputError } from '../input/input-error.js';
 
 const MAX_NESTING = 32;
 export const MAX_ENTRIES = 10_000;

@@ -1,6 +1,6 @@
 // The kinds of value that all parts of a scenario file share.
 import * as z from 'zod';
-import { bytesOf, DURATION, nanosecondsOf, SIZE } from '../units.js';
+import { bytesOf, DURATION, nanosecondsOf, SIZE } from '../input/units.js';
 
 const LONGEST_NS = 3600e9;
 const NEEDS_UNIT = 'expected a time with its unit, such as 20us, 1.5ms or 2s';

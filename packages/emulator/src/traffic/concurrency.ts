@@ -1,4 +1,4 @@
-import { InputError } from '../input-error.js';
+import { InputError } from '../input/input-error.js';
 import type { Workload } from './options.js';
 import type { FlowPlan } from './patterns.js';
 

@@ -7,11 +7,11 @@ import type {
   Segment,
   WorkCompletion,
 } from '@ibkit/hca';
-import { nameOf } from '../port-name.js';
 import { type Connection, optionsAt } from './connection.js';
 import { kernelLog } from './kernel-log.js';
 import type { Mistake, Workload } from './options.js';
 import type { Payload } from './payload.js';
+import { nameOf } from './port-name.js';
 import type { FlowFailure, FlowStall } from './results.js';
 import { explainStall } from './stall.js';
 import type { Tally } from './tally.js';

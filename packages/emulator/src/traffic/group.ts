@@ -1,14 +1,14 @@
 import type { Port } from '@ibkit/fabric';
-import { hostNamed } from '../hosts.js';
-import { InputError } from '../input-error.js';
-import { describePort, nameOf } from '../port-name.js';
+import { InputError } from '../input/input-error.js';
 import { concurrencyFor } from './concurrency.js';
 import { connectionOf, wantedPKey } from './connection.js';
 import { Flow, type FlowContext, type Host, obstacleTo } from './flow.js';
+import { hostNamed } from './hosts.js';
 import { type TrafficOptions, type Workload, workloadOf } from './options.js';
 import type { PathQuestion } from './paths.js';
 import { type FlowPlan, planFlows } from './patterns.js';
 import { Payload } from './payload.js';
+import { describePort, nameOf } from './port-name.js';
 import type { FlowStall, GroupResult } from './results.js';
 import type { TrafficSite } from './site.js';
 import { Tally } from './tally.js';

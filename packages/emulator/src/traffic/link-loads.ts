@@ -1,5 +1,5 @@
 import type { Fabric } from '@ibkit/fabric';
-import { nameOf, type PortName } from '../port-name.js';
+import { nameOf, type PortName, rateOf } from './port-name.js';
 
 /** What one direction of a link carried. */
 export interface LinkLoad {
@@ -38,7 +38,7 @@ export function watchLinks({ nodes, links, clock }: Fabric): () => LinkLoad[] {
       busiest.splice(place < 0 ? busiest.length : place, 0, {
         from: nameOf(port),
         to: nameOf(peer),
-        rate: `${port.rate.width}x${port.rate.speed}`,
+        rate: rateOf(port),
         bytes: port.counters.transmittedBytes - bytesBefore[i]!,
         utilization,
       });

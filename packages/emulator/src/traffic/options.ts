@@ -1,6 +1,6 @@
 import { checkKeys, checkRange, type KeyTable } from '@ibkit/codec';
 import { type ConnectionOptions, MAX_MESSAGE_SIZE } from '@ibkit/hca';
-import { InputError, refusal } from '../input-error.js';
+import { InputError, refusal } from '../input/input-error.js';
 import { HIGHEST, MISTAKES, MTUS, OPERATIONS, PATTERNS } from './choices.js';
 
 /**

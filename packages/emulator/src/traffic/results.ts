@@ -1,8 +1,8 @@
 import type { Blockage } from '@ibkit/fabric';
 import type { CompletionStatus } from '@ibkit/hca';
-import type { PortName } from '../port-name.js';
 import type { LinkLoad } from './link-loads.js';
 import type { TrafficOptions, Workload } from './options.js';
+import type { PortName } from './port-name.js';
 
 /** From posting a request to its completion, in virtual nanoseconds, to within 0.1%. */
 export type Latencies = Readonly<Record<'p50' | 'p90' | 'p99' | 'max', number>>;

@@ -1,5 +1,5 @@
 import { type Blockage, findBlockage, type Port } from '@ibkit/fabric';
-import { describePort, nameOf } from '../port-name.js';
+import { describePort, nameOf } from './port-name.js';
 import type { FlowStall } from './results.js';
 
 /** Why requests between two ports have not ended, though nothing is left to happen. */

@@ -1,7 +1,7 @@
 // Loose bytes, as hex or raw, read as the layout that the user names.
 import { type Decoded, type Decoder, HexError, MAX_HEX_SIZE, readLog } from '@ibkit/dissect';
-import { tooLarge } from '../../files/read-text.js';
-import { InputError } from '../../input-error.js';
+import { InputError } from '../../input/input-error.js';
+import { tooLarge } from '../../input/read-text.js';
 import { type Output, warn } from '../output.js';
 import type { DecodeFlags } from './flags.js';
 import { attemptHex, type Dump, printDecoded, type Text } from './hex.js';

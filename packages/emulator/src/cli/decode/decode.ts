@@ -1,5 +1,5 @@
 import { detectCapture } from '@ibkit/capture';
-import { InputError } from '../../input-error.js';
+import { InputError } from '../../input/input-error.js';
 import { Output } from '../output.js';
 import { ProgressLine } from '../progress.js';
 import { decodeBytes } from './bytes.js';

@@ -2,8 +2,8 @@ import { createReadStream, statSync } from 'node:fs';
 import { TextDecoder } from 'node:util';
 import { CaptureError } from '@ibkit/capture';
 import { gunzipped } from '@ibkit/capture/node';
-import { named } from '../../files/file-errors.js';
-import { InputError } from '../../input-error.js';
+import { named } from '../../input/file-errors.js';
+import { InputError } from '../../input/input-error.js';
 import { warn } from '../output.js';
 import type { ProgressLine } from '../progress.js';
 

@@ -1,8 +1,8 @@
 import { nearestNames, printable } from '@ibkit/codec';
 import { DECODERS, type Decoder, decoderOf, findDecoder } from '@ibkit/dissect';
 import { importHeader } from '@ibkit/prm';
-import { readHeader } from '../../files/read-header.js';
-import { InputError } from '../../input-error.js';
+import { InputError } from '../../input/input-error.js';
+import { readHeader } from '../../input/read-header.js';
 import { type Output, toJson, warn } from '../output.js';
 import type { DecodeFlags } from './flags.js';
 

@@ -1,5 +1,5 @@
 import { DECODERS, type Decoded, findDecoder, HexError } from '@ibkit/dissect';
-import { InputError } from '../../input-error.js';
+import { InputError } from '../../input/input-error.js';
 import type { Output } from '../output.js';
 import type { DecodeFlags } from './flags.js';
 import { attemptHex, printDecoded, type Text } from './hex.js';

@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { printable } from '@ibkit/codec';
-import { TOPOLOGY } from '../../files/kinds.js';
-import { WholeFile } from '../../files/whole-file.js';
-import { InputError } from '../../input-error.js';
+import { InputError } from '../../input/input-error.js';
 import type { LiveSubnet } from '../../live/live-subnet.js';
 import { unquoted } from '../../live/place.js';
+import { TOPOLOGY } from '../../output/kinds.js';
+import { WholeFile } from '../../output/whole-file.js';
 import { ExitStatus } from '../exit-status.js';
 import { toJson, warn } from '../output.js';
-import { CTL_HELP } from './commands.js';
+import { CTL_HELP } from './ctl-help.js';
 import { clientLines, nodeLines, statusLines, trafficLines } from './ctl-text.js';
 import { numberOf, seconds } from './ctl-words.js';
 

@@ -1,7 +1,7 @@
 // The words of a command as an entry of a scenario file, which that file's schema then reads.
 import type { Fault } from '@ibkit/fabric';
-import { loadTopology } from '../../files/load-topology.js';
-import { InputError } from '../../input-error.js';
+import { InputError } from '../../input/input-error.js';
+import { loadTopology } from '../../input/load-topology.js';
 import { asPlainData } from '../../live/live-scenario.js';
 import type { LiveSubnet } from '../../live/live-subnet.js';
 import { parsePlace, unquoted } from '../../live/place.js';

@@ -1,5 +1,5 @@
 import type { LiveStatus, LiveTrafficResult, NodeStatus } from '../../live/requests.js';
-import type { PortName } from '../../port-name.js';
+import type { PortName } from '../../traffic/port-name.js';
 import { faultLine } from '../run/summary.js';
 
 const LABEL_WIDTH = 12;

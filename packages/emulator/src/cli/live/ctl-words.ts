@@ -1,4 +1,4 @@
-import { InputError } from '../../input-error.js';
+import { InputError } from '../../input/input-error.js';
 import { wholeNumber } from '../arguments.js';
 
 /** Splits at spaces that are outside double quotes. A word that starts with # ends the line. */

@@ -1,12 +1,12 @@
 import { sendControl } from '@ibkit/bridge';
-import { MAX_SCRIPT_SIZE, readText } from '../../files/read-text.js';
-import { InputError } from '../../input-error.js';
+import { InputError } from '../../input/input-error.js';
+import { MAX_SCRIPT_SIZE, readText } from '../../input/read-text.js';
 import { IBSIM_USAGE } from '../../live/ibsim-console.js';
 import { asInput } from '../../live/live-subnet.js';
 import { complain } from '../output.js';
-import type { CtlFlags } from './commands.js';
 import { COMMANDS, type Context } from './ctl-commands.js';
 import { splitWords } from './ctl-words.js';
+import type { CtlFlags } from './flags.js';
 
 const MAX_NESTING = 16;
 const MAX_LINE_LENGTH = 2 ** 16;

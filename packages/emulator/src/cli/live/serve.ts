@@ -3,12 +3,12 @@ import { once } from 'node:events';
 import { writeSync } from 'node:fs';
 import { constants } from 'node:os';
 import { buildLibrary } from '@ibkit/bridge';
-import { naming } from '../../files/file-errors.js';
+import { naming } from '../../input/file-errors.js';
 import { asInput } from '../../live/live-subnet.js';
 import { SIGNAL_BASE } from '../exit-status.js';
 import { ENDING_SIGNALS } from '../follow.js';
 import { ProgressLine } from '../progress.js';
-import type { FabricFlags } from './commands.js';
+import type { FabricFlags } from './flags.js';
 import { lacksTools, TOOLS_FOLDER, withSubnet } from './with-subnet.js';
 
 const forShell = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;

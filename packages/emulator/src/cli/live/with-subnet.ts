@@ -1,17 +1,17 @@
 import { buildLibrary } from '@ibkit/bridge';
-import { isSameFile } from '../../files/capture-file.js';
-import { InputError } from '../../input-error.js';
+import { InputError } from '../../input/input-error.js';
+import { isSameFile } from '../../input/same-file.js';
 import {
   asInput,
   type LiveSubnet,
   type ServeOptions,
   serveSubnet,
 } from '../../live/live-subnet.js';
-import { bringUpSteps } from '../../run/run.js';
+import { bringUpSteps } from '../../scenario/run.js';
 import type { Scenario } from '../../scenario/scenario.js';
 import { ENDING_SIGNALS, follow } from '../follow.js';
 import { warn } from '../output.js';
-import type { FabricFlags } from './commands.js';
+import type { FabricFlags } from './flags.js';
 
 /** Serves a subnet for as long as `use` takes. No signal ends the process before it has tidied up. */
 export async function withSubnet(

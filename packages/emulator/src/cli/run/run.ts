@@ -1,11 +1,11 @@
 import { fstatSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { isSameFile } from '../../files/capture-file.js';
-import { naming } from '../../files/file-errors.js';
-import { loadSparing } from '../../files/load-topology.js';
-import { readScenario } from '../../files/read-text.js';
-import { InputError } from '../../input-error.js';
-import { stepsOf } from '../../run/run.js';
+import { naming } from '../../input/file-errors.js';
+import { InputError } from '../../input/input-error.js';
+import { loadSparing } from '../../input/load-topology.js';
+import { readScenario } from '../../input/read-text.js';
+import { isSameFile } from '../../input/same-file.js';
+import { stepsOf } from '../../scenario/run.js';
 import { DEFAULT_TOPOLOGY } from '../../traffic/choices.js';
 import { ExitStatus } from '../exit-status.js';
 import { follow } from '../follow.js';

@@ -1,5 +1,5 @@
-import type { TextFile } from '../../files/read-text.js';
-import { InputError } from '../../input-error.js';
+import { InputError } from '../../input/input-error.js';
+import type { TextFile } from '../../input/read-text.js';
 import type { Scenario } from '../../scenario/scenario.js';
 import { workloadOf } from '../../traffic/options.js';
 import type { ScenarioFlags } from './flags.js';

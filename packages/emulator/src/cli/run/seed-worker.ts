@@ -1,8 +1,8 @@
-import type { TextFile } from '../../files/read-text.js';
-import { InputError } from '../../input-error.js';
-import { describeMiss } from '../../run/faults.js';
-import { runScenario } from '../../run/run.js';
+import { InputError } from '../../input/input-error.js';
+import type { TextFile } from '../../input/read-text.js';
+import { describeMiss } from '../../scenario/faults.js';
 import { forEntries } from '../../scenario/located.js';
+import { runScenario } from '../../scenario/run.js';
 import type { Scenario } from '../../scenario/scenario.js';
 import type { ScenarioFlags } from './flags.js';
 import { scenarioOf } from './scenario-of.js';

@@ -1,8 +1,8 @@
 import { printable } from '@ibkit/codec';
-import { describePort } from '../../port-name.js';
-import { describeFault, type FaultEntry, hitsPackets } from '../../run/faults.js';
-import type { PortErrors, TrapCount, TrapEntry } from '../../run/health.js';
-import type { RunReport } from '../../run/report.js';
+import { describeFault, type FaultEntry, hitsPackets } from '../../scenario/faults.js';
+import type { RunReport } from '../../scenario/run-report.js';
+import type { PortErrors, TrapCount, TrapEntry } from '../../subnet/health.js';
+import { describePort } from '../../traffic/port-name.js';
 import type { GroupResult } from '../../traffic/results.js';
 import { bytes, counted, figure, time } from './figures.js';
 import { describeSweep } from './sweep-text.js';

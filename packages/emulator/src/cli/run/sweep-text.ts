@@ -1,4 +1,4 @@
-import type { SweepEntry } from '../../run/health.js';
+import type { SweepEntry } from '../../subnet/health.js';
 import { counted, time } from './figures.js';
 
 type Change = keyof SweepEntry['changes'];

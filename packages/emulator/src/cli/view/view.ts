@@ -8,9 +8,9 @@ import {
   type LiveFabric,
   serveInspector,
 } from '@ibkit/inspector';
-import { named, naming } from '../../files/file-errors.js';
-import { loadTopology } from '../../files/load-topology.js';
-import { InputError } from '../../input-error.js';
+import { named, naming } from '../../input/file-errors.js';
+import { InputError } from '../../input/input-error.js';
+import { loadTopology } from '../../input/load-topology.js';
 import { asInput, type LiveSubnet } from '../../live/live-subnet.js';
 import { fabricData } from '../../report/fabric-data.js';
 import { warn } from '../output.js';

@@ -1,6 +1,5 @@
-import { statSync, writeSync } from 'node:fs';
+import { writeSync } from 'node:fs';
 import { CaptureWriter } from '@ibkit/capture';
-import { naming } from './file-errors.js';
 import { CAPTURE } from './kinds.js';
 import { WholeFile } from './whole-file.js';
 
@@ -101,12 +100,4 @@ export class CaptureFile {
     this.#failure = undefined;
     if (failure) throw failure;
   }
-}
-
-/** Whether two paths lead to one file that exists. */
-export function isSameFile(a: string, b: string): boolean {
-  const [first, second] = [a, b].map((path) =>
-    naming(path, () => statSync(path, { throwIfNoEntry: false })),
-  );
-  return first?.isFile() === true && first.dev === second?.dev && first.ino === second.ino;
 }

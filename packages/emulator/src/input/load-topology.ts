@@ -7,9 +7,9 @@ import {
   TopologyError,
   type TopologyText,
 } from '@ibkit/fabric';
-import { InputError } from '../input-error.js';
-import { isSameFile } from './capture-file.js';
+import { InputError } from './input-error.js';
 import { readText } from './read-text.js';
+import { isSameFile } from './same-file.js';
 
 const GENERATED = /^fat-tree:/i;
 

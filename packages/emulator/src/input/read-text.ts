@@ -1,6 +1,6 @@
 import { closeSync, openSync, readSync } from 'node:fs';
-import { InputError } from '../input-error.js';
 import { naming } from './file-errors.js';
+import { InputError } from './input-error.js';
 
 const CHUNK_SIZE = 1 << 16;
 const MAX_SCENARIO_SIZE = 2 ** 20;

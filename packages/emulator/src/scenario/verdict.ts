@@ -1,17 +1,11 @@
 import { checkFault, type Fabric } from '@ibkit/fabric';
-import { describePort } from '../port-name.js';
-import {
-  type Check,
-  checksOf,
-  describeBounds,
-  isWithin,
-  type Outcome,
-} from '../scenario/expectations.js';
-import { forEntries } from '../scenario/located.js';
-import type { Scenario } from '../scenario/scenario.js';
+import { describePort } from '../traffic/port-name.js';
 import type { FlowFailure, FlowStall } from '../traffic/results.js';
 import { describeCause } from '../traffic/stall.js';
+import { type Check, checksOf, describeBounds, isWithin, type Outcome } from './expectations.js';
 import { checkLoss, type FaultEntry, type TrackedFault } from './faults.js';
+import { forEntries } from './located.js';
+import type { Scenario } from './scenario.js';
 
 /** How one expected figure turned out. */
 export interface ExpectationResult {

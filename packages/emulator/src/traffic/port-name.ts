@@ -17,3 +17,7 @@ export function nameOf({ node, number }: Port): PortName {
 export function describePort({ description, id, port }: PortName): string {
   return `${description || id} [${port}]`;
 }
+
+export const isUp = ({ physicalState }: Port): boolean => physicalState === 'linkUp';
+
+export const rateOf = ({ rate }: Port): string => `${rate.width}x${rate.speed}`;

@@ -3,49 +3,24 @@ import {
   type AppliedFault,
   applyFault,
   Fabric,
-  type FabricOptions,
   type Fault,
   isAggregationNode,
   type Port,
-  type Topology,
 } from '@ibkit/fabric';
 import { Adapter } from '@ibkit/hca';
-import {
-  ManagementClient,
-  SubnetManager,
-  type SubnetManagerOptions,
-  type SweepResult,
-} from '@ibkit/sm';
-import { CaptureFile } from './files/capture-file.js';
-import { loadSparing } from './files/load-topology.js';
-import { hostNamed, nodeNamed } from './hosts.js';
-import { checked, InputError, refusal } from './input-error.js';
+import { ManagementClient, SubnetManager, type SweepResult } from '@ibkit/sm';
+import { checked, InputError, refusal } from '../input/input-error.js';
+import { loadSparing } from '../input/load-topology.js';
+import { locating } from '../input/locating.js';
+import { CaptureFile } from '../output/capture-file.js';
+import { DEFAULT_TOPOLOGY } from '../traffic/choices.js';
+import { hostNamed, nodeNamed } from '../traffic/hosts.js';
+import type { TrafficOptions } from '../traffic/options.js';
+import type { TrafficResult } from '../traffic/results.js';
+import { siteOf, type TrafficSite } from '../traffic/site.js';
+import { Traffic } from '../traffic/traffic.js';
+import { checkOptions, type ManagerOptions, SUBNET_KEYS, type SubnetOptions } from './options.js';
 import { runToIdle } from './run-to-idle.js';
-import { checkOptions, SUBNET_KEYS } from './scenario/keys.js';
-import { locating } from './scenario/located.js';
-import { DEFAULT_TOPOLOGY } from './traffic/choices.js';
-import type { TrafficOptions } from './traffic/options.js';
-import type { TrafficResult } from './traffic/results.js';
-import { siteOf, type TrafficSite } from './traffic/site.js';
-import { Traffic } from './traffic/traffic.js';
-
-/** How the built-in subnet manager runs. */
-export interface ManagerOptions extends SubnetManagerOptions {
-  /** The id or description of the node that it runs on; the first host with a cable unless given. */
-  readonly node?: string | undefined;
-}
-
-/** What `bringUp` takes. */
-export interface SubnetOptions extends FabricOptions {
-  /** A file's path, `fat-tree:RADIXxLEVELS`, or a topology. `fat-tree:8x2` unless given. */
-  readonly topology?: string | Topology | undefined;
-  /** A pcap file that gets every packet, bring-up included. It is whole whenever the program waits or ends, even with no `close`. */
-  readonly capture?: string | undefined;
-  /** The family of every host's adapter; `mlx5` unless given. */
-  readonly adapter?: Adapter['family'] | undefined;
-  /** With `none`, ports stay down for another subnet manager to bring up. `builtin` unless given. */
-  readonly sm?: 'builtin' | 'none' | ManagerOptions | undefined;
-}
 
 /** A fabric with a subnet manager and an adapter on every host, ready for traffic. */
 export class Subnet {

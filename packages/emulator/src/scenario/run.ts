@@ -1,12 +1,13 @@
-import { InputError } from '../input-error.js';
-import { checkOptions, SCENARIO_KEYS } from '../scenario/keys.js';
-import { forEntries } from '../scenario/located.js';
-import type { Scenario } from '../scenario/scenario.js';
-import { Subnet, type SubnetOptions } from '../subnet.js';
+import type { KeyTable } from '@ibkit/codec';
+import { InputError } from '../input/input-error.js';
+import { watchHealth } from '../subnet/health.js';
+import { checkOptions, SUBNET_KEYS, type SubnetOptions } from '../subnet/options.js';
+import { Subnet } from '../subnet/subnet.js';
 import { Traffic } from '../traffic/traffic.js';
 import { applyFaults } from './faults.js';
-import { watchHealth } from './health.js';
-import { describeSubnet, type RunReport } from './report.js';
+import { forEntries } from './located.js';
+import { describeSubnet, type RunReport } from './run-report.js';
+import type { Scenario } from './scenario.js';
 import { judge, prepareChecks } from './verdict.js';
 
 /** How far a run has come. */
@@ -15,6 +16,15 @@ export interface Progress {
   /** From the end of bring-up on. */
   readonly traffic?: Traffic;
 }
+
+const SCENARIO_KEYS: KeyTable<Scenario> = {
+  ...SUBNET_KEYS,
+  loss: true,
+  flows: true,
+  faults: true,
+  expect: true,
+  locations: true,
+};
 
 /** Some tens of milliseconds of work. */
 const EVENTS_PER_STEP = 20_000;

@@ -17,8 +17,8 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
-import { InputError } from '../input-error.js';
-import { naming } from './file-errors.js';
+import { naming } from '../input/file-errors.js';
+import { InputError } from '../input/input-error.js';
 import { type FileKind, START_SIZE } from './kinds.js';
 
 const WRITE_BITS = 0o222;

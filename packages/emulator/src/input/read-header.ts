@@ -1,5 +1,5 @@
 import { HeaderError, MAX_HEADER_SIZE } from '@ibkit/prm';
-import { InputError } from '../input-error.js';
+import { InputError } from './input-error.js';
 import { readText } from './read-text.js';
 
 /** Hands a C header's text to one of the importer's functions. */

@@ -1,8 +1,8 @@
 import type { NodeKind } from '@ibkit/fabric';
-import type { Subnet } from '../subnet.js';
+import type { FabricHealth } from '../subnet/health.js';
+import type { Subnet } from '../subnet/subnet.js';
 import type { Workload } from '../traffic/options.js';
 import type { TrafficResult } from '../traffic/results.js';
-import type { FabricHealth } from './health.js';
 import type { Verdict } from './verdict.js';
 
 /** What a run did: what `ibkit run --json` prints. */

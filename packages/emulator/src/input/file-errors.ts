@@ -1,5 +1,5 @@
 import { getSystemErrorMap } from 'node:util';
-import { InputError } from '../input-error.js';
+import { InputError } from './input-error.js';
 
 /** An error of the operating system, worded as `subject: cause`. Any other comes back as it is. */
 export function named(subject: string, error: unknown): unknown {

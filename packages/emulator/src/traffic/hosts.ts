@@ -1,6 +1,6 @@
 import type { Fabric, FabricNode } from '@ibkit/fabric';
 import type { Adapter } from '@ibkit/hca';
-import { checked, InputError } from './input-error.js';
+import { checked, InputError } from '../input/input-error.js';
 
 export function nodeNamed(fabric: Fabric, name: string): FabricNode {
   const node = checked(() => fabric.findNode(name));

@@ -7,8 +7,8 @@ import {
 } from '@ibkit/fabric';
 import { describeTrap } from '@ibkit/mad';
 import type { LoggedTrap, PortName as ManagedPort, SubnetManager, SweepResult } from '@ibkit/sm';
-import { nameOf, type PortName } from '../port-name.js';
-import type { Subnet } from '../subnet.js';
+import { nameOf, type PortName } from '../traffic/port-name.js';
+import type { Subnet } from './subnet.js';
 
 /** A trap that the subnet manager logged. */
 export interface TrapEntry {

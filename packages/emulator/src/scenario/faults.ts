@@ -1,8 +1,8 @@
 import type { AppliedFault, Fault } from '@ibkit/fabric';
-import { InputError } from '../input-error.js';
-import { forEntries } from '../scenario/located.js';
-import type { Scenario } from '../scenario/scenario.js';
-import type { Subnet } from '../subnet.js';
+import { InputError } from '../input/input-error.js';
+import type { Subnet } from '../subnet/subnet.js';
+import { forEntries } from './located.js';
+import type { Scenario } from './scenario.js';
 
 /** A fault that was applied, and what it did. */
 export interface FaultEntry {

@@ -1,0 +1,13 @@
+export interface FabricFlags {
+  scenario?: string;
+  topology?: string;
+  sm: 'builtin' | 'none';
+  loss?: number;
+  seed?: number;
+  capture?: string;
+}
+
+export interface CtlFlags {
+  socket?: string;
+  json?: boolean;
+}

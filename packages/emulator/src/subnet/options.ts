@@ -1,0 +1,44 @@
+import { checkKeys, type KeyTable } from '@ibkit/codec';
+import type { FabricOptions, Topology } from '@ibkit/fabric';
+import type { Adapter } from '@ibkit/hca';
+import type { SubnetManagerOptions } from '@ibkit/sm';
+import { refusal } from '../input/input-error.js';
+
+/** How the built-in subnet manager runs. */
+export interface ManagerOptions extends SubnetManagerOptions {
+  /** The id or description of the node that it runs on; the first host with a cable unless given. */
+  readonly node?: string | undefined;
+}
+
+/** What `bringUp` takes. */
+export interface SubnetOptions extends FabricOptions {
+  /** A file's path, `fat-tree:RADIXxLEVELS`, or a topology. `fat-tree:8x2` unless given. */
+  readonly topology?: string | Topology | undefined;
+  /** A pcap file that gets every packet, bring-up included. It is whole whenever the program waits or ends, even with no `close`. */
+  readonly capture?: string | undefined;
+  /** The family of every host's adapter; `mlx5` unless given. */
+  readonly adapter?: Adapter['family'] | undefined;
+  /** With `none`, ports stay down for another subnet manager to bring up. `builtin` unless given. */
+  readonly sm?: 'builtin' | 'none' | ManagerOptions | undefined;
+}
+
+export const SUBNET_KEYS: KeyTable<SubnetOptions> = {
+  ...{ topology: true, capture: true, adapter: true, sm: true, seed: true },
+  ...{ linkLatencyNs: true, switchLatencyNs: true, bufferBlocks: true },
+};
+
+/** The lists that `loadScenario` gives any file, though they ask for nothing while they are empty. */
+const LISTS = ['flows', 'faults', 'expect'];
+
+/** Throws an `InputError` for a key that `known` lacks. What `loadScenario` adds to any file passes. */
+export function checkOptions(subject: string, options: SubnetOptions, known: object): void {
+  const asks = ([key, value]: [string, unknown]): boolean =>
+    key !== 'locations' && !(LISTS.includes(key) && Array.isArray(value) && value.length === 0);
+  const isObject = typeof options === 'object' && options !== null;
+  checkKeys(
+    subject,
+    isObject ? Object.fromEntries(Object.entries(options).filter(asks)) : options,
+    known,
+    refusal,
+  );
+}
