@@ -45,6 +45,15 @@ export function nearestNames(wanted: string, names: Iterable<string>): string[] 
     .map(({ name }) => name);
 }
 
+/** A refused value as a message shows it: a string in quotes, so that `"1"` is not taken for 1. */
+export function describeValue(value: unknown): string {
+  if (typeof value === 'string') return printable(JSON.stringify(value));
+  if (typeof value === 'bigint') return `${value}n`;
+  if (typeof value === 'function') return 'a function';
+  if (Array.isArray(value)) return 'an array';
+  return typeof value === 'object' && value !== null ? 'an object' : String(value);
+}
+
 /** Says that `key` is not one of `known`, and which of them is nearest. Safe to print. */
 export function describeUnknownKey(key: string, known: Iterable<string>): string {
   const [nearest] = nearestNames(key, known);
@@ -87,5 +96,7 @@ export function checkRange(
   refuse: (message: string) => Error = badArgument,
 ): number {
   if (Number.isInteger(value) && value >= least && value <= most) return value;
-  throw refuse(`${name} must be a whole number from ${least} to ${most}, not ${value}`);
+  throw refuse(
+    `${name} must be a whole number from ${least} to ${most}, not ${describeValue(value)}`,
+  );
 }

@@ -1,5 +1,11 @@
 export type { KeyTable } from './checks.js';
-export { checkKeys, checkRange, describeUnknownKey, nearestNames } from './checks.js';
+export {
+  checkKeys,
+  checkRange,
+  describeUnknownKey,
+  describeValue,
+  nearestNames,
+} from './checks.js';
 export { ArgumentError, CodecError, IbkitError, LayoutError } from './errors.js';
 export type {
   Field,

@@ -1,7 +1,7 @@
 // Which values fit, and why others do not. Generated code repeats only the tests, for speed, and
 // comes here for the words.
 
-import { nearestNames } from './checks.js';
+import { describeValue, nearestNames } from './checks.js';
 import { byteMasks } from './chunks.js';
 import { CodecError } from './errors.js';
 import { type Field, isScalar } from './field.js';
@@ -28,7 +28,7 @@ export interface Problem {
 
 export function structProblem(plan: Plan, value: unknown): Problem | undefined {
   if (typeof value !== 'object' || value === null) {
-    return { path: '', bitOffset: 0, reason: `expected an object, got ${show(value)}` };
+    return { path: '', bitOffset: 0, reason: `expected an object, got ${describeValue(value)}` };
   }
   const reason = keysFault(plan, value);
   if (reason) return { path: '', bitOffset: 0, reason };
@@ -77,15 +77,15 @@ export function misfit(placed: PlacedField, value: unknown): string | undefined 
     const length = typeof value === 'object' && (value as ArrayLike<unknown> | null)?.length;
     if (typeof value === 'object' && value && VIEW_KEY in value && !(IS_VIEW in value))
       return SPREAD_VIEW;
-    if (typeof length !== 'number') return `expected an array, got ${show(value)}`;
+    if (typeof length !== 'number') return `expected an array, got ${describeValue(value)}`;
     return tooMany(length, elementCount(field), 'elements');
   }
   if (field.kind === 'text') {
-    if (typeof value !== 'string') return `expected a string, got ${show(value)}`;
+    if (typeof value !== 'string') return `expected a string, got ${describeValue(value)}`;
     if (value.includes('\0')) return 'a zero character would end the text early';
     return tooMany(encodeText(value).length, field.bits / 8, 'bytes of UTF-8');
   }
-  if (!(value instanceof Uint8Array)) return `expected a Uint8Array, got ${show(value)}`;
+  if (!(value instanceof Uint8Array)) return `expected a Uint8Array, got ${describeValue(value)}`;
   if (field.kind === 'bytes') return tooMany(value.length, field.bits / 8, 'bytes');
   const masks = byteMasks(placed, firstByte(placed), endByte(placed));
   return (
@@ -101,7 +101,9 @@ function tooMany(count: number, room: number, unit: string): string | undefined 
 function scalarMisfit(field: Field, given: unknown): string | undefined {
   const { kind, bits } = field;
   if (kind === 'flag') {
-    return typeof given === 'boolean' ? undefined : `expected true or false, got ${show(given)}`;
+    return typeof given === 'boolean'
+      ? undefined
+      : `expected true or false, got ${describeValue(given)}`;
   }
   const value = numberOf(field, given);
   if (typeof given === 'string' && value === undefined) {
@@ -109,7 +111,7 @@ function scalarMisfit(field: Field, given: unknown): string | undefined {
   }
   const wide = bits > 32;
   if (!Number.isInteger(value) && !(wide && typeof value === 'bigint')) {
-    return `expected ${wide ? 'a bigint' : 'a whole number'}, got ${show(given)}`;
+    return `expected ${wide ? 'a bigint' : 'a whole number'}, got ${describeValue(given)}`;
   }
   const whole = BigInt(value as number | bigint);
   if (whole !== (kind === 'int' ? BigInt.asIntN : BigInt.asUintN)(bits, whole)) {
@@ -127,16 +129,10 @@ const MOST_LISTED = 12;
 
 function unknownName({ names = {} }: Field, given: string): string {
   const known = Object.keys(names);
-  if (known.length === 0) return `${show(given)} is not how a dump shows any value of it`;
-  if (known.length <= MOST_LISTED) return `${show(given)} is not one of ${known.join(', ')}`;
-  return `${show(given)} names no value; the nearest is "${nearestNames(given, known)[0]}"`;
-}
-
-function show(value: unknown): string {
-  if (typeof value === 'string') return JSON.stringify(value);
-  if (typeof value === 'bigint') return `${value}n`;
-  if (Array.isArray(value)) return 'an array';
-  return typeof value === 'object' && value !== null ? 'an object' : String(value);
+  if (known.length === 0) return `${describeValue(given)} is not how a dump shows any value of it`;
+  if (known.length <= MOST_LISTED)
+    return `${describeValue(given)} is not one of ${known.join(', ')}`;
+  return `${describeValue(given)} names no value; the nearest is "${nearestNames(given, known)[0]}"`;
 }
 
 export function rejectStruct(plan: Plan, value: unknown): never {
@@ -157,10 +153,10 @@ export function rejectField(
 /** Throws unless `bytes` holds the first `needed` bytes of the layout at `at`. */
 export function checkBounds(plan: Plan, bytes: Uint8Array, at: number, needed: number): void {
   if (!(bytes instanceof Uint8Array)) {
-    throw new CodecError(plan.name, 0, `expected a Uint8Array, got ${show(bytes)}`);
+    throw new CodecError(plan.name, 0, `expected a Uint8Array, got ${describeValue(bytes)}`);
   }
   if (!Number.isInteger(at) || at < 0) {
-    throw new CodecError(plan.name, 0, `${show(at)} is not a byte offset`);
+    throw new CodecError(plan.name, 0, `${describeValue(at)} is not a byte offset`);
   }
   if (at + needed <= bytes.length) return;
   const left = Math.max(0, bytes.length - at);

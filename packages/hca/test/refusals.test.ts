@@ -46,6 +46,11 @@ test.for([
   ['ud queue pair has `to`', ({ post, toB }) => post('send', 8, { to: toB() })],
 
   ['signaled must be true or false', ({ post }) => post('write', 8, { signaled: 'no' })],
+  ['true or false, not "false"', ({ post }) => post('write', 8, { signaled: 'false' })],
+  ['to 32768, not "8"', ({ domain }) => domain.createQueuePair({ sendDepth: '8' })],
+  ['4096; not "256"', ({ make }) => connect(make(), make(), { mtu: '256' })],
+  ['64 bits, not "1"', ({ post }) => post('fetchAdd', 8, { add: '1' })],
+  ['is mlx5 or arbel, not "mlx4"', ({ adapter }) => new Adapter(adapter.node, { family: 'mlx4' })],
   ['the most to poll', ({ qp }) => qp.sendCq.poll({ most: 1 })],
   ['memory.read', ({ adapter }) => adapter.createProtectionDomain({ memory: {} })],
   ['must be a function', ({ qp }) => qp.sendCq.arm({ solicitedOnly: true })],

@@ -36,6 +36,19 @@ describe('a wait', () => {
     });
   });
 
+  test('it names the host, an unsignaled send, and a peer that has failed or gone', async () => {
+    const { fabric, a, b, post } = rig();
+    post('write', 8, { signaled: false });
+    fabric.clock.run();
+    b.qp.modify({ state: 'error' });
+    await expect(a.qp.sendCq.next()).rejects.toThrow(
+      "a's queue pair 0x40 is in readyToSend with 0 send and 0 receive requests posted, besides 1 " +
+        "unsignaled (no completion on success); its peer, b's queue pair 0x40, is in error",
+    );
+    b.qp.destroy();
+    await expect(a.qp.sendCq.next()).rejects.toThrow("b's queue pair 0x40, does not exist");
+  });
+
   test('a wait on endless RNR retries times out, and can be taken up again', async () => {
     const { fabric, a, b, post } = rig({ connection: { rnrRetryCount: 7 } });
     post('send', 0);

@@ -13,6 +13,13 @@ const CORRECTIONS = {
   'docs/command-line.md': [
     ['"traps":[],"sweeps":[],', '"traps":[],"trapCounts":[],"sweeps":[],"sweepCount":0,'],
   ],
+  'docs/test-rdma-code.md': [
+    [
+      'queue pair 0x40 is in readyToSend with 1 send and 0 receive requests posted',
+      "host-0's queue pair 0x40 is in readyToSend with 0 send and 0 receive requests posted, besides 1 " +
+        "unsignaled (no completion on success); its peer, host-7's queue pair 0x40, is in readyToSend",
+    ],
+  ],
   'docs/scenarios.md': [
     ['2 packets dropped', '3 packets dropped'],
     ['drop at host-0\n', 'drop at host-0, hit 1 packet\n'],

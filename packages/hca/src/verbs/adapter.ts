@@ -1,4 +1,4 @@
-import type { KeyTable } from '@ibkit/codec';
+import { describeValue, type KeyTable } from '@ibkit/codec';
 import type { FabricNode, Port } from '@ibkit/fabric';
 import type { AdapterCounters } from '../engine/counters.js';
 import { Engine } from '../engine/engine.js';
@@ -8,14 +8,7 @@ import { FAMILIES, type FamilyName } from '../families/index.js';
 import type { HostMemory, MappableMemory } from '../memory/host-memory.js';
 import { LocalMemory } from '../memory/local-memory.js';
 import { CompletionQueue } from './completion-queue.js';
-import {
-  checkChoice,
-  checkFunction,
-  checkKnown,
-  checkWhole,
-  invalid,
-  MAX_24_BITS,
-} from './errors.js';
+import { checkFunction, checkKnown, checkWhole, invalid, MAX_24_BITS } from './errors.js';
 import { type AsyncEvent, EventQueue } from './events.js';
 import { type DeviceLimits, LIMITS, limitsOf } from './limits.js';
 import { ProtectionDomain } from './protection-domain.js';
@@ -58,10 +51,12 @@ export class Adapter {
     checkKnown('Adapter', options, OPTIONS);
     const { family = 'mlx5', memory = new LocalMemory() } = options;
     checkMemory(memory, ['read', 'write', 'map', 'unmap']);
-    if (!node?.spec) invalid(`an adapter needs a node of a fabric, not ${node}`);
+    if (!node?.spec) invalid(`an adapter needs a node of a fabric, not ${describeValue(node)}`);
     if (node.spec.kind !== 'adapter') invalid(`a ${node.spec.kind} has no queue pairs`);
     this.node = node;
-    this.family = checkChoice('family', family, Object.keys(FAMILIES) as FamilyName[]);
+    if (!Object.hasOwn(FAMILIES, family))
+      invalid(`an adapter is ${Object.keys(FAMILIES).join(' or ')}, not ${describeValue(family)}`);
+    this.family = family;
     this.formats = FAMILIES[family];
     this.port = node.ports.find(({ peer }) => peer) ?? node.ports[0]!;
     this.memory = memory;

@@ -1,3 +1,4 @@
+import { describeValue } from '@ibkit/codec';
 import { CompletionWriter } from '../engine/completion-writer.js';
 import { powerOfTwoFrom, type Ring, RingMemory } from '../families/ring.js';
 import type { Completion } from '../work.js';
@@ -90,7 +91,7 @@ export class CompletionQueue {
     const { clock } = this.adapter.engine;
     return new Promise((resolve, reject) => {
       if (typeof timeoutNs !== 'number' || !(timeoutNs >= 0))
-        invalid(`timeoutNs must be a number, 0 or more, not ${timeoutNs}`);
+        invalid(`timeoutNs must be a number, 0 or more, not ${describeValue(timeoutNs)}`);
       wait(clock, {
         source: this,
         deadlineNs: clock.now + timeoutNs,
@@ -194,7 +195,7 @@ export class CompletionQueue {
 
   #explainWait(timeoutNs: number | undefined): VerbsError {
     const [first, ...others] = this.queuePairs.values();
-    const more = others.length > 0 ? `, and ${others.length} more report here` : '';
+    const more = others.length > 0 ? `; ${others.length} more queue pairs report here` : '';
     const who = first ? `${first.summary()}${more}` : 'no queue pair reports here';
     return timeoutNs === undefined
       ? new VerbsError('EDEADLK', `no completion can ever come, since the fabric is idle: ${who}`)

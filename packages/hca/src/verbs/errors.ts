@@ -1,4 +1,4 @@
-import { checkKeys, checkRange, IbkitError } from '@ibkit/codec';
+import { checkKeys, checkRange, describeValue, IbkitError } from '@ibkit/codec';
 
 /** The `errno` that libibverbs would give. `EDEADLK` and `ETIMEDOUT` end a wait. */
 export type VerbsErrorCode =
@@ -28,11 +28,12 @@ export function checkFlag(name: string, value: boolean | undefined, unlessGiven 
   if (value === undefined) return unlessGiven;
   return typeof value === 'boolean'
     ? value
-    : invalid(`${name} must be true or false, not ${value}`);
+    : invalid(`${name} must be true or false, not ${describeValue(value)}`);
 }
 
 export function checkFunction(name: string, value: unknown): void {
-  if (typeof value !== 'function') invalid(`${name} must be a function, not ${value}`);
+  if (typeof value !== 'function')
+    invalid(`${name} must be a function, not ${describeValue(value)}`);
 }
 
 /** `checkRange`, failing with `EINVAL`. */
@@ -42,7 +43,7 @@ export function checkWhole(name: string, value: number, least: number, most: num
 
 export function check64(name: string, value: bigint | undefined): bigint {
   if (typeof value === 'bigint' && value === BigInt.asUintN(64, value)) return value;
-  return invalid(`${name} must be a bigint of up to 64 bits, not ${value}`);
+  return invalid(`${name} must be a bigint of up to 64 bits, not ${describeValue(value)}`);
 }
 
 export function checkChoice<Choice>(
@@ -51,5 +52,5 @@ export function checkChoice<Choice>(
   choices: readonly Choice[],
 ): Choice {
   if (choices.includes(value)) return value;
-  return invalid(`${name} must be one of ${choices.join(', ')}; not ${value}`);
+  return invalid(`${name} must be one of ${choices.join(', ')}; not ${describeValue(value)}`);
 }

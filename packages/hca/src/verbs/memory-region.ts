@@ -1,3 +1,4 @@
+import { describeValue } from '@ibkit/codec';
 import type { Access, Mapping, Region, Segment } from '../memory/region.js';
 import { checkChoice, invalid, VerbsError } from './errors.js';
 import { Lifetime } from './lifetime.js';
@@ -24,7 +25,7 @@ export const ALL_ACCESS: readonly Access[] = Object.freeze([
 /** Returns a list that the caller cannot change. */
 export function checkAccess(access: readonly Access[]): readonly Access[] {
   if (access === ALL_ACCESS) return access;
-  if (!Array.isArray(access)) invalid(`access must be a list, not ${access}`);
+  if (!Array.isArray(access)) invalid(`access must be a list, not ${describeValue(access)}`);
   return Object.freeze(access.map((right) => checkChoice('access', right, ALL_ACCESS)));
 }
 

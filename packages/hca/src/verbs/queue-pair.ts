@@ -20,6 +20,7 @@ import {
   VerbsError,
   type VerbsErrorCode,
 } from './errors.js';
+import { explainQueuePair } from './explain-wait.js';
 import { Lifetime } from './lifetime.js';
 import type { ProtectionDomain } from './protection-domain.js';
 import {
@@ -227,8 +228,9 @@ export class QueuePair {
   /** @internal */
   summary(): string {
     const { sends, receives } = this.#queues;
-    const posted = `${sends.outstanding} send and ${receives.outstanding} receive requests posted`;
-    return `queue pair 0x${this.qpn.toString(16)} is in ${this.state} with ${posted}`;
+    const unsignaled = this.hardware.setup.signalAll ? 0 : sends.unsignaled;
+    const counts = { sends: sends.outstanding, unsignaled, receives: receives.outstanding };
+    return explainQueuePair(this.domain.adapter.node, this.hardware, counts);
   }
 
   #post(request: SendRequest, work: SendWork): void {

@@ -32,7 +32,7 @@ export interface TransferRequest extends SendFlags {
   readonly local?: Segment | readonly Segment[] | undefined;
   /** Bytes that are copied into the WQE, in place of `local`. In a raw packet they go before it. */
   readonly inline?: Uint8Array | undefined;
-  /** Where in the peer's memory a WRITE or READ starts. A SEND does not use it. */
+  /** Where in the peer's memory a WRITE or READ starts. Its length is not sent: `local` decides that. */
   readonly remote?: Pick<Segment, 'address' | 'key'> | undefined;
   /** 32 bits for the peer's completion. With this, a WRITE takes a receive too. */
   readonly immediate?: number | undefined;

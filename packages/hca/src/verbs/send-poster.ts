@@ -10,6 +10,7 @@ export interface PostedSend {
   readonly tag: number;
   readonly id: RequestId;
   readonly operation: SendOperation;
+  readonly signaled: boolean;
 }
 
 /** The driver's side of a send queue: it writes WQEs, and remembers what each was for. */
@@ -33,6 +34,14 @@ export class SendPoster {
     return this.#posted.size;
   }
 
+  /** Requests after the last signaled one, which no completion will retire unless one fails. */
+  get unsignaled(): number {
+    const posted = this.#posted;
+    let count = 0;
+    while (count < posted.size && !posted.at(posted.size - 1 - count)!.signaled) count++;
+    return count;
+  }
+
   reset(qpn: number, type: QueuePairType): void {
     this.ring.bytes.fill(0);
     this.#writer = this.format.writer(this.ring, qpn, type);
@@ -52,7 +61,12 @@ export class SendPoster {
   post(work: SendWork, id: RequestId): Uint8Array {
     this.#slots += this.#slotsFor(work.operation);
     const doorbell = this.#writer.post(work);
-    this.#posted.push({ tag: work.tag, id, operation: work.operation as SendOperation });
+    this.#posted.push({
+      tag: work.tag,
+      id,
+      operation: work.operation as SendOperation,
+      signaled: work.signaled,
+    });
     return doorbell;
   }
 
