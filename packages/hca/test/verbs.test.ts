@@ -233,7 +233,7 @@ test('nothing goes while something rests on it, and nothing works once it is gon
 
 test.for([
   ['needs localWrite', ({ a }) => a.domain.registerMemory(new Uint8Array(1), ['remoteAtomic'])],
-  ['not remoteExecute', ({ a }) => a.domain.registerMemory(new Uint8Array(1), ['remoteExecute'])],
+  ['not "remoteExecute"', ({ a }) => a.domain.registerMemory(new Uint8Array(1), ['remoteExecute'])],
   [
     'past the last address',
     ({ a }) => a.domain.registerRange({ address: 2n ** 64n - 1n, length: 2 }),
@@ -244,7 +244,7 @@ test.for([
   ['needs a remote address', ({ post }) => post('read', 0, { remote: undefined })],
   ['add must be a bigint', ({ post }) => post('fetchAdd', 8, { add: 1 })],
   ['immediate must be', ({ post }) => post('send', 8, { immediate: -1 })],
-  ['not sned', ({ post }) => post('sned', 8)],
+  ['not "sned"', ({ post }) => post('sned', 8)],
   ['not readyToSend', ({ a, b }) => connect(a.qp, b.qp)],
   ['only a ud queue pair', ({ a }) => a.qp.attachMulticast(new Uint8Array(16).fill(0xff), 0xc000)],
 ])('a call is refused with EINVAL and "%s"', ([message, call]) => {
