@@ -18,72 +18,76 @@ const ACTIVE = `${CONNECTED}
 const run = (script, ...flags) =>
   ibkit('tcl', '--peer', 'exerciser', ...flags, saved('test.tcl', script));
 
-/** What becomes of three packets or events under each body: how many count, or the error. */
-async function outcomes(bodies, attempt) {
-  const { stdout, stderr } = await run(`${ACTIVE}
-    foreach body [list ${bodies.map((body) => `{${body}}`).join(' ')}] {
+/** What becomes of three packets or events under each body: how many count or the error, and any warning. */
+async function outcomes(cases, attempt) {
+  const { stderr } = await run(`${ACTIVE}
+    foreach body [list ${cases.map(([body]) => `{${body}}`).join(' ')}] {
       set heard 0
       proc act {it} "incr ::heard; $body"
       catch {${attempt}} result
-      puts $result
+      puts stderr "$result."
       delete_[lindex [split $it @] 0] $it
       IGCGenerator_Wait $a 1e6
       IGCGenerator_Reset $b
     }`);
-  expect(stderr).toBe('');
-  return stdout.trim().split('\n');
+  const told = stderr.replaceAll('ibkit: warning: exerciser 1: ', '').split('.\n');
+  return cases.map(([body], i) => [body, ...told[i].split('\n').reverse()]);
 }
 
+/** The ways in which a procedure can come to give a value. */
+const spellings = ([value, ...outcome]) =>
+  [`return ${value}`, `set r ${value}; return $r`, `expr {1 ? "${value}" : 0}`].map((body) => [
+    body,
+    ...outcome,
+  ]);
+
 describe.skipIf(!hasTcl())('a Tcl script', () => {
-  test("has a handler's result taken as it was meant", async () => {
-    const refusal = (word) =>
-      expect.stringMatching(`result of a handler: expected .*, not "${word}"`);
+  test("has a handler's result read by its value alone", async () => {
+    const refused = (word) => [
+      word,
+      expect.stringMatching(`result of a handler: expected .*, not "${word}"`),
+    ];
+    const gave = (word, outcome) =>
+      expect.stringContaining(`a handler gave "${word}", and its packet is ${outcome}; return `);
     const cases = [
-      ['return HANDLER_PASS', '3'],
-      ['return $::HANDLER_PASS', '3'],
-      ['expr {$it ne "" ? $::HANDLER_PASS : $::HANDLER_DONE}', '3'],
-      ['return -1', '3'],
-      ['return HANDLER_DONE', '0'],
-      ['return ok', '0'],
-      ['lsearch {} x', '0'],
-      ['set ::state ACTIVE', '0'],
-      ['set ::last $it', '0'],
-      ['return HANDLER_PAS', refusal('HANDLER_PAS')],
-      ['if 1 {return "keep"}', refusal('keep')],
-      ['return PASS', refusal('PASS')],
-      ['string tolower HANDLER_PASS', refusal('handler_pass')],
-      ['return $::CB_UNREGISTER', refusal('CB_UNREGISTER')],
+      ...[
+        ['HANDLER_PASS', '3'],
+        ['$::HANDLER_PASS', '3'],
+        ['HANDLER_DONE', '0'],
+        ['7', '0'],
+        ['$it', '0'],
+        ['-1', '3', gave('-1', 'passed on')],
+        ['keep', '0', gave('keep', 'used up')],
+        ...['HANDLER_PAS', 'HANDLE_PASS', 'PASS', 'handler_pass', 'CB_UNREGISTER'].map(refused),
+      ].flatMap(spellings),
+      ['list a b', '0'],
+      ['lindex {- one two three} $::heard', '0', gave('one', 'used up')],
       ['return -code break', 'act: break or continue outside any loop'],
     ];
     const attempt = `IGCGenerator_RegisterPacketHandler $b [set it [new_IGCPacketHandlerTcl always act]]
       send 3; IGCGenerator_Wait $a 1e6
       IGCStatus_Get [IGCGenerator_StatusRead $b] MemoryPackets`;
-    expect(
-      await outcomes(
-        cases.map(([body]) => body),
-        attempt,
-      ),
-    ).toEqual(cases.map(([, it]) => it));
+    expect(await outcomes(cases, attempt)).toEqual(cases);
   });
 
   test('has a callback unregistered only by name', async () => {
+    const gave = (word) =>
+      expect.stringContaining(`a callback gave "${word}", and it stays registered; return `);
     const cases = [
-      ['return -1', '3'],
-      ['string first x y', '3'],
-      ['return CB_CONTINUE', '3'],
-      ['return CB_UNREGISTER', '1'],
-      ['return $::CB_UNREGISTER', '1'],
-      ['return CB_UNREGISTR', expect.stringContaining('expected CB_UNREGISTER or CB_CONTINUE')],
-      ['return stop', expect.stringContaining('not "stop"')],
+      ...[
+        ['CB_CONTINUE', '3'],
+        ['CB_UNREGISTER', '1'],
+        ['$::CB_UNREGISTER', '1'],
+        ['7', '3'],
+        ['-1', '3', gave('-1')],
+        ['stop', '3', gave('stop')],
+        ['CB_UNREGISTR', expect.stringContaining('expected CB_UNREGISTER or CB_CONTINUE')],
+      ].flatMap(spellings),
+      ['string first x y', '3', gave('-1')],
     ];
     const attempt = `IGCGenerator_RegisterCallBack $b [set it [new_IGCCallBackTcl act]]
       send 3; IGCGenerator_Wait $a 1e6; set heard`;
-    expect(
-      await outcomes(
-        cases.map(([body]) => body),
-        attempt,
-      ),
-    ).toEqual(cases.map(([, it]) => it));
+    expect(await outcomes(cases, attempt)).toEqual(cases);
   });
 
   const STORED = `IGCGenerator_Set $a IG_RepeatSequence 50
@@ -124,12 +128,76 @@ describe.skipIf(!hasTcl())('a Tcl script', () => {
     ]);
   });
 
-  test('cannot give a number for the bytes of a pattern', async () => {
+  test('cannot give a number, or a list of numbers, for bytes', async () => {
+    const takers = [
+      'IGCGenerator_PatternValueWrite $a 0 $it',
+      'IGCGenerator_PatternMaskWrite $a 0 $it',
+      'IGCGenerator_LinkPacketSend $a $it',
+      'IGCPacket_SetPayload $packet $it',
+      'IGCPacket_Set [new_IGCSMPPacket] SMP_Data $it',
+      'IGCPacket_Set [new_IGCSMPPacket] SMP_InitialPath [new_IGCVal $it]',
+      'IGCObject_Set [new_IGCLinearForwardingTable] Ports $it',
+      'IGCBuffer_PushData [new_IGCBuffer] $it',
+      'new_IGCBuffer $it',
+    ];
     const { stdout } = await run(`${CONNECTED}
-      foreach pattern [list 0xc0ffee 666 [expr {1 << 8}] [binary format I 0x31323334] abc] {
-        puts -nonewline [catch {IGCGenerator_PatternValueWrite $a 0 $pattern}]
+      foreach taker {${takers.map((taker) => `{${taker}}`).join(' ')}} {
+        foreach it [list 0xc0ffee 666 [expr {1 << 8}] {0 1 3} [binary format I 0x31323334] abc] {
+          puts -nonewline [expr {[catch $taker said] ? [string match {*expected bytes*} $said] : "-"}]
+        }
+        puts ""
       }`);
-    expect(stdout).toBe('11100');
+    expect(stdout).toBe('1111--\n'.repeat(takers.length));
+  });
+
+  test('can give bytes that happen to be digits, and those that it has read', async () => {
+    const { stdout } = await run(`${CONNECTED}
+      set smp [new_IGCSMPPacket]
+      IGCPacket_SetPayload $packet [binary format a* 12]
+      IGCPacket_Set $smp LRH_DLID 12
+      IGCPacket_Set $smp SMP_Data [IGCPacket_GetPayload $packet]
+      puts [IGCPacket_Get $smp LRH_DLID]
+      puts [string range [binary encode hex [IGCPacket_Get $smp SMP_Data]] 0 5]
+      IGCPacket_SetPayload $packet [string repeat \\x33 256]`);
+    expect(stdout).toBe('12\n313200\n');
+  });
+
+  test('can name only the constants of the family that a place takes', async () => {
+    const places = [
+      ['IGCPacket_Set $packet IGP_InsertError', 'EBP'],
+      ['IGCPacket_Set $packet BTH_OpCode', 'rcSendMiddle'],
+      ['IGCObject_Set [new_IGCPortInfo] PortState', 'LINKSTATE_DOWN'],
+      ['IGCObject_Set [new_IGCPortInfo] PortPhysicalState', 'TRAINSTATE_SLEEP'],
+      ['IGCObject_Set [new_IGCPortInfo] LinkDownDefaultState', 'TRAINSTATE_SLEEP'],
+      ['IGCGenerator_Set $a IG_ReceiveMode', 'RXMODE_PACKETCONTROL'],
+      ['IGCGenerator_LinkStateWrite $a', 'LINKSTATE_DOWN'],
+      ['IGCGenerator_LinkTrainingStateWrite $a', 'TRAINSTATE_SLEEP'],
+      ['IGCGenerator_VLResourceWrite $a 0', 'VLRES_BUFFER'],
+      ['IGCGenerator_PatternActionWrite $a 0', 'ACTION_DISCARDNOHIT'],
+      ['IGCGenerator_PatternActionWrite $a 0 0', 'PATTERN_BUFFER'],
+      ['IGCGenerator_SkipTestRun $a', 'SKIP_1'],
+      ['IGCCallBack_SetNotifyMask [new_IGCCallBackTcl list]', 'NOTIFY_LINKSTATE'],
+      ['new_IGCIBAPacket', 'rcSendMiddle'],
+      ['new_IGCError', 'E_PROPERTY'],
+      ['IGCPacket_Set $packet LRH_DLID', ''],
+      ['IGCPacket_Set $packet IGP_BadICRC', ''],
+      ['IGCGenerator_VLAllResourceWrite $a', ''],
+      ['IGCGenerator_EnableMADHandling $a', ''],
+      ['IGCGenerator_Wait $a', ''],
+    ];
+    // Each of these stands for 1.
+    const names = [...new Set(places.map(([, name]) => name).filter(Boolean))].join(' ');
+    const { stdout } = await run(`${CONNECTED}
+      foreach place {${places.map(([place]) => `{${place}}`).join(' ')} {IGCBuffer_Push [new_IGCBuffer] 8}} {
+        puts [lmap name {${names}} {if {[catch "$place $name"]} continue; set name}]
+      }
+      catch {IGCPacket_Set $packet IGP_InsertError LINKSTATE_ACTIVE} message
+      puts -nonewline $message`);
+    expect(stdout.split('\n')).toEqual([
+      ...places.map(([, name]) => name),
+      names,
+      'IGCPacket_Set: IGP_InsertError: expected a constant of InsertError, not LINKSTATE_ACTIVE, which is of LinkState',
+    ]);
   });
 
   test('cannot replace a read-only file', async () => {

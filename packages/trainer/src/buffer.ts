@@ -1,5 +1,5 @@
 import { hexOf } from './bytes.js';
-import { bigIntIn, integer, toBytes } from './conversions.js';
+import { bigIntIn, integer, resolveName, toBytes } from './conversions.js';
 import { Deletable } from './deletable.js';
 import { fail } from './error.js';
 import { PRBS_ALL_ONES, prbs } from './prbs.js';
@@ -136,5 +136,10 @@ export class IGCBuffer extends Deletable {
 }
 
 function fitting(nBits: number, value: number | bigint): bigint {
-  return bigIntIn('value', value, 0, 2n ** BigInt(integer('nBits', nBits, 0, WIDEST_VALUE)) - 1n);
+  return bigIntIn(
+    'value',
+    resolveName(value),
+    0,
+    2n ** BigInt(integer('nBits', nBits, 0, WIDEST_VALUE)) - 1n,
+  );
 }

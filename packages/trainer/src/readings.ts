@@ -78,9 +78,14 @@ export interface ProtocolProperties {
 }
 
 const STATUS = new Numbers<StatusProperties>({
-  LinkState: [1, LinkState.LINKSTATE_ACTIVEDEFER, LinkState.LINKSTATE_DOWN],
+  LinkState: [1, LinkState.LINKSTATE_ACTIVEDEFER, LinkState.LINKSTATE_DOWN, 'LinkState'],
   LaneSkew: [0, 0xffff, 0],
-  TrainingState: [1, TrainingState.TRAINSTATE_LINKUP, TrainingState.TRAINSTATE_POLL],
+  TrainingState: [
+    1,
+    TrainingState.TRAINSTATE_LINKUP,
+    TrainingState.TRAINSTATE_POLL,
+    'TrainingState',
+  ],
   Signal: FLAG,
   LinkWidth: [0, 12, 0],
   TransmitRunning: FLAG,

@@ -1,6 +1,6 @@
 import { printable } from '@ibkit/codec';
 import { hexOf } from './bytes.js';
-import { integer, parseInteger, toBigInt, toBytes } from './conversions.js';
+import { copyBytes, integer, parseInteger, resolveName, toBigInt } from './conversions.js';
 import { Deletable, instance } from './deletable.js';
 import { fail, quote } from './error.js';
 
@@ -28,17 +28,17 @@ export class IGCVal extends Deletable {
 
   /** The manual's `operator int`, which refuses what 32 bits cannot hold. */
   ToInt(): number {
-    return integer('IGCVal', this.#value, -(2 ** 31), 2 ** 32 - 1);
+    return integer('IGCVal', resolveName(this.#value), -(2 ** 31), 2 ** 32 - 1);
   }
 
   /** As an integer of any width. Text may be decimal, start with `0x`, or name a constant. */
   ToBigInt(): bigint {
-    return toBigInt('IGCVal', this.#value);
+    return toBigInt('IGCVal', resolveName(this.#value));
   }
 
   /** As bytes. Text gives one for each character. */
   ToBytes(): Uint8Array {
-    return toBytes('IGCVal', this.#value, Infinity);
+    return copyBytes('IGCVal', this.#value, Infinity);
   }
 
   /** The manual's `operator ==`. Integers compare by value, however they are written. */
@@ -48,7 +48,7 @@ export class IGCVal extends Deletable {
 
   /** -1, 0 or 1 as this integer is below, at or above the other. */
   Compare(other: PropertyValue | IGCVal): number {
-    return Math.sign(Number(this.ToBigInt() - toBigInt('other', unbox(other))));
+    return Math.sign(Number(this.ToBigInt() - toBigInt('other', resolveName(unbox(other)))));
   }
 
   /** Bytes and wide integers are in hex. */
@@ -67,7 +67,7 @@ export function unbox(value: unknown): unknown {
 }
 
 function canonical(value: PropertyValue): string {
-  if (typeof value === 'string') return String(parseInteger(value) ?? value);
+  if (typeof value === 'string') return String(parseInteger(value) ?? resolveName(value));
   if (value instanceof Uint8Array) return Array.from(value, (c) => String.fromCharCode(c)).join('');
   return Array.isArray(value) ? value.join(' ') : String(value);
 }

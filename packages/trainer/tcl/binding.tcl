@@ -17,7 +17,7 @@ namespace eval ::ibkit {
         flush $requests
     }
 
-    # Parentheses enclose a list, and each word starts with a colon.
+    # Parentheses enclose a list. Text starts with a colon, and a byte array with a hash.
     proc receive {} {
         variable replies
         if {[gets $replies line] < 0} {exit 1}
@@ -30,6 +30,8 @@ namespace eval ::ibkit {
             } elseif {$token eq ")"} {
                 set words [list {*}[lindex $outer end] $words]
                 set outer [lrange $outer 0 end-1]
+            } elseif {[string index $token 0] eq "#"} {
+                lappend words [binary decode base64 [string range $token 1 end]]
             } else {
                 lappend words [encoding convertfrom utf-8 \
                     [binary decode base64 [string range $token 1 end]]]
@@ -46,6 +48,11 @@ namespace eval ::ibkit {
                 return {return $first}
                 error {return -code error -errorcode $second $first}
                 rethrow {return -options $second $first}
+                isBinary {
+                    # Only its type tells bytes that happen to be digits from a number.
+                    send return [string match {value is a bytearray*} \
+                        [::tcl::unsupported::representation [lindex $args $first+1]]]
+                }
                 call {
                     set code [catch {uplevel #0 [list {*}$first {*}$second]} result options]
                     if {$code > 2} {
@@ -56,25 +63,6 @@ namespace eval ::ibkit {
                 }
             }
         }
-    }
-
-    # Whether the procedure or lambda of a command prefix has `return` with this very word.
-    proc spellsOut {prefix word} {
-        set body $prefix
-        catch {set body [uplevel #0 [list info body [lindex $prefix 0]]]}
-        regexp "\\mreturn\[ \t]+\[\"\{]?$word\\M" $body
-    }
-
-    # The digits of a number would be taken for a pattern's bytes, and match nothing.
-    proc requestWithPattern {name args} {
-        set pattern [lindex $args end]
-        set isBinary [string match {value is a bytearray*} \
-            [::tcl::unsupported::representation $pattern]]
-        if {[llength $args] == 3 && !$isBinary && [regexp -nocase {^(\d+|0x[\da-f]+)$} $pattern]} {
-            return -code error -errorcode {IGAPI E_TYPE} "$name: expected bytes, not a number;\
-                a DWORD is \[binary format I $pattern], and text is \[binary format a* $pattern]"
-        }
-        tailcall request $name {*}$args
     }
 
     # A process that the script left in the background would keep the descriptors open.
@@ -106,9 +94,6 @@ namespace eval ::ibkit {
         lassign [receive] commands constants ::argv0 ::argv
         set ::argc [llength $::argv]
         foreach name $commands {interp alias {} $name {} ::ibkit::request $name}
-        foreach name {IGCGenerator_PatternValueWrite IGCGenerator_PatternMaskWrite} {
-            interp alias {} $name {} ::ibkit::requestWithPattern $name
-        }
         dict for {name value} $constants {set ::$name $value}
         trace add execution ::exit enter ::ibkit::leave
         # Paths and text are UTF-8 whatever the locale, as they are for the emulator.

@@ -61,7 +61,13 @@ export class LinkControl {
 
   setState(state: number): void {
     const { port } = this.context;
-    const wanted = integer('state', state, LinkState.LINKSTATE_DOWN, LinkState.LINKSTATE_ACTIVE);
+    const wanted = integer(
+      'state',
+      state,
+      LinkState.LINKSTATE_DOWN,
+      LinkState.LINKSTATE_ACTIVE,
+      'LinkState',
+    );
     if (wanted === LinkState.LINKSTATE_INIT) {
       fail('E_RANGE', 'state: a link reaches LINKSTATE_INIT by itself, after LINKSTATE_DOWN');
     }
@@ -79,7 +85,7 @@ export class LinkControl {
   }
 
   setTrainingState(state: number): void {
-    this.#wanted = SETTABLE[integer('state', state, 1, SETTABLE.length) - 1]!;
+    this.#wanted = SETTABLE[integer('state', state, 1, SETTABLE.length, 'TrainingState') - 1]!;
     this.#isStuck = this.#isTooSkewed() && this.#wanted === 'polling';
     this.#recovery.stop();
     this.context.port.setPhysicalState(this.#isTooSkewed() ? 'disabled' : this.#wanted);

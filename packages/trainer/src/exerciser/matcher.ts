@@ -28,8 +28,8 @@ class Term {
   }
 
   setActions(actions: number, scope: number): void {
-    const checked = integer('actions', actions, 0, ALL_ACTIONS);
-    this.#scope = integer('scope', scope, 0, PatternScope.PATTERN_MEMORY);
+    const checked = integer('actions', actions, 0, ALL_ACTIONS, 'Action');
+    this.#scope = integer('scope', scope, 0, PatternScope.PATTERN_MEMORY, 'PatternScope');
     this.actions = checked;
   }
 

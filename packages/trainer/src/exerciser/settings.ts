@@ -38,7 +38,7 @@ export const SETTINGS = new Numbers<GeneratorProperties>({
   IG_RepeatSequence: [0, MOST, 1],
   IG_StartPSN: [0, 0xffffff, 0],
   IG_InvalidCodeGroup: [0, 0x3ff, 0],
-  IG_ReceiveMode: [0, 1, 0],
+  IG_ReceiveMode: [0, 1, 0, 'ReceiveMode'],
   IG_ReceiveMemoryBlocks: [LONGEST_PACKET, TWO_MEBIBYTES, TWO_MEBIBYTES],
   IG_LinkPacketTimeout: [1024, MOST, 2 * FLOW_CONTROL_PERIOD],
   BADPacketDiscard: [0, 1, 1],

@@ -48,7 +48,13 @@ export class IGCGenerator extends GeneratorReceiving {
 
   /** Walks both ends to Initialize, Arm or Active, the peer by SMPs, as the GUI's option does. */
   AutoNegotiate(state: number = LinkState.LINKSTATE_ACTIVE): void {
-    const target = integer('state', state, LinkState.LINKSTATE_INIT, LinkState.LINKSTATE_ACTIVE);
+    const target = integer(
+      'state',
+      state,
+      LinkState.LINKSTATE_INIT,
+      LinkState.LINKSTATE_ACTIVE,
+      'LinkState',
+    );
     const { link } = this.exerciser;
     const peer = new Peer(this);
     if (link.state === LinkState.LINKSTATE_DOWN || link.state > target) this.IBLinkReset();

@@ -22,6 +22,6 @@ export abstract class IGCCallBack extends Deletable {
 
   /** Chooses its events, which at first are all. */
   SetNotifyMask(mask: number): void {
-    this.mask = integer('mask', mask, 0, NotifyEvent.NOTIFY_ALL);
+    this.mask = integer('mask', mask, 0, NotifyEvent.NOTIFY_ALL, 'NotifyEvent');
   }
 }

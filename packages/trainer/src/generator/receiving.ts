@@ -63,7 +63,13 @@ export abstract class GeneratorReceiving extends GeneratorSending {
   /** Sets it. */
   VLResourceWrite(vl: number, resource: number): void {
     const { resources, credits } = this.exerciser.receiver;
-    resources[anyLane(vl)] = integer('resource', resource, 0, VLResource.VLRES_MEMORY);
+    resources[anyLane(vl)] = integer(
+      'resource',
+      resource,
+      0,
+      VLResource.VLRES_MEMORY,
+      'VLResource',
+    );
     credits.update();
   }
 

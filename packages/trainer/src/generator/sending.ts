@@ -114,7 +114,7 @@ export abstract class GeneratorSending extends GeneratorSession {
   SkipTestRun(skip: number): void {
     const { transmitter, context } = this.exerciser;
     transmitter.idle(
-      (1 + integer('skip', skip, Skip.SKIP_1, Skip.SKIP_5)) * symbolNs(context.port),
+      (1 + integer('skip', skip, Skip.SKIP_1, Skip.SKIP_5, 'Skip')) * symbolNs(context.port),
     );
   }
 }

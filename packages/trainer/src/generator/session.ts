@@ -1,5 +1,5 @@
 import { Bench } from '../bench.js';
-import { HandlerReturn, IGECBReturn, NotifyEvent } from '../constants.js';
+import { NotifyEvent } from '../constants.js';
 import { duration, integer } from '../conversions.js';
 import { instance, isDeleted } from '../deletable.js';
 import { fail } from '../error.js';
@@ -11,7 +11,7 @@ import type { Section } from '../properties/property.js';
 import { IGCStatus } from '../readings.js';
 import { IGCCallBack, IGCPacketHandler } from './handlers.js';
 import { IGCGeneratorInfo } from './list.js';
-import { isResult } from './results.js';
+import { CALLBACK_RULE, HANDLER_RULE, isRequest, type ResultRule } from './results.js';
 
 /** The part of `IGCGenerator` that connects, waits, and calls a script back. */
 export abstract class GeneratorSession extends IGCObject {
@@ -21,6 +21,8 @@ export abstract class GeneratorSession extends IGCObject {
   readonly #settings = SETTINGS.defaults();
   readonly #handlers = new Set<IGCPacketHandler>();
   readonly #callbacks = new Set<IGCCallBack>();
+  readonly #warned = new WeakSet<object>();
+  #warn: (message: string) => void = () => {};
   #exerciser: Exerciser | undefined = undefined;
   #port = 0;
 
@@ -95,7 +97,7 @@ export abstract class GeneratorSession extends IGCObject {
 
   /** Waits for the next `NotifyEvent` of a mask. Returns those that came, or 0 after the timeout. */
   WaitFor(mask: number, timeoutNs: number): number {
-    const events = integer('mask', mask, 0, NotifyEvent.NOTIFY_ALL);
+    const events = integer('mask', mask, 0, NotifyEvent.NOTIFY_ALL, 'NotifyEvent');
     return this.exerciser.context.events.waitFor(events, duration('timeoutNs', timeoutNs));
   }
 
@@ -148,6 +150,7 @@ export abstract class GeneratorSession extends IGCObject {
 
   #start(): void {
     this.#exerciser = this.#bench.restart(this.#port, this.#settings);
+    this.#warn = this.#exerciser.context.warn;
     this.#exerciser.receiver.handle = (packet) => this.#handle(packet);
     this.#exerciser.context.events.listener = {
       wants: (event) =>
@@ -160,18 +163,22 @@ export abstract class GeneratorSession extends IGCObject {
     for (const handler of current(this.#handlers)) {
       const isUsedUp =
         handler.CheckPacket(packet) &&
-        !isResult('a handler', handler.HandlePacket(packet), HandlerReturn, 'HANDLER_PASS');
+        !this.#asks(handler, HANDLER_RULE, handler.HandlePacket(packet));
       if (isUsedUp || isDeleted(packet)) return true;
     }
     return false;
   }
 
+  #asks(listener: object, rule: ResultRule, result: unknown): boolean {
+    return isRequest(rule, result, (message) => {
+      if (!this.#warned.has(listener)) this.#warn(message);
+      this.#warned.add(listener);
+    });
+  }
+
   #notify(event: number): void {
     for (const callback of current(this.#callbacks)) {
-      if (
-        callback.mask & event &&
-        isResult('a callback', callback.Notify(event), IGECBReturn, 'CB_UNREGISTER')
-      ) {
+      if (callback.mask & event && this.#asks(callback, CALLBACK_RULE, callback.Notify(event))) {
         this.#callbacks.delete(callback);
       }
     }

@@ -1,12 +1,22 @@
 import type { Bench } from '../bench.js';
 import { MAX_BUFFER_BYTES } from '../buffer.js';
-import { CONSTANTS, parseInteger, parseReal, toBigInt, toBytes, toList } from '../conversions.js';
+import {
+  CONSTANTS,
+  copyBytes,
+  isNumerals,
+  parseInteger,
+  parseReal,
+  toBigInt,
+  toBytes,
+  toList,
+} from '../conversions.js';
 import { Deletable, isDeleted } from '../deletable.js';
 import { errorName, fail, IGCError } from '../error.js';
 import { RESULTS } from '../generator/results.js';
+import { IGCObject } from '../properties/object.js';
 import { CLASSES, type Command, classCommands, type Parameter } from './commands.js';
 import { Handles } from './handles.js';
-import { IGCCallBackTcl, IGCPacketHandlerTcl, type TclCommand } from './tcl-handlers.js';
+import { IGCCallBackTcl, IGCPacketHandlerTcl } from './tcl-handlers.js';
 import { TclGone, type TclProcess, type Words } from './tcl-process.js';
 import { toBoolean, toResponder } from './tcl-values.js';
 
@@ -18,6 +28,12 @@ class TclError extends Error {
   ) {
     super(message);
   }
+}
+
+/** Takes the arguments ahead of the parameter, which for `Set` are the object and the property's name. */
+function mayTakeBytes({ type }: Parameter, [object, property]: readonly unknown[]): boolean {
+  if (type !== 'value') return type === 'Uint8Array' || type === 'PropertyValue | IGCVal';
+  return object instanceof IGCObject && object.read(property as string) instanceof Uint8Array;
 }
 
 /** Serves a script's commands: turns words into arguments by their declared types, and back. */
@@ -40,7 +56,7 @@ export class Binding {
   run(script: string, args: readonly string[]): void {
     const commands = [...this.#commands.keys(), ...this.#extras.keys()];
     // A result goes by its name, since a procedure may return any number by accident.
-    const constants = CONSTANTS.flatMap(([name, value]) => [
+    const constants = [...CONSTANTS].flatMap(([name, { value }]) => [
       name,
       RESULTS.includes(name) ? name : String(value),
     ]);
@@ -88,14 +104,15 @@ export class Binding {
       const usage = given.map((each) => (each.optional ? `?${each.name}?` : each.name));
       fail('E_TYPE', `wrong # args: should be "${[name, ...usage].join(' ')}"`);
     }
-    const args = parameters.map((parameter) => {
-      const word = words[given.indexOf(parameter)];
-      return parameter.type === 'Bench'
-        ? this.bench
-        : word === undefined
-          ? word
-          : this.#valueOf(parameter, word);
-    });
+    const args: unknown[] = [];
+    for (const parameter of parameters) {
+      const place = given.indexOf(parameter);
+      const word = words[place];
+      if (word === undefined) args.push(parameter.type === 'Bench' ? this.bench : undefined);
+      else if (mayTakeBytes(parameter, args) && isNumerals(word) && this.#isBinary(place))
+        args.push(copyBytes(parameter.name, word, MAX_BUFFER_BYTES));
+      else args.push(this.#valueOf(parameter, word));
+    }
     const result = run(args);
     if (
       name.startsWith('new_') &&
@@ -109,14 +126,15 @@ export class Binding {
 
   #valueOf({ name, type }: Parameter, word: string): unknown {
     switch (type) {
+      // Only the method knows which family of constants it takes, so a name goes on as it is.
       case 'number':
-        return parseReal(word) ?? Number(toBigInt(name, word));
+        return CONSTANTS.has(word) ? word : (parseReal(word) ?? Number(toBigInt(name, word)));
       case 'number | bigint':
-        return toBigInt(name, word);
+        return CONSTANTS.has(word) ? word : toBigInt(name, word);
       case 'number | IGCError':
-        return parseInteger(word) === undefined
-          ? this.#objectOf(name, 'IGCError', word)
-          : Number(parseInteger(word));
+        return CONSTANTS.has(word) || parseInteger(word) !== undefined
+          ? Number(toBigInt(name, word, 'EErrtype'))
+          : this.#objectOf(name, 'IGCError', word);
       case 'boolean':
         return toBoolean(name, word);
       case 'string':
@@ -132,15 +150,18 @@ export class Binding {
           ? this.#handles.find(name, word)
           : word;
       case 'TclCommand':
-        return {
-          run: (...values) => this.#call(word, values),
-          spellsOut: (result) => this.#call('::ibkit::spellsOut', [word, result]) === '1',
-        } satisfies TclCommand;
+        return (...values: unknown[]) => this.#call(word, values);
       case 'ConnectResponder':
         return (...values: number[]) => toResponder(this.#call(word, values));
       default:
         return this.#objectOf(name, type, word);
     }
+  }
+
+  /** Whether an argument of the request in hand is a byte array, as `binary format` makes. */
+  #isBinary(place: number): boolean {
+    this.tcl.send('isBinary', String(place));
+    return this.#serve() === '1';
   }
 
   #objectOf(name: string, type: string, word: string): object {
@@ -152,7 +173,7 @@ export class Binding {
   #wordsOf(value: unknown): Words {
     if (typeof value !== 'object' || !value)
       return String(typeof value === 'boolean' ? Number(value) : (value ?? ''));
-    if (value instanceof Uint8Array) return Buffer.from(value).toString('latin1');
+    if (value instanceof Uint8Array) return value;
     if (value instanceof Deletable || value instanceof IGCError) return this.#handles.of(value);
     return (Array.isArray(value) ? value : Object.entries(value).flat()).map((each) =>
       this.#wordsOf(each),

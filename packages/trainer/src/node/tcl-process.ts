@@ -12,8 +12,8 @@ const BINDING = fileURLToPath(new URL('../../tcl/binding.tcl', import.meta.url))
 const NEWLINE = 0x0a;
 const KILLED_BY_SIGNAL = 128;
 
-/** A word, or a Tcl list. */
-export type Words = string | readonly Words[];
+/** A word, a byte array, or a Tcl list. */
+export type Words = string | Uint8Array | readonly Words[];
 
 /** Unwinds whatever is under way when `tclsh` has gone. */
 export class TclGone extends Error {}
@@ -103,6 +103,7 @@ export class TclProcess {
 
 function encode(words: Words): string {
   if (typeof words === 'string') return `:${Buffer.from(words).toString('base64')}`;
+  if (words instanceof Uint8Array) return `#${Buffer.from(words).toString('base64')}`;
   return ['(', ...words.map(encode), ')'].join(' ');
 }
 

@@ -151,7 +151,10 @@ export class IGCIBAPacket extends IGCPacket {
 
   /** Starts afresh with the headers of an `Opcode`, and with a GRH if `global`. */
   Init(opcode: number, global = false): void {
-    this.draft = this.template(integer('opcode', opcode, 0, 0xff), flag('global', global));
+    this.draft = this.template(
+      integer('opcode', opcode, 0, 0xff, 'Opcode'),
+      flag('global', global),
+    );
   }
 
   /** `PACKET_IBA`. */

@@ -57,7 +57,7 @@ export const BEHAVIORS = new Numbers<PacketBehaviors>({
   IGP_InterPacketDelayOffset: [0, 3, 0],
   IGP_InterPacketDelayExponent: [0, 7, 0],
   IGP_Repeat: [0, 3, 0],
-  IGP_InsertError: [0, 6, 0],
+  IGP_InsertError: [0, 6, 0, 'InsertError'],
   IGP_BadICRC: FLAG,
   IGP_BadVCRC: FLAG,
   IGP_IgnoreCredit: FLAG,

@@ -1,7 +1,7 @@
 import { CodecError, type Field, type Layout } from '@ibkit/codec';
 import { AddressError, parseGid } from '@ibkit/packet';
 import { bigEndian, bytesOf } from '../bytes.js';
-import { bigIntIn, toBytes, toList } from '../conversions.js';
+import { bigIntIn, type Family, toBytes, toList } from '../conversions.js';
 import { fail, quote } from '../error.js';
 import type { Property, Table } from './property.js';
 import { SPELLINGS } from './spellings.js';
@@ -28,6 +28,14 @@ export type PropertiesOf<L extends { get: object }, Prefix extends string = ''> 
 
 const WIDEST_GAP = 32;
 const GID_BITS = 128;
+
+/** The fields that also take the trainer's constants by name. */
+const FAMILY_OF: Readonly<Record<string, Family>> = {
+  BTH_OpCode: 'Opcode',
+  PortState: 'LinkState',
+  PortPhysicalState: 'TrainingState',
+  LinkDownDefaultState: 'TrainingState',
+};
 
 /** The same at run time, over the layout's bytes. */
 export function propertiesOf(
@@ -115,7 +123,13 @@ export function rawBytes(name: string, at: number, length: number): Property<Uin
 
 function scalar(name: string, { kind, bits, names }: Field, value: unknown): unknown {
   const isNamed = typeof value === 'string' && names && Object.hasOwn(names, value);
-  const whole = bigIntIn(name, isNamed ? names[value] : value, 0, 2n ** BigInt(bits) - 1n);
+  const whole = bigIntIn(
+    name,
+    isNamed ? names[value] : value,
+    0,
+    2n ** BigInt(bits) - 1n,
+    FAMILY_OF[name],
+  );
   return kind === 'flag' ? whole === 1n : bits > 32 ? whole : Number(whole);
 }
 

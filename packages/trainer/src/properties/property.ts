@@ -1,4 +1,4 @@
-import { integer } from '../conversions.js';
+import { type Family, integer } from '../conversions.js';
 import type { PropertyValue } from '../value.js';
 
 /** How one property is read from, and written to, whatever stores it. */
@@ -20,7 +20,10 @@ export interface Section<Store = unknown> {
   readonly store: Store;
 }
 
-export type Ranges<T> = Record<keyof T, readonly [least: number, most: number, initial: number]>;
+export type Ranges<T> = Record<
+  keyof T,
+  readonly [least: number, most: number, initial: number, family?: Family]
+>;
 
 /** Properties that are plain numbers in an object. */
 export class Numbers<T extends Record<keyof T, number>> {
@@ -31,13 +34,13 @@ export class Numbers<T extends Record<keyof T, number>> {
     const rows = Object.entries(ranges) as [keyof T & string, Ranges<T>[keyof T]][];
     this.#initial = Object.fromEntries(rows.map(([name, row]) => [name, row[2]])) as T;
     this.table = new Map(
-      rows.map(([name, [least, most]]): [string, Property<T>] => [
+      rows.map(([name, [least, most, , family]]): [string, Property<T>] => [
         name,
         {
           range: most === Number.MAX_SAFE_INTEGER ? `${least} up` : `${least} to ${most}`,
           read: (store) => store[name],
           write(store, value) {
-            store[name] = integer(name, value, least, most) as T[typeof name];
+            store[name] = integer(name, value, least, most, family) as T[typeof name];
           },
         },
       ]),
