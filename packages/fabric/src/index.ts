@@ -19,8 +19,16 @@ export type { CounterName } from './management/counter-views.js';
 export { COUNTER_NAMES, readCounters } from './management/counter-views.js';
 export { GmpInterface } from './management/gmp-interface.js';
 export type { GmpAddress, GmpSender } from './management/gmp-packet.js';
-export { MadEndpoint } from './management/rmpp-endpoint.js';
-export type { MadEndpointOptions, MadOutcome, MadSendOptions } from './management/rmpp-types.js';
+export type { MadAgentOptions } from './management/mad-agent.js';
+export { isSmpClass, MadAgent } from './management/mad-agent.js';
+export { MadEndpoint } from './management/mad-endpoint.js';
+export type {
+  MadEndpointOptions,
+  MadHandling,
+  MadOutcome,
+  MadSendOptions,
+  MadSlot,
+} from './management/mad-types.js';
 export type { SmpSender } from './management/smp-interface.js';
 export { SmpInterface } from './management/smp-interface.js';
 export { FabricNode } from './node.js';

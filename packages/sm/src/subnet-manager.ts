@@ -74,10 +74,10 @@ export class SubnetManager {
     });
     this.#ownPortCheck = fabric.clock.timer(() => this.#checkOwnPort(), { background: true });
     this.#stops = [
-      smps.listen((mad, from) => from.port === port && client.receive(mad)),
       smps.serve((mad, from) => from.port === port && this.#serve(mad, from)),
       () => administrator.close(),
       () => this.#scheduler.stop(),
+      () => client.close(),
       () => this.#ownPortCheck.stop(),
       () => (port.isSm = false),
     ];

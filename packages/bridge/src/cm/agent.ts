@@ -1,5 +1,5 @@
 import type { Input, Value } from '@ibkit/codec';
-import type { GmpAddress, GmpSender, Port } from '@ibkit/fabric';
+import { type GmpAddress, type GmpSender, MadAgent, type Port } from '@ibkit/fabric';
 import {
   CmAttribute,
   CmDisconnectReply,
@@ -15,8 +15,6 @@ import type { Connection, Reply } from './connection.js';
 
 const CLASS_VERSION = 2;
 const DATA = MadHeader.size;
-/** Far from the transaction IDs of the other agents on the port. */
-const FIRST_TRANSACTION = 0x3fff_0000n << 32n;
 
 export type Request = Value<typeof CmRequest>;
 
@@ -35,13 +33,14 @@ const remoteQpKey = (offer: Request | Reply): string => `${offer.localCaGuid} ${
 
 /** A port's communication manager. It finds the connection that each arriving MAD is for. */
 export class CmAgent {
+  /** Gives out transaction IDs, and asks for paths. The protocol's own MADs match by other IDs. */
+  readonly mads: MadAgent;
   readonly #byLocalId = new Map<number, Connection>();
   /** Those that a peer asked for, by its adapter's GUID and its own ID for them. */
   readonly #byRequester = new Map<string, Connection>();
   /** Each connection until its timewait, by the peer's adapter and queue pair. */
   readonly #byRemoteQp = new Map<string, Connection>();
   #lastId: number;
-  #lastTransaction = FIRST_TRANSACTION;
 
   /** `onRequest` gives false if nobody listens. */
   constructor(
@@ -52,6 +51,7 @@ export class CmAgent {
       from: GmpSender,
     ) => boolean,
   ) {
+    this.mads = new MadAgent(port);
     this.#lastId = port.node.fabric.random.below(2 ** 30);
     port.node.gmps.serve(MgmtClass.communication, (mad, from) => {
       const { method, classVersion } = MadHeader.get;
@@ -59,10 +59,6 @@ export class CmAgent {
         from.port === port && method(mad) === Method.send && classVersion(mad) === CLASS_VERSION;
       return isOurs && this.#receive(mad, from);
     });
-  }
-
-  nextTransaction(): bigint {
-    return ++this.#lastTransaction;
   }
 
   /** Gives its communication ID. `request` is the one that came, if it is the passive side. */

@@ -72,7 +72,7 @@ export class Connection {
     this.request = this.isActive ? { ...request, localCommId: this.localId } : request;
     this.state = this.isActive ? 'requestSent' : 'requestReceived';
     this.#events = events;
-    this.#transactionId = received ?? agent.nextTransaction();
+    this.#transactionId = received ?? agent.mads.nextTransactionId();
     this.#timer = agent.port.node.fabric.clock.timer(() => this.#timeOut());
     if (this.isActive) this.#ask(CmAttribute.request, CmRequest.encode(this.request));
     else this.remoteId = request.localCommId;
@@ -124,7 +124,7 @@ export class Connection {
     } else if (this.state === 'established') {
       const remoteQpn = this.offer!.localQpn;
       this.state = 'disconnectSent';
-      this.#transactionId = this.agent.nextTransaction();
+      this.#transactionId = this.agent.mads.nextTransactionId();
       this.#ask(
         CmAttribute.disconnectRequest,
         CmDisconnectRequest.encode({ ...this.#ids, remoteQpn }),

@@ -1,5 +1,5 @@
 import type { Input, Value } from '@ibkit/codec';
-import { type GmpAddress, type GmpSender, MadEndpoint, type Port } from '@ibkit/fabric';
+import type { GmpSender, Port } from '@ibkit/fabric';
 import type { Adapter } from '@ibkit/hca';
 import {
   IpCmHeader,
@@ -43,7 +43,6 @@ export class Host {
   readonly port: Port;
   readonly agent: CmAgent;
   readonly ports: PortTable<Identifier>;
-  readonly #administrator: MadEndpoint<GmpAddress>;
 
   constructor(
     private readonly hosts: Hosts,
@@ -51,14 +50,9 @@ export class Host {
     readonly adapter: Adapter,
   ) {
     const { port } = adapter;
-    const { gmps, fabric } = port.node;
     this.port = port;
     this.ports = new PortTable(index);
     this.agent = new CmAgent(port, (...request) => this.#findListener(...request));
-    this.#administrator = new MadEndpoint(fabric.clock, {
-      transmit: (mad, to) => gmps.send(port, mad, to),
-    });
-    gmps.listen((mad, from) => from.port === port && this.#administrator.receive(mad, from));
   }
 
   /** The host that an address means here. */
@@ -81,14 +75,14 @@ export class Host {
           classVersion: SA_CLASS_VERSION,
         },
         ...{ method: Method.get, attributeId: SaAttribute.pathRecord },
-        transactionId: this.agent.nextTransaction(),
+        transactionId: this.agent.mads.nextTransactionId(),
       },
       mad,
     );
     SaHeader.encode({ componentMask: PATH_COMPONENTS }, mad, SA_DATA_OFFSET - SaHeader.size);
     PathRecord.encode({ ...query, reversible: true, numbPath: 1 }, mad, SA_DATA_OFFSET);
     const to = { lid: this.port.smLid, sl: this.port.smSl };
-    this.#administrator.send(mad, to, {
+    this.agent.mads.send(mad, to, {
       timeoutNs: (Math.max(timeoutMs, 1) * 1e6) / PATH_QUERY_TRIES,
       retries: PATH_QUERY_TRIES - 1,
       onDone: (outcome) => {

@@ -1,15 +1,10 @@
 import { constants } from 'node:os';
-import type { Clock, GmpAddress, Port } from '@ibkit/fabric';
+import { type Clock, isSmpClass, type Port } from '@ibkit/fabric';
 import { MadHeader, RmppHeader, rmppDataOffset, VendorHeader } from '@ibkit/mad';
 import { Refusal } from '../server/session.js';
 import { Agent, type Deliver, type Registration } from './agent.js';
-import { isSmpClass } from './mad-kinds.js';
-import { TID_AT, TransactionId } from './transaction-id.js';
 
 const { EINVAL } = constants.errno;
-
-/** Far from the transaction IDs of the built-in manager and clients, which may share the port. */
-const FIRST_OWNER = 0x4000_0000;
 
 /** Linux registers no class above this one but that of directed routes. */
 const HIGHEST_CLASS = 0x4f;
@@ -17,14 +12,9 @@ const HIGHEST_CLASS_VERSION = 0x82;
 
 const hasOui = (mgmtClass: number): boolean => mgmtClass >= 0x30 && mgmtClass <= 0x4f;
 
-type Sender = GmpAddress & { readonly port: Port };
-
-/** The agents that programs have on one port. It finds the one that each arriving MAD is for. */
+/** The agents that programs have on one port. No two may serve the same method. */
 export class PortAgents {
-  readonly #byOwner = new Map<number, Agent>();
-  readonly #servers = new Map<Agent, () => void>();
-  #stopListening: (() => void)[] = [];
-  #nextOwner = FIRST_OWNER;
+  readonly #servers = new Set<Agent>();
 
   constructor(
     readonly port: Port,
@@ -33,37 +23,18 @@ export class PortAgents {
 
   register(registration: Registration, deliver: Deliver): Agent {
     this.#check(registration);
-    const { smps, gmps } = this.port.node;
-    const { mgmtClass, methods } = registration;
-    const agent = new Agent(this.port, registration, this.#nextOwner++, this.timeouts, deliver);
-    if (this.#byOwner.size === 0) {
-      this.#stopListening = [smps.listen(this.#onResponse), gmps.listen(this.#onResponse)];
-    }
-    this.#byOwner.set(agent.owner, agent);
-    if (methods.some(Boolean)) {
-      const serve = (mad: Uint8Array, from: Sender): boolean => {
-        const isTaken = from.port === this.port && asksFor(registration, mad);
-        if (isTaken) agent.receive(mad, from);
-        return isTaken;
-      };
-      const stop = isSmpClass(mgmtClass) ? smps.serve(serve) : gmps.serve(mgmtClass, serve);
-      this.#servers.set(agent, stop);
+    const agent = new Agent(this.port, registration, this.timeouts, deliver);
+    if (registration.methods.some(Boolean)) {
+      agent.mads.serve(registration.mgmtClass, (mad) => asksFor(registration, mad));
+      this.#servers.add(agent);
     }
     return agent;
   }
 
   unregister(agent: Agent): void {
-    agent.close();
-    this.#servers.get(agent)?.();
+    agent.mads.close();
     this.#servers.delete(agent);
-    this.#byOwner.delete(agent.owner);
-    if (this.#byOwner.size === 0) for (const stop of this.#stopListening) stop();
   }
-
-  readonly #onResponse = (mad: Uint8Array, from: Sender): void => {
-    if (from.port === this.port)
-      this.#byOwner.get(TransactionId.get.owner(mad, TID_AT))?.receive(mad, from);
-  };
 
   #check({ mgmtClass, classVersion, rmppVersion, oui, methods }: Registration): void {
     const isKnownClass = mgmtClass <= HIGHEST_CLASS || isSmpClass(mgmtClass);
@@ -73,7 +44,7 @@ export class PortAgents {
       throw new Refusal(EINVAL);
     }
     if (hasOui(mgmtClass) && (oui === 0 || oui > 0xffffff)) throw new Refusal(EINVAL);
-    for (const { registration: other } of this.#servers.keys()) {
+    for (const { registration: other } of this.#servers) {
       const isSameClass =
         other.mgmtClass === mgmtClass &&
         other.classVersion === classVersion &&
@@ -95,7 +66,6 @@ function asksFor(
 ): boolean {
   const method = MadHeader.get.method(mad);
   return (
-    MadHeader.get.mgmtClass(mad) === mgmtClass &&
     MadHeader.get.classVersion(mad) === classVersion &&
     (methods[method >> 3]! & (1 << (method & 7))) !== 0 &&
     (!hasOui(mgmtClass) || VendorHeader.get.oui(mad, MadHeader.size + RmppHeader.size) === oui)

@@ -1,4 +1,4 @@
-import { type GmpAddress, MadEndpoint, type MadOutcome, type Port } from '@ibkit/fabric';
+import { type GmpAddress, isSmpClass, MadAgent, type MadOutcome, type Port } from '@ibkit/fabric';
 import {
   CommonAttribute,
   DirectedSmp,
@@ -14,8 +14,6 @@ import { covers } from '../sa/notices.js';
 import { ManagementError } from './error.js';
 import type { ManagementClientOptions } from './types.js';
 
-/** Well clear of the IDs of a subnet manager on the same port. */
-const FIRST_TRANSACTION_ID = 1n << 48n;
 const REMEMBERED_REPORTS = 65536;
 
 export interface Subscriber {
@@ -25,13 +23,11 @@ export interface Subscriber {
 
 const stations = new WeakMap<Port, Station>();
 
-/** What the clients on one port share: transaction IDs, and the reports that come for any of them. */
+/** What the clients on one port share: an agent, and the reports that come for any of them. */
 export class Station {
   readonly subscribers: Set<Subscriber> = new Set();
-  readonly #qp0: MadEndpoint<GmpAddress>;
-  readonly #qp1: MadEndpoint<GmpAddress>;
+  readonly #agent: MadAgent;
   readonly #reports = new Set<string>();
-  #transactionId = FIRST_TRANSACTION_ID;
 
   static of(port: Port): Station {
     if (!stations.has(port)) stations.set(port, new Station(port));
@@ -39,14 +35,8 @@ export class Station {
   }
 
   private constructor(readonly port: Port) {
-    const { smps, gmps, fabric } = port.node;
-    this.#qp0 = new MadEndpoint(fabric.clock, {
-      transmit: (mad, to) => smps.send(port, mad, to.lid),
-    });
-    this.#qp1 = new MadEndpoint(fabric.clock, { transmit: (mad, to) => gmps.send(port, mad, to) });
-    smps.listen((mad, from) => from.port === port && this.#qp0.receive(mad, from));
-    gmps.listen((mad, from) => from.port === port && this.#qp1.receive(mad, from));
-    gmps.serve(
+    this.#agent = new MadAgent(port);
+    port.node.gmps.serve(
       MgmtClass.subnetAdministration,
       (mad, from) => from.port === port && this.#takeReport(mad, from),
     );
@@ -70,8 +60,7 @@ export class Station {
     { timeoutNs = 100e6, retries = 3 }: ManagementClientOptions,
     onDone: (answer: Uint8Array | ManagementError) => void,
   ): void {
-    const mgmtClass = MadHeader.get.mgmtClass(request);
-    const isSmp = mgmtClass === MgmtClass.directedSmp || mgmtClass === MgmtClass.lidRoutedSmp;
+    const isSmp = isSmpClass(MadHeader.get.mgmtClass(request));
     const answerOf = (outcome: MadOutcome<GmpAddress>): Uint8Array | ManagementError => {
       if (outcome.kind === 'answered') {
         const { response } = outcome;
@@ -87,9 +76,8 @@ export class Station {
           : `got no response in ${tries}`;
       return new ManagementError(`${describe(request, to)} ${end}`);
     };
-    MadHeader.set.transactionId(request, 0, ++this.#transactionId);
-    const endpoint = isSmp ? this.#qp0 : this.#qp1;
-    endpoint.send(request, to, {
+    MadHeader.set.transactionId(request, 0, this.#agent.nextTransactionId());
+    this.#agent.send(request, to, {
       timeoutNs,
       retries,
       onDone: (outcome) => onDone(answerOf(outcome)),
@@ -104,7 +92,7 @@ export class Station {
     if (hearers.length === 0) return false;
     const response = mad.slice();
     MadHeader.set.method(response, 0, Method.reportResponse);
-    this.#qp1.send(response, from);
+    this.#agent.send(response, from);
 
     // A report comes again if the response to it is lost.
     const key = `${from.lid} ${transactionId} ${notice}`;

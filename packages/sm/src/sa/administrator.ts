@@ -1,4 +1,4 @@
-import { type GmpAddress, type GmpSender, MadEndpoint, type Port } from '@ibkit/fabric';
+import { type GmpAddress, MadAgent, type Port } from '@ibkit/fabric';
 import {
   CommonAttribute,
   MAD_SIZE,
@@ -42,13 +42,11 @@ export interface Manager {
 
 /** The subnet administrator: answers queries on QP 1, and sends reports to subscribers. */
 export class Administrator {
-  readonly #stops: readonly (() => void)[];
-  readonly #endpoint: MadEndpoint<GmpAddress>;
+  readonly #agent: MadAgent;
   readonly #subscriptions = new Subscriptions();
   readonly #sources: ReadonlyMap<number, RecordSource>;
   /** Joins and leaves that are done but not yet answered, by requester and transaction. */
   readonly #held = new Set<string>();
-  #reports = 0n;
 
   constructor(
     port: Port,
@@ -69,25 +67,17 @@ export class Administrator {
       [SaAttribute.mcMemberRecord, groups],
       [SaAttribute.serviceRecord, new Services(port.node.fabric.clock)],
     ]);
-    const { gmps, fabric } = port.node;
-    const endpoint = new MadEndpoint<GmpAddress>(fabric.clock, {
-      transmit: (mad, to) => gmps.send(port, mad, to),
+    this.#agent = new MadAgent(port, {
       onRequest: (message, from) => this.#serve(message, from),
       maxMessageBytes: MAX_REQUEST_BYTES,
     });
-    const receive = (mad: Uint8Array, from: GmpSender): boolean => {
-      // A report is for a subscriber on this same port.
-      const isMine = from.port === port && MadHeader.get.method(mad) !== Method.report;
-      if (isMine) endpoint.receive(mad, from);
-      return isMine;
-    };
-    this.#endpoint = endpoint;
-    this.#stops = [gmps.listen(receive), gmps.serve(MgmtClass.subnetAdministration, receive)];
+    // A report is for a subscriber on this same port.
+    const isQuery = (mad: Uint8Array): boolean => MadHeader.get.method(mad) !== Method.report;
+    this.#agent.serve(MgmtClass.subnetAdministration, isQuery);
   }
 
   close(): void {
-    for (const stop of this.#stops) stop();
-    this.#endpoint.reset();
+    this.#agent.close();
   }
 
   /** Sends a notice of 80 bytes to the subscribers that want it and `mayKnow`, until each answers. */
@@ -95,11 +85,11 @@ export class Administrator {
     const { directory } = this.manager.state;
     if (!directory) return;
     for (const { to, respTimeValue } of this.#subscriptions.audience(notice, directory, mayKnow)) {
-      const transactionId = ++this.#reports;
+      const transactionId = this.#agent.nextTransactionId();
       const header = { method: Method.report, attributeId: CommonAttribute.notice, transactionId };
       const { least, most } = REPORT_WAIT_NS;
       const timeoutNs = Math.min(Math.max(4096 * 2 ** respTimeValue, least), most);
-      this.#endpoint.send(saRequest(header, {}, notice), to, {
+      this.#agent.send(saRequest(header, {}, notice), to, {
         timeoutNs,
         retries: REPORT_RETRIES,
       });
@@ -115,7 +105,7 @@ export class Administrator {
     const response = saResponse(message, isRefused ? result : 0, isRefused ? [] : result);
     const respond = (): void => {
       this.#held.delete(key);
-      this.#endpoint.send(response, from, TABLE_SENDING);
+      this.#agent.send(response, from, TABLE_SENDING);
     };
     // So a member can use its group as soon as it has the response.
     const changesGroup =

@@ -1,4 +1,4 @@
-import type { Port, Timer } from '@ibkit/fabric';
+import { type GmpAddress, MadAgent, type MadOutcome, type MadSlot, type Port } from '@ibkit/fabric';
 import { DirectedSmp, MAD_SIZE, MadStatus, SMP_DATA_OFFSET } from '@ibkit/mad';
 import { PERMISSIVE_LID } from '@ibkit/packet';
 import { type Batch, SmpEncoder, type SmpRequest } from '../smp-request.js';
@@ -6,11 +6,12 @@ import { type Batch, SmpEncoder, type SmpRequest } from '../smp-request.js';
 const WINDOW = 32;
 /** For each try. Agents answer in microseconds, and traffic cannot wait long for new routes. */
 const TIMEOUTS_NS = [5e6, 20e6, 80e6, 320e6];
+const DIRECTED: GmpAddress = { lid: PERMISSIVE_LID };
 
 /** One outstanding request. Its index is the low part of its transaction ID. */
 interface Slot {
   readonly mad: Uint8Array;
-  readonly timer: Timer;
+  readonly sender: MadSlot<GmpAddress>;
   request: SmpRequest | undefined;
   transactionId: number;
   tries: number;
@@ -33,6 +34,7 @@ export interface SmpOutcome {
 
 /** Sends one job's batches of SMPs at a time, with a window, timeouts and retries. */
 export class SmpClient {
+  readonly #agent: MadAgent;
   readonly #slots: Slot[];
   readonly #encoder: SmpEncoder;
   readonly #reply = new Uint8Array(MAD_SIZE);
@@ -41,15 +43,13 @@ export class SmpClient {
   #job: SmpJob | undefined;
   #outcome: SmpOutcome = { sent: 0, end: 'finished', failures: [] };
 
-  constructor(
-    private readonly port: Port,
-    mKey: bigint,
-  ) {
+  constructor(port: Port, mKey: bigint) {
+    this.#agent = new MadAgent(port, { firstOwner: 0, zeroCopy: true });
     this.#encoder = new SmpEncoder(mKey);
     this.#slots = Array.from({ length: WINDOW }, (_, transactionId) => {
-      const timer = port.node.fabric.clock.timer(() => this.#timedOut(slot));
+      const sender = this.#agent.slot((outcome) => this.#ended(slot, outcome));
       const mad = new Uint8Array(MAD_SIZE);
-      const slot: Slot = { mad, timer, request: undefined, transactionId, tries: 0 };
+      const slot: Slot = { mad, sender, request: undefined, transactionId, tries: 0 };
       return slot;
     });
   }
@@ -69,10 +69,14 @@ export class SmpClient {
     const job = this.#job;
     this.#job = undefined;
     for (const slot of this.#slots) {
-      slot.timer.stop();
+      slot.sender.cancel();
       slot.request = undefined;
     }
     job?.onDone({ ...this.#outcome, end: how });
+  }
+
+  close(): void {
+    this.#agent.close();
   }
 
   #nextBatch(): void {
@@ -94,7 +98,6 @@ export class SmpClient {
   }
 
   #fill(slot: Slot): void {
-    slot.timer.stop();
     slot.request = this.#batch.next().value;
     if (!slot.request) return;
     slot.transactionId += WINDOW;
@@ -106,16 +109,17 @@ export class SmpClient {
   #send(slot: Slot): void {
     const { to } = slot.request!;
     this.#outcome.sent++;
-    slot.timer.start(TIMEOUTS_NS[slot.tries++]!);
-    this.port.node.smps.send(this.port, slot.mad, typeof to === 'number' ? to : PERMISSIVE_LID);
+    const address = typeof to === 'number' ? { lid: to } : DIRECTED;
+    slot.sender.send(slot.mad, address, TIMEOUTS_NS[slot.tries++]);
   }
 
-  /** Takes a response. */
-  receive(mad: Uint8Array): void {
-    const transactionId = Number(DirectedSmp.get.transactionId(mad));
-    const slot = this.#slots[transactionId % WINDOW]!;
-    const { request } = slot;
-    if (!request || slot.transactionId !== transactionId) return;
+  #ended(slot: Slot, outcome: MadOutcome<GmpAddress>): void {
+    if (outcome.kind === 'answered') this.#answered(slot, outcome.response);
+    else this.#timedOut(slot);
+  }
+
+  #answered(slot: Slot, mad: Uint8Array): void {
+    const request = slot.request!;
     const status = DirectedSmp.get.status(mad);
     const data = this.#replyData;
     this.#reply.set(mad);
