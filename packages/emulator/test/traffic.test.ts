@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { bringUp, connect } from '@ibkit/emulator';
 import { fatTree } from '@ibkit/fabric';
-import { Lrh } from '@ibkit/packet';
+import { Bth, Lrh, Reth } from '@ibkit/packet';
 import { expect, test } from 'vitest';
 import { scratchPath } from '#oracle';
 
@@ -114,6 +114,46 @@ test('bytes that arrive wrong are not counted as verified', () => {
   });
   const result = subnet.runTraffic({ pattern: 'pair', count: 3 });
   expect(result).toMatchObject({ completed: 3, corrupted: 1, verifiedBytes: 2 * 65536 });
+});
+
+test.for([
+  [
+    'misplaced',
+    1,
+    (packet) => Reth.set.virtualAddress(packet, 20, Reth.get.virtualAddress(packet, 20) + 1n),
+    1,
+  ],
+  [
+    'sent to the next buffer',
+    1,
+    (packet) => Reth.set.virtualAddress(packet, 20, Reth.get.virtualAddress(packet, 20) + 100n),
+    2,
+  ],
+  // With its last byte taken for padding, the message is a byte short, and all the rest is right.
+  [
+    'missing',
+    2,
+    (packet) => {
+      Reth.set.dmaLength(packet, 20, 99);
+      Bth.set.padCount(packet, 8, 1);
+    },
+    1,
+  ],
+])('bytes that are %s are noticed', ([, nth, spoil, corrupted]) => {
+  const subnet = bringUp({ topology: 'fat-tree:4x2' });
+  const { node } = subnet.hosts.at(-1);
+  const adapter = node.device;
+  let packets = 0;
+  node.attach({
+    receive(port, frame) {
+      if (++packets === nth) spoil(frame.buffer);
+      adapter.receive(port, frame);
+    },
+  });
+  const result = subnet.runTraffic({ pattern: 'pair', size: 100, count: 3 });
+  expect(result.completed).toBe(3);
+  expect(result.corrupted).toBeGreaterThanOrEqual(corrupted);
+  expect(result.verifiedBytes).toBe(100 * (3 - result.corrupted));
 });
 
 test('a flow whose cable is pulled fails, and the rest complete', () => {

@@ -8,7 +8,7 @@ const HEADER_BYTES = 32;
 const MAX_WINDOW = 4096;
 const MAX_FLOWS_AT_ONCE = 4;
 
-/** Past this much memory, senders keep less in flight. */
+/** Past this much in all, senders keep less in flight. */
 const MEMORY_BUDGET = 512 * 2 ** 20;
 /** Roughly what a message in flight takes besides its buffer. */
 const BOOKKEEPING_BYTES = 2048;

@@ -8,6 +8,7 @@ import type {
   WorkCompletion,
 } from '@ibkit/hca';
 import { type Connection, optionsAt } from './connection.js';
+import { Inbox } from './inbox.js';
 import { kernelLog } from './kernel-log.js';
 import type { Mistake, Workload } from './options.js';
 import type { Payload } from './payload.js';
@@ -51,6 +52,8 @@ export function obstacleTo(
   return isOutside(asking) || isOutside(answering) ? 'noPKey' : undefined;
 }
 
+const NO_BYTES = new Uint8Array();
+
 /** The low byte of a key tells it from the earlier ones of its region. */
 const withStaleKey = (segment: Segment): Segment => ({
   ...segment,
@@ -62,8 +65,9 @@ export class Flow {
   readonly #requester: QueuePair;
   readonly #responder: QueuePair;
   /** The receiver's buffers, one for each message in flight. A request's id is its slot. */
-  readonly #buffers: MemoryRegion;
-  readonly #slots: { offset: number; postedNs: number }[] = [];
+  readonly #buffers: MemoryRegion<undefined>;
+  readonly #inbox: Inbox;
+  readonly #postedNs: number[] = [];
   #posted = 0;
   #ended = 0;
   #broken = false;
@@ -76,12 +80,18 @@ export class Flow {
     private readonly ends: Ends,
     private readonly onDone: (isBroken: boolean) => void,
   ) {
-    const { workload, window } = context;
-    const { receiver, asking, answering } = ends;
+    const { workload, window, payload } = context;
+    const { sender, receiver, asking, answering } = ends;
     const receiveDepth = workload.operation === 'send' ? window : 0;
-    this.#buffers = receiver.domain.registerMemory(new Uint8Array(window * workload.size));
-    this.#requester = asking.domain.createQueuePair({ sendDepth: window, receiveDepth: 0 });
-    this.#responder = answering.domain.createQueuePair({ sendDepth: 0, receiveDepth });
+    const { adapter } = receiver.domain;
+    this.#inbox = new Inbox(payload);
+    const domain = adapter.createProtectionDomain(this.#inbox);
+    // Peers know the buffers by an address of the host's own, as they would real ones.
+    const iova = adapter.memory.map(NO_BYTES);
+    this.#buffers = domain.registerRange({ address: 0n, length: window * workload.size, iova });
+    const domainOf = (host: Host): ProtectionDomain => (host === receiver ? domain : sender.domain);
+    this.#requester = domainOf(asking).createQueuePair({ sendDepth: window, receiveDepth: 0 });
+    this.#responder = domainOf(answering).createQueuePair({ sendDepth: 0, receiveDepth });
     const [ours, theirs] = [this.#requester.endpoint, this.#responder.endpoint];
     const lid = theirs.lid || answering.lid;
     this.#requester.connect({ ...theirs, lid }, optionsAt(asking.port, connection));
@@ -125,6 +135,7 @@ export class Flow {
     const { workload, mistake, payload, clock, tally } = this.context;
     const { operation, size } = workload;
     const offset = payload.nextOffset();
+    this.#inbox.expect(slot, offset);
     const source = this.ends.sender.source.segment(offset, size);
     const target = this.#buffers.segment(slot * size, mistake === 'shortReceive' ? size - 1 : size);
     const [local, remote] = operation === 'read' ? [target, source] : [source, target];
@@ -142,7 +153,7 @@ export class Flow {
             ? withStaleKey(remote)
             : remote,
     });
-    this.#slots[slot] = { offset, postedNs: clock.now };
+    this.#postedNs[slot] = clock.now;
     this.#posted++;
     tally.post(clock.now);
   }
@@ -158,7 +169,7 @@ export class Flow {
     for (const { id, status, length, cqe } of this.#requester.sendCq.poll()) {
       const slot = id as number;
       this.#ended++;
-      tally.end(status, this.#slots[slot]!.postedNs, clock.now);
+      tally.end(status, this.#postedNs[slot]!, clock.now);
       if (status !== 'success') this.#break(status, cqe);
       else if (workload.operation !== 'send') this.#verify(slot, length);
       if (!this.#broken && this.#posted < workload.count) this.#post(slot);
@@ -167,12 +178,8 @@ export class Flow {
   }
 
   #verify(slot: number, length: number): void {
-    const { workload, payload, tally } = this.context;
-    const start = slot * workload.size;
-    const received = this.#buffers.bytes.subarray(start, start + length);
-    tally.compare(length, payload.matches(this.#slots[slot]!.offset, received));
-    // So that the next message cannot pass on this one's bytes.
-    if (this.#posted < workload.count) received.fill(0);
+    const { workload, tally } = this.context;
+    tally.compare(length, length === workload.size && this.#inbox.holdsMessage(slot));
   }
 
   #break(status: WorkCompletion['status'], cqe: WorkCompletion['cqe']): void {
@@ -193,7 +200,10 @@ export class Flow {
     this.#stopWaiting?.();
     this.#requester.destroy();
     this.#responder.destroy();
+    const { domain, address } = this.#buffers;
     this.#buffers.deregister();
+    domain.adapter.memory.unmap(address);
+    domain.destroy();
     this.onDone(this.#broken);
   }
 }

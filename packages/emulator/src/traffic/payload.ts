@@ -9,14 +9,14 @@ const BYTE_VALUES = 32;
 
 /** The bytes that all senders share. Each message is a different stretch of them. */
 export class Payload {
-  readonly bytes: Uint8Array;
+  readonly bytes: Buffer;
   #messages = 0;
 
   constructor(
-    private readonly size: number,
+    readonly size: number,
     random: Random,
   ) {
-    this.bytes = new Uint8Array(PERIOD + size);
+    this.bytes = Buffer.alloc(PERIOD + size);
     for (let i = 0; i < PERIOD; i++) this.bytes[i] = LOWEST_BYTE + random.below(BYTE_VALUES);
     for (let filled = PERIOD; filled < this.bytes.length; filled *= 2)
       this.bytes.copyWithin(filled, 0, filled);
@@ -27,7 +27,8 @@ export class Payload {
     return this.#messages++ % PERIOD;
   }
 
-  matches(offset: number, received: Uint8Array): boolean {
-    return Buffer.compare(this.bytes.subarray(offset, offset + this.size), received) === 0;
+  /** Whether the `length` bytes of `received` from `at` are the payload's from `offset`. */
+  matches(offset: number, received: Uint8Array, at: number, length: number): boolean {
+    return this.bytes.compare(received, at, at + length, offset, offset + length) === 0;
   }
 }

@@ -25,9 +25,9 @@ export interface TrafficCounts {
   readonly failed: number;
   /** The failed ones, counted by their completion status. */
   readonly errors: Readonly<Partial<Record<FlowStatus, number>>>;
-  /** Bytes that were compared in the receivers' memory, and were right. */
+  /** The bytes of messages that reached the receivers' memory whole, right and in place. */
   readonly verifiedBytes: number;
-  /** Messages whose bytes there were wrong. */
+  /** Messages that completed with a wrong, misplaced or missing byte. */
   readonly corrupted: number;
   /** From the first request to the last completion. */
   readonly durationNs: number;

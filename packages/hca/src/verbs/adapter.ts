@@ -40,7 +40,7 @@ export class Adapter {
   readonly engine: Engine;
   /** @internal */
   readonly formats: Family;
-  /** @internal */
+  /** The host's own memory, into which `registerMemory` maps arrays. */
   readonly memory: MappableMemory;
   /** @internal From the first listener on. */
   events: EventQueue | undefined = undefined;
