@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { loadScenario } from '@ibkit/emulator';
 import { describe, expect, test } from 'vitest';
-import { hasManagementTools, hasTshark, scratchPath, tshark } from '#oracle';
+import { eventually, hasManagementTools, hasTshark, scratchPath, tshark } from '#oracle';
 import { ibkit, jsonLines, saved } from './cli.ts';
 import { liveSubnet, underOpensm } from './live.ts';
 
@@ -167,6 +167,19 @@ expect: [{ flow: bulk, completed: 1 }, { retransmits: { min: 1 } }, { trap: 128 
     ]);
   });
 
+  test("ends the file's loss with its run, and lists its faults, which stand", async () => {
+    const live = await liveSubnet();
+    const path = file(
+      `${FLOW}\nloss: 1\nfaults: [{ kind: rename, node: host-2, description: db }]`,
+    );
+    expect((await ctl(live, 'traffic', `scenario=${path}`)).status).toBe(1);
+    expect(await live.traffic({ from: 'host-1', to: 'db' })).toMatchObject({
+      completed: 1,
+      retransmits: 0,
+    });
+    expect((await live.control({ command: 'status' })).faults).toMatchObject([{ kind: 'rename' }]);
+  });
+
   test('does not apply again the faults that the fabric was served with', async () => {
     const path = file(
       `${FLOW}\nfaults: [{ kind: drop, node: host-1, match: { opcode: rcWriteLast } }]`,
@@ -197,6 +210,20 @@ describe.skipIf(!hasManagementTools())('a live subnet', () => {
       'ibkit: size is given twice',
       expect.stringContaining('the fault drop at host-2 matched no packet'),
     ]);
+  });
+
+  test('warns of failed traffic that nobody awaited', async () => {
+    const warnings = [];
+    const { control, traffic } = await liveSubnet({ onWarning: (text) => warnings.push(text) });
+    await control({
+      command: 'startTraffic',
+      traffic: { pattern: 'pair', mistake: 'badRemoteKey' },
+    });
+    await eventually(async () =>
+      expect((await control({ command: 'status' })).traffic).toBe('ended'),
+    );
+    expect((await traffic({ pattern: 'pair' })).passed).toBe(true);
+    expect(warnings).toEqual([expect.stringMatching(/nobody awaited failed: .* remoteAccess$/)]);
   });
 
   test('gives a program no host by a name that several share', async () => {

@@ -87,6 +87,14 @@ faults:
     });
   });
 
+  test('that is left to chance gets a warning if it hits with no seed', async () => {
+    const path = file(`${FLOW}\nfaults: [{ kind: drop, node: host-2, chance: 0.9 }]`);
+    expect(await ibkit('run', path, '--seeds', '1..3', '--jobs', 1)).toMatchObject({
+      status: 0,
+      stderr: expect.stringContaining('drop at host-2 matched no packet, with any seed'),
+    });
+  });
+
   test('that drops packets counts in dropped', () => {
     const { problems } =
       run(`flows: [{ from: host-1, to: host-7, size: 4K, count: 100, timeout: 8 }]
@@ -194,6 +202,13 @@ describe.skipIf(!hasTshark())("a flow's partition", () => {
     );
   });
 
+  test('that two limited members cannot talk in is warned of', () => {
+    expect(run(`${SM}\nflows: [{ from: host-3, to: host-4, timeout: 6 }]`)).toMatchObject({
+      passed: false,
+      warnings: [expect.stringContaining('had no path from host-3 [1] to host-4 [1]')],
+    });
+  });
+
   test('that an end lacks fails it', () => {
     expect(run(`${SM}\nflows: [{ from: host-1, to: host-7, pKey: 1 }]`).problems).toEqual([
       'the flow of host-1 [1] with host-7 [1] ended with noPKey',
@@ -242,4 +257,34 @@ test('bringUp takes a scenario that has only a subnet, and refuses one that it w
   expect(bringUp(loadScenario(file('seed: 3'))).hosts).toHaveLength(8);
   expect(() => bringUp(loadScenario(file('flows: [{}]')))).toThrow('there is no key "flows"');
   expect(() => bringUp('fat-tree:4x2')).toThrow('expected an object, not fat-tree:4x2');
+});
+
+test.for([
+  ['{ counter: portRcvErrors, node: s, port: 3, value: 0 }', 'port 3 of "s" has no cable'],
+  ['{ error: noLid, host: s, count: 0 }', '"s" is no host'],
+])('%s, which could not fail, is refused', ([expectation, message]) => {
+  const text = 'Switch 3 "s"\n[1] "a"[1]\n[2] "b"[1]\nCa 1 "a"\n[1] "s"[1]\nCa 1 "b"\n[1] "s"[2]\n';
+  expect(() => run(`expect: [${expectation}]`, { topology: saved('star.topo', text) })).toThrow(
+    message,
+  );
+});
+
+test.for([
+  ['run', '--capture', '--seeds=1..50'],
+  ['run', '--report', '--json'],
+  ['exec', '--capture', '--', 'true'],
+])('%s %s does not take %s for a forgotten file name', async (args) => {
+  expect(await ibkit(...args)).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("Expected a file's name"),
+  });
+});
+
+test('two subnets cannot capture to one file at once, and run takes no time', () => {
+  const options = { topology: 'fat-tree:4x2', capture: scratchPath('one.pcap') };
+  const first = bringUp(options);
+  expect(() => bringUp(options)).toThrow('another subnet still captures to it');
+  expect(() => first.run(5)).toThrow('run takes no arguments');
+  first.close();
+  bringUp(options).close();
 });

@@ -5,6 +5,11 @@ const WHOLE = /^(\d+|0x[\da-f]+)$/i;
 
 export function path(text: string): string {
   if (text === '') throw new InvalidArgumentError('It is empty.');
+  // A flag whose file was forgotten takes the next flag for its value.
+  if (text.startsWith('--'))
+    throw new InvalidArgumentError(
+      "Expected a file's name; put ./ before one that starts with --.",
+    );
   return text;
 }
 

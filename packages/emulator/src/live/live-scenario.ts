@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { printable } from '@ibkit/codec';
 import type { Fault } from '@ibkit/fabric';
 import { InputError } from '../input/input-error.js';
-import { applyFaults, type FaultEntry, TrackedFault } from '../scenario/faults.js';
+import { applyFaults, applyLoss, type FaultEntry, TrackedFault } from '../scenario/faults.js';
 import type { Scenario } from '../scenario/scenario.js';
 import type { Subnet } from '../subnet/subnet.js';
 import { LiveTraffic } from './live-traffic.js';
@@ -17,7 +17,9 @@ export function asPlainData(fault: Fault): Fault {
 /** The faults and the traffic of a live subnet. */
 export class LiveScenario {
   readonly #served: readonly TrackedFault[];
-  readonly #requested: TrackedFault[] = [];
+  /** The faults whose misses no traffic run has reported. */
+  readonly #unjudged: Set<TrackedFault>;
+  readonly #all: TrackedFault[];
   #traffic: LiveTraffic | undefined;
   #warnings: string[] = [];
   #subnetWarningsTold: number;
@@ -28,21 +30,26 @@ export class LiveScenario {
     private readonly served: Scenario,
     private readonly warn: (message: string) => void,
   ) {
+    const loss = applyLoss(subnet, served);
     this.#served = applyFaults(subnet, served);
+    this.#unjudged = new Set(this.#served);
+    this.#all = [...(loss ? [loss] : []), ...this.#served];
     this.#subnetWarningsTold = subnet.warnings.length;
   }
 
   get faults(): FaultEntry[] {
-    return [...this.#served, ...this.#requested].map(({ entry }) => entry);
+    return this.#all.map(({ entry }) => entry);
   }
 
   get trafficState(): LiveStatus['traffic'] {
     if (!this.#traffic) return 'none';
-    return this.#traffic.hasEnded ? 'ended' : 'running';
+    return this.#traffic.outcome ? 'ended' : 'running';
   }
 
   applyFault(fault: Fault): void {
-    this.#requested.push(new TrackedFault(this.subnet, fault));
+    const tracked = new TrackedFault(this.subnet, fault);
+    this.#all.push(tracked);
+    this.#unjudged.add(tracked);
     this.#tellSubnetWarnings();
   }
 
@@ -54,16 +61,25 @@ export class LiveScenario {
     const standsAlready = faults.length > 0 && isSame(faults, this.served.faults ?? []);
     const scenario = {
       flows: [traffic].flat(),
-      loss: loss === this.served.loss ? undefined : loss,
+      loss: this.served.loss ? undefined : loss,
       faults: standsAlready ? [] : faults,
       expect,
       // Flows that come from no file have no place to name.
       locations: locations ?? (Array.isArray(traffic) ? undefined : { 'flows[0]': '' }),
     };
-    this.#traffic = new LiveTraffic(this.subnet, scenario, standsAlready ? this.#served : []);
-    this.#warnings = standsAlready
-      ? ['the fabric has had these faults since it started, so they were not applied again']
-      : [];
+    const standing = standsAlready ? this.#served : [];
+    const next = new LiveTraffic(this.subnet, scenario, standing, (applied) =>
+      this.#all.push(...applied),
+    );
+    this.#tellUnheardFailure();
+    this.#traffic = next;
+    for (const fault of standing) this.#unjudged.delete(fault);
+    const keepsLoss = Boolean(this.served.loss) && loss !== undefined && loss !== this.served.loss;
+    this.#warnings = [
+      standsAlready &&
+        'the fabric has had these faults since it started, so they were not applied again',
+      keepsLoss && `the fabric keeps the loss that it was started with, ${this.served.loss}`,
+    ].filter((warning) => warning !== false);
     this.#tellSubnetWarnings();
   }
 
@@ -77,10 +93,17 @@ export class LiveScenario {
       );
   }
 
-  /** Warns of each fault that has tested nothing. */
+  /** Warns of each fault that has tested nothing, and of traffic whose result nobody asked for. */
   close(): void {
-    for (const { miss } of [...this.#served, ...this.#requested])
-      if (miss) this.warn(printable(miss));
+    for (const { miss } of this.#unjudged) if (miss) this.warn(printable(miss));
+    this.#tellUnheardFailure();
+  }
+
+  #tellUnheardFailure(): void {
+    const traffic = this.#traffic;
+    const [problem] = traffic?.outcome?.problems ?? [];
+    if (problem && !traffic!.isAwaited)
+      this.warn(printable(`traffic that nobody awaited failed: ${problem}`));
   }
 
   #tellSubnetWarnings(): void {

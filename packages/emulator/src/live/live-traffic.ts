@@ -1,6 +1,6 @@
 import type { Timer } from '@ibkit/fabric';
 import { InputError } from '../input/input-error.js';
-import { applyFaults, type TrackedFault } from '../scenario/faults.js';
+import { applyFaults, applyLoss, type TrackedFault } from '../scenario/faults.js';
 import { forEntries } from '../scenario/located.js';
 import type { Scenario } from '../scenario/scenario.js';
 import { judge, type LocatedCheck, prepareChecks } from '../scenario/verdict.js';
@@ -16,7 +16,9 @@ const PATIENCE_NS = 1e9;
 
 /** One run of flows, with their faults and expectations, which goes on while other things happen. */
 export class LiveTraffic {
-  hasEnded = false;
+  /** From its end on. */
+  outcome: LiveTrafficResult | undefined;
+  isAwaited = false;
   readonly #traffic: Traffic;
   readonly #checks: readonly LocatedCheck[];
   readonly #timer: Timer;
@@ -26,7 +28,7 @@ export class LiveTraffic {
   #health: ReturnType<typeof watchHealth> | undefined;
   #deadlock: Deadlock | undefined;
   #flowsEndedNs: number | undefined;
-  #isAwaited = false;
+  #loss: TrackedFault | undefined;
   #stuck = { forNs: 0, atMessage: 0 };
 
   /** `standing` are faults of the scenario that the fabric has already. Throws an `InputError`. */
@@ -34,6 +36,7 @@ export class LiveTraffic {
     private readonly subnet: Subnet,
     scenario: Scenario,
     standing: readonly TrackedFault[],
+    onFaults: (applied: readonly TrackedFault[]) => void,
   ) {
     if (!scenario.flows?.length) throw new InputError('there are no flows to start');
     this.#checks = prepareChecks(scenario, subnet.fabric);
@@ -54,7 +57,10 @@ export class LiveTraffic {
     traffic.listen({
       onBegin: () => {
         if (this.#checks.length > 0) this.#health = watchHealth(subnet);
-        this.#faults = [...standing, ...applyFaults(subnet, scenario)];
+        this.#loss = applyLoss(subnet, scenario);
+        const applied = applyFaults(subnet, scenario);
+        this.#faults = [...standing, ...applied];
+        onFaults(applied);
         this.#timer.start(CHECK_NS);
       },
       onEnd: () => {
@@ -66,7 +72,7 @@ export class LiveTraffic {
   }
 
   result(): Promise<LiveTrafficResult> {
-    this.#isAwaited = true;
+    this.isAwaited = true;
     return this.#result;
   }
 
@@ -81,10 +87,10 @@ export class LiveTraffic {
     } else if (flowsEndedNs !== undefined) {
       const lastNs = this.#faults.reduce((ns, { endNs }) => Math.max(ns, endNs), flowsEndedNs);
       if (idle || now >= lastNs + PATIENCE_NS) this.#end(false);
-    } else if (idle && this.#isAwaited && this.#stuckForNs() >= PATIENCE_NS) {
+    } else if (idle && this.isAwaited && this.#stuckForNs() >= PATIENCE_NS) {
       this.#end(true);
     }
-    if (!this.hasEnded) this.#timer.start(CHECK_NS);
+    if (!this.outcome) this.#timer.start(CHECK_NS);
   }
 
   #stuckForNs(): number {
@@ -95,13 +101,14 @@ export class LiveTraffic {
   }
 
   #end(isStuck: boolean): void {
-    if (this.hasEnded) return;
-    this.hasEnded = true;
+    if (this.outcome) return;
+    this.#loss?.undo();
     this.#timer.stop();
     const traffic = this.#traffic.result(isStuck);
     const health = this.#health?.();
     const deadlock = this.#deadlock ?? health?.deadlock;
     const outcome = { trapCounts: [], ...health, traffic, deadlock };
-    this.#settle({ ...traffic, deadlock, ...judge(outcome, this.#checks, this.#faults) });
+    this.outcome = { ...traffic, deadlock, ...judge(outcome, this.#checks, this.#faults) };
+    this.#settle(this.outcome);
   }
 }

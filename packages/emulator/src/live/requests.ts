@@ -71,7 +71,7 @@ export interface LiveStatus {
   }[];
   /** How far the latest `startTraffic` has come. */
   readonly traffic: 'none' | 'running' | 'ended';
-  /** The faults that the subnet was served with, then those of `fault` requests. */
+  /** Every fault that has been applied, oldest first, whether or not it still stands. */
   readonly faults: readonly FaultEntry[];
   /** What the subnet was brought up with. */
   readonly settings: LiveSettings;

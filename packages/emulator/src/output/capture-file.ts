@@ -1,5 +1,7 @@
 import { writeSync } from 'node:fs';
 import { CaptureWriter } from '@ibkit/capture';
+import { InputError } from '../input/input-error.js';
+import { isSameFile } from '../input/same-file.js';
 import { CAPTURE } from './kinds.js';
 import { WholeFile } from './whole-file.js';
 
@@ -30,6 +32,13 @@ export class CaptureFile {
   #failure: unknown;
 
   constructor(path: string) {
+    const rival = [...unfinished].find(
+      ({ file }) => file.isPublished && isSameFile(file.path, path),
+    );
+    if (rival)
+      throw new InputError(
+        `cannot write ${path}: another subnet still captures to it; close that, or give another name`,
+      );
     this.file = new WholeFile(path, CAPTURE);
     if (unfinished.size === 0) process.on('exit', abandonAll);
     unfinished.add(this);

@@ -71,7 +71,7 @@ function checkBounds(what: string, bounds: Bounds): void {
 function checksOfForm(expectation: Expectation, scenario: Scenario, fabric: Fabric): Check[] {
   if ('error' in expectation) return [errorCheck(expectation, scenario, fabric)];
   if ('trap' in expectation) return [trapCheck(expectation, fabric)];
-  if ('counter' in expectation) return [counterCheck(expectation, fabric)];
+  if ('counter' in expectation) return [counterCheck(expectation, scenario, fabric)];
   if (!('deadlock' in expectation)) return trafficChecks(expectation, scenario);
   return [
     {
@@ -126,7 +126,10 @@ function errorCheck(
   fabric: Fabric,
 ): Check {
   const group = groupNamed(flow, scenario);
-  const id = host === undefined ? undefined : nodeNamed(fabric, host).spec.id;
+  const spec = host === undefined ? undefined : nodeNamed(fabric, host).spec;
+  if (spec && spec.kind !== 'adapter')
+    throw new InputError(`"${host}" is no host, so it has no flows`);
+  const id = spec?.id;
   const excuses = (failure: FlowFailure): boolean =>
     failure.status === error &&
     (group === undefined || failure.group === group) &&
@@ -157,6 +160,7 @@ function trapCheck({ trap, node, count = SOME }: TrapExpectation, fabric: Fabric
 
 function counterCheck(
   { counter, node: name, port: number, value }: CounterExpectation,
+  { faults = [] }: Scenario,
   fabric: Fabric,
 ): Check {
   if (!COUNTER_NAMES.includes(counter)) throw new InputError(`there is no counter "${counter}"`);
@@ -172,6 +176,12 @@ function counterCheck(
     );
   }
   const port = ports[0]!;
+  const staysIdle =
+    port.number > 0 &&
+    !port.peer &&
+    !faults.some(({ kind }) => kind === 'addCable' || kind === 'setCounter');
+  if (staysIdle)
+    throw new InputError(`port ${number} of "${name}" has no cable, so it counts nothing`);
   return {
     what: `${counter} of ${describePort(nameOf(port))}`,
     bounds: value,

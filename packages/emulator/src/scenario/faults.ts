@@ -50,9 +50,13 @@ export class TrackedFault {
     };
   }
 
-  /** A line that says so, if the fault has tested nothing. */
+  /** A line that says so, if the fault has hit nothing. */
   get miss(): string | undefined {
-    return describeMiss(this.fault, this.entry, this.location);
+    return describeMiss(this.entry, this.location);
+  }
+
+  undo(): void {
+    this.#applied();
   }
 }
 
@@ -65,10 +69,14 @@ export function describeFault({ kind, node, port }: FaultEntry): string {
   return `${kind}${node ? ` at ${node}` : ''}${port === undefined ? '' : ` [${port}]`}`;
 }
 
-/** A fault that is left to chance may well hit nothing. */
-export function describeMiss(fault: Fault, entry: FaultEntry, location = ''): string | undefined {
+/** A fault that is left to chance may well hit nothing, so that fails no run. */
+export function isLeftToChance(fault: Fault): boolean {
   const chance = 'rate' in fault ? fault.rate : 'chance' in fault ? fault.chance : undefined;
-  if (entry.hits > 0 || (chance ?? 1) < 1) return undefined;
+  return (chance ?? 1) < 1;
+}
+
+export function describeMiss(entry: FaultEntry, location = ''): string | undefined {
+  if (entry.hits > 0) return undefined;
   const why = MENDING.includes(entry.kind) ? 'found nothing to mend' : 'never struck';
   const what = `${describeFault(entry)} ${hitsPackets(entry) ? 'matched no packet' : why}`;
   return `${location && `${location}: `}the fault ${what}`;
@@ -78,9 +86,14 @@ export function checkLoss({ loss = 0 }: Scenario): void {
   if (!(loss >= 0 && loss <= 1)) throw new InputError(`the loss must be from 0 to 1, not ${loss}`);
 }
 
-/** Sets the scenario's loss and faults going, with their times counted from now. */
-export function applyFaults(subnet: Subnet, scenario: Scenario): TrackedFault[] {
+/** Sets the scenario's loss going, if it has any. */
+export function applyLoss(subnet: Subnet, scenario: Scenario): TrackedFault | undefined {
   checkLoss(scenario);
-  if (scenario.loss) subnet.applyFault({ kind: 'loss', chance: scenario.loss });
+  const { loss: chance } = scenario;
+  return chance ? new TrackedFault(subnet, { kind: 'loss', chance }) : undefined;
+}
+
+/** Sets the scenario's faults going, with their times counted from now. */
+export function applyFaults(subnet: Subnet, scenario: Scenario): TrackedFault[] {
   return forEntries(scenario, 'faults', (fault, place) => new TrackedFault(subnet, fault, place));
 }

@@ -4,7 +4,7 @@ import { watchHealth } from '../subnet/health.js';
 import { checkOptions, SUBNET_KEYS, type SubnetOptions } from '../subnet/options.js';
 import { Subnet } from '../subnet/subnet.js';
 import { Traffic } from '../traffic/traffic.js';
-import { applyFaults } from './faults.js';
+import { applyFaults, applyLoss } from './faults.js';
 import { forEntries } from './located.js';
 import { describeSubnet, type RunReport } from './run-report.js';
 import type { Scenario } from './scenario.js';
@@ -79,6 +79,7 @@ function* run(subnet: Subnet, scenario: Scenario): Generator<Progress, RunReport
   const traffic = new Traffic(subnet.trafficSite());
   forEntries(scenario, 'flows', (flows) => traffic.add(flows));
   yield { subnet, traffic };
+  applyLoss(subnet, scenario);
   const faults = applyFaults(subnet, scenario);
   traffic.start();
   while (!clock.run({ maxEvents: EVENTS_PER_STEP })) yield { subnet, traffic };

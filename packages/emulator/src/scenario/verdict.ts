@@ -3,7 +3,7 @@ import { describePort } from '../traffic/port-name.js';
 import type { FlowFailure, FlowStall } from '../traffic/results.js';
 import { describeCause } from '../traffic/stall.js';
 import { type Check, checksOf, describeBounds, isWithin, type Outcome } from './expectations.js';
-import { checkLoss, type FaultEntry, type TrackedFault } from './faults.js';
+import { checkLoss, type FaultEntry, isLeftToChance, type TrackedFault } from './faults.js';
 import { forEntries } from './located.js';
 import type { Scenario } from './scenario.js';
 
@@ -80,7 +80,7 @@ export function judge(
       (stall) => `is stuck: ${describeCause(stall)}`,
       (more) => `; so are ${more} more`,
     ),
-    ...faults.map(({ miss }) => miss ?? false),
+    ...faults.map(({ fault, miss }) => !isLeftToChance(fault) && (miss ?? false)),
     ...expectations.map(
       ({ location, what, expected, found, met }) =>
         !met && `${location}: ${what}: expected ${expected}, found ${found}`,

@@ -13,7 +13,7 @@ import { checked, InputError, refusal } from '../input/input-error.js';
 import { loadSparing } from '../input/load-topology.js';
 import { locating } from '../input/locating.js';
 import { CaptureFile } from '../output/capture-file.js';
-import { DEFAULT_TOPOLOGY } from '../traffic/choices.js';
+import { DEFAULT_TOPOLOGY, FAMILIES } from '../traffic/choices.js';
 import { hostNamed, nodeNamed } from '../traffic/hosts.js';
 import type { TrafficOptions } from '../traffic/options.js';
 import type { TrafficResult } from '../traffic/results.js';
@@ -46,6 +46,8 @@ export class Subnet {
     const { topology: given = DEFAULT_TOPOLOGY, capture: path, adapter: family, sm } = options;
     if (typeof sm === 'string' && sm !== 'builtin' && sm !== 'none')
       throw new InputError(`sm must be builtin, none or its options, not ${sm}`);
+    if (family !== undefined && !FAMILIES.includes(family))
+      throw new InputError(`adapter must be one of ${FAMILIES.join(', ')}, not ${family}`);
     const topology =
       typeof given === 'string'
         ? loadSparing(given, { capture: path })
@@ -117,7 +119,9 @@ export class Subnet {
    * Lets virtual time pass until nothing is left to happen. Throws a `VerbsError` once RNR retries
    * have gone on for 60 s of it with no completion; `fabric.clock.run` has no such limit.
    */
-  run(): void {
+  run(...extra: []): void {
+    if (extra.length > 0)
+      throw new InputError('run takes no arguments; fabric.clock.run({ forNs }) runs for a time');
     runToIdle(this.fabric.clock, this.adapters);
   }
 

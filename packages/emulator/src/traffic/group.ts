@@ -160,13 +160,14 @@ export class Group {
     }
     if (path === 'noAnswer' && sender.port.state === 'active')
       listener.warn(`no subnet administrator answers path queries, ${GUESSED}`);
+    const wereActive = ports.every(({ state }) => state === 'active');
     const flow = new Flow(
       context,
       connection,
       { sender, receiver, asking, answering },
       (isBroken) => {
-        // A flow that failed is reported anyway.
-        if (path === 'noPath' && !isBroken) this.#warnOfGuess(listener, ...ports);
+        // A flow that failed at a dead host is reported anyway.
+        if (path === 'noPath' && (!isBroken || wereActive)) this.#warnOfGuess(listener, ...ports);
         this.#running.delete(flow);
         onDone();
       },

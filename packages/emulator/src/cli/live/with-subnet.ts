@@ -46,7 +46,7 @@ async function optionsOf({
   const base: Scenario = path ? (await import('../../scenario/load.js')).loadScenario(path) : {};
   if (base.flows?.length || base.expect?.length) {
     warn(
-      `${path}: its flows wait for "ibkit ctl traffic scenario=FILE"; no expectation is checked`,
+      `${path}: its flows and expectations wait for "ibkit ctl traffic scenario=FILE"${base.faults?.length ? ', but its faults start now' : ''}`,
     );
   }
   const { topology = base.topology, loss = base.loss, seed = base.seed } = flags;

@@ -1,6 +1,6 @@
 import { InputError } from '../../input/input-error.js';
 import type { TextFile } from '../../input/read-text.js';
-import { describeMiss } from '../../scenario/faults.js';
+import { describeMiss, isLeftToChance } from '../../scenario/faults.js';
 import { forEntries } from '../../scenario/located.js';
 import { runScenario } from '../../scenario/run.js';
 import type { Scenario } from '../../scenario/scenario.js';
@@ -13,9 +13,16 @@ export interface SeedTask {
   readonly seed: number;
 }
 
+/** A fault that hit nothing. */
+export interface Miss {
+  readonly text: string;
+  readonly isByChance: boolean;
+}
+
 /** An error would lose its class on the way between threads. */
 export type SeedAnswer =
-  Readonly<Record<'problems' | 'warnings' | 'misses', readonly string[]>> | { badInput: string };
+  | { problems: readonly string[]; warnings: readonly string[]; misses: readonly Miss[] }
+  | { badInput: string };
 
 /** A worker gets the same scenario each time. */
 let scenario: Scenario | undefined;
@@ -24,13 +31,13 @@ export default async function runSeed({ file, flags, seed }: SeedTask): Promise<
   try {
     scenario ??= await scenarioOf(file, flags);
     const { problems, warnings, faults } = runScenario({ ...scenario, seed });
+    const misses = forEntries(scenario, 'faults', (fault, location, i) => {
+      const text = describeMiss(faults[i]!, location);
+      return text ? { text, isByChance: isLeftToChance(fault) } : [];
+    }).flat();
     // Which packets a fault meets may depend on the seed, so one seed does not fail for a miss.
-    const misses = forEntries(
-      scenario,
-      'faults',
-      (fault, location, i) => describeMiss(fault, faults[i]!, location) ?? [],
-    ).flat();
-    return { problems: problems.filter((problem) => !misses.includes(problem)), warnings, misses };
+    const others = problems.filter((problem) => !misses.some(({ text }) => text === problem));
+    return { problems: others, warnings, misses };
   } catch (error) {
     if (error instanceof InputError) return { badInput: error.message };
     throw error;

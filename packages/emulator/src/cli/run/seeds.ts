@@ -9,7 +9,7 @@ import { toJson, warn } from '../output.js';
 import { ProgressLine } from '../progress.js';
 import { counted } from './figures.js';
 import type { RunFlags, ScenarioFlags } from './flags.js';
-import type { SeedAnswer, SeedTask } from './seed-worker.js';
+import type { Miss, SeedAnswer, SeedTask } from './seed-worker.js';
 
 interface FailedSeed {
   readonly seed: number;
@@ -38,7 +38,7 @@ export async function runSeeds(
   let [started, told] = [0, 0];
   const warned = new Set<string>();
   /** The faults that have hit nothing with any seed. */
-  let misses: readonly string[] | undefined;
+  let misses: readonly Miss[] | undefined;
 
   // In the order of the seeds, whichever thread is first.
   const tell = (answer: SeedAnswer, seed: number): void => {
@@ -48,7 +48,9 @@ export async function runSeeds(
       line.clear();
       warn(warning);
     }
-    misses = (misses ?? answer.misses).filter((miss) => answer.misses.includes(miss));
+    misses = (misses ?? answer.misses).filter((miss) =>
+      answer.misses.some(({ text }) => text === miss.text),
+    );
     if (answer.problems.length === 0) return;
     const failure = {
       seed,
@@ -76,7 +78,12 @@ export async function runSeeds(
     await pool.destroy();
   }
 
-  const problems = (misses ?? []).map((miss) => `${miss}, with any seed`);
+  const problems: string[] = [];
+  for (const { text, isByChance } of misses ?? []) {
+    if (isByChance) warn(`${text}, with any seed`);
+    else problems.push(`${text}, with any seed`);
+  }
+  if (runs === 0) warn(`the shard ${part}/${parts} has none of the seeds ${first}..${last}`);
   const passed = failures.length + problems.length === 0;
   if (!passed) process.exitCode ??= ExitStatus.failure;
   const summary = {
