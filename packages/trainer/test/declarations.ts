@@ -14,10 +14,11 @@ const METHOD = new RegExp(
 );
 const PROPERTY = /^ {4}\/\*\* (.*) \*\/\n {4}([A-Z]\w*): \w+;$/gm;
 
-const sources = readdirSync(DIST, { recursive: true })
-  .filter((name) => name.endsWith('.d.ts'))
+// A build leaves the declarations of sources that are gone.
+const sources = readdirSync(join(DIST, '../src'), { recursive: true })
+  .filter((name) => name.endsWith('.ts'))
   .sort()
-  .map((name) => readFileSync(join(DIST, name), 'utf8'));
+  .map((name) => readFileSync(join(DIST, name.replace(/ts$/, 'd.ts')), 'utf8'));
 
 const prose = (comment = '') => comment.replace(/\s*\n\s*\*? ?/g, ' ').trim();
 
@@ -48,16 +49,9 @@ for (const [, doc, abstract, name, base, body] of sources.flatMap((text) => [
   else found.set(name, { name, base, isAbstract: Boolean(abstract), doc: prose(doc), methods });
 }
 
-/** The generator is declared in parts, which users never name. */
-function whole(declared) {
-  if (!declared.base?.startsWith('Generator')) return declared;
-  const part = whole(found.get(declared.base));
-  return { ...declared, base: part.base, methods: [...part.methods, ...declared.methods] };
-}
-
-export const DECLARED = [...found.values()]
-  .filter(({ name }) => name.startsWith('IGC') || name === 'Deletable')
-  .map(whole);
+export const DECLARED = [...found.values()].filter(
+  ({ name }) => name.startsWith('IGC') || name === 'Deletable',
+);
 
 /** Whether a class has a method of this name from one that it extends. */
 export function inherits({ base }, method) {

@@ -32,6 +32,9 @@ const FOLDERS = {
 
   prm: 'syndromes | split-wqe < common < arbel | hermon | mlx5 | explain | importer < layouts',
 
+  trainer:
+    '* < properties < packets < attributes | exerciser < management | bench < generator < compliance < classes < node',
+
   dissect: 'json < text < packets < *',
 
   emulator: 'input < output | traffic < subnet < scenario < report < live < cli',

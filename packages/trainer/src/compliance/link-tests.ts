@@ -2,7 +2,7 @@
 import { Method } from '@ibkit/mad';
 import { IGCPortInfo } from '../attributes/subnet.js';
 import { InsertError, LinkState, TrainingState } from '../constants.js';
-import { smpOf } from '../generator/smps.js';
+import { smpOf } from '../management/smps.js';
 import { setAll } from '../properties/object.js';
 import {
   type ComplianceTest,

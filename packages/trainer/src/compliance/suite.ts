@@ -2,7 +2,7 @@ import { NODE_TYPES } from '../attributes/subnet.js';
 import { Deletable, instance } from '../deletable.js';
 import { fail, IGCError, quote } from '../error.js';
 import { IGCGenerator } from '../generator/generator.js';
-import { Peer } from '../generator/peer.js';
+import { Peer } from '../management/peer.js';
 import { LINK_TESTS, sanityCheck } from './link-tests.js';
 import { TRANSPORT_TESTS } from './transport-tests.js';
 import { type ComplianceTest, type ConnectResponder, Noncompliance } from './trial.js';

@@ -1,5 +1,5 @@
 import type { IGCGenerator } from '../generator/generator.js';
-import type { Peer } from '../generator/peer.js';
+import type { Peer } from '../management/peer.js';
 
 /** A queue pair of the device under test, and memory that the exerciser may write and read there. */
 export interface Responder {

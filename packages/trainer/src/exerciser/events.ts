@@ -1,16 +1,24 @@
 import type { Clock } from '@ibkit/fabric';
+import { NotifyEvent } from '../constants.js';
+import { integer } from '../conversions.js';
+import type { IGCPacket } from '../packets/packets.js';
 import type { Deferred } from './deferred.js';
 
 /** Whoever is connected to an exerciser. */
-export interface EventListener {
+export interface Listener {
+  /** Returns whether the packet is used up. */
+  handle(packet: IGCPacket): boolean;
   wants(event: number): boolean;
   notify(event: number): void;
 }
 
+export const eventMask = (mask: number): number =>
+  integer('mask', mask, 0, NotifyEvent.NOTIFY_ALL, 'NotifyEvent');
+
 /** Lets virtual time pass, and tells those who wait what happens. */
 export class Events {
   readonly #waiters = new Set<{ seen: number }>();
-  listener: EventListener | undefined = undefined;
+  listener: Listener | undefined = undefined;
 
   constructor(
     private readonly clock: Clock,

@@ -1,10 +1,11 @@
 import { type Device, type Frame, type Port, PortProbe } from '@ibkit/fabric';
 import { NotifyEvent } from '../constants.js';
-import type { StatusProperties } from '../readings.js';
+import type { StatusProperties } from '../properties/readings.js';
 import type { Context } from './context.js';
 import { Deferred } from './deferred.js';
 import { Events } from './events.js';
 import { flush } from './flush.js';
+import { Lanes } from './lanes.js';
 import { LinkControl, RECOVERY_NS } from './link-control.js';
 import { LinkObserver } from './link-observer.js';
 import { PerformanceCounters } from './performance-counters.js';
@@ -25,6 +26,7 @@ export class Exerciser implements Device {
   readonly context: Context;
   readonly transmitter: Transmitter;
   readonly receiver: Receiver;
+  readonly lanes: Lanes;
   readonly observer: LinkObserver;
   readonly link: LinkControl;
 
@@ -47,6 +49,7 @@ export class Exerciser implements Device {
     };
     this.transmitter = new Transmitter(this.context);
     this.receiver = new Receiver(this.context, deferred, () => this.transmitter.step());
+    this.lanes = new Lanes(this.context, this.receiver);
     this.observer = new LinkObserver(this.context);
     this.link = new LinkControl(this.context);
     this.transmitter.onBurst = (endNs) => {
@@ -62,16 +65,20 @@ export class Exerciser implements Device {
     this.receiver.reportLosses();
     if (!this.transmitter.program.isFresh) this.transmitter.stop();
     // The generator's handlers would send more, or restart the exerciser in the midst of this.
-    this.receiver.handle = () => true;
-    this.context.events.listener &&= { wants: () => false, notify() {} };
+    this.context.events.listener &&= { handle: () => true, wants: () => false, notify() {} };
     flush([this]);
   }
 
   close(): void {
     this.context.events.listener = undefined;
-    this.receiver.handle = () => false;
     for (const part of [this.transmitter, this.receiver.credits, this.link]) part.close();
     this.observer.stop();
+  }
+
+  /** A generator's property has been set. */
+  settingChanged(name: string): void {
+    if (name === 'IG_StartPSN') this.transmitter.restartPsns();
+    if (name.startsWith('IG_Receive')) this.receiver.credits.update();
   }
 
   triggerIn(): void {

@@ -7,13 +7,13 @@ import {
   type LinkPacketProperties,
   PROTOCOL,
   type ProtocolProperties,
-} from '../readings.js';
+} from '../properties/readings.js';
 import { type Context, symbolNs } from './context.js';
 import { FLOW_CONTROL_PERIOD } from './settings.js';
 
 /** Records the link packets that arrive, and notices when a lane's stay away. */
 export class LinkObserver {
-  protocol: ProtocolProperties = PROTOCOL.defaults();
+  #protocol: ProtocolProperties = PROTOCOL.defaults();
   #lanes: LinkPacketProperties[] = [];
   #badPackets = 0;
   readonly #repeater: Timer;
@@ -41,6 +41,14 @@ export class LinkObserver {
   lane(vl: number): LinkPacketProperties {
     const recorded = this.#lanes[vl] ?? LINK_PACKETS.defaults();
     return { ...recorded, Recording: Number(this.#repeater.running), BadPackets: this.#badPackets };
+  }
+
+  timeouts(): ProtocolProperties {
+    return { ...this.#protocol };
+  }
+
+  forgetTimeouts(): void {
+    this.#protocol = PROTOCOL.defaults();
   }
 
   receive(packet: Uint8Array): void {
@@ -78,8 +86,8 @@ export class LinkObserver {
     const { port, events } = this.context;
     this.#watch(vl);
     if (vl >= Math.min(port.dataVls, port.peer?.dataVls ?? 0)) return;
-    this.protocol.LinkPacketTimeouts++;
-    this.protocol.TimeoutVLs |= 1 << vl;
+    this.#protocol.LinkPacketTimeouts++;
+    this.#protocol.TimeoutVLs |= 1 << vl;
     events.raise(NotifyEvent.NOTIFY_LINKPACKETTIMEOUT);
   }
 }

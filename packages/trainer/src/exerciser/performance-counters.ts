@@ -2,7 +2,7 @@ import type { Clock } from '@ibkit/fabric';
 import { Lrh, parseFrame } from '@ibkit/packet';
 import { integer } from '../conversions.js';
 import { fail } from '../error.js';
-import { PERFORMANCE, type PerformanceProperties } from '../readings.js';
+import { PERFORMANCE, type PerformanceProperties } from '../properties/readings.js';
 
 const ALL_LANES = 0xffff;
 

@@ -29,8 +29,6 @@ export class Receiver {
   /** Calls that wait for a response, and take it ahead of the handlers. */
   readonly claims = new Set<(packet: IGCPacket) => boolean>();
   handlesMads = false;
-  /** The handler chain. Returns whether the packet is used up. */
-  handle: (packet: IGCPacket) => boolean = () => false;
   /** The losses of each store that the user has been told of. */
   readonly #told = new Map<Store, number>();
 
@@ -72,8 +70,9 @@ export class Receiver {
     this.#admit(packetOf(frame.packet().slice()), frame, true, false);
   }
 
-  /** The oldest packet of the buffer or, failing that, of the memory. */
-  take(): IGCPacket | undefined {
+  /** The oldest packet of the buffer or, failing that, of the memory, once there is one. */
+  take(timeoutNs: number): IGCPacket | undefined {
+    this.context.events.waitUntil(timeoutNs, () => this.buffer.size + this.memory.size > 0);
     // The first reader to miss packets hears of it at once, and the rest are summed up at the end.
     for (const store of [this.buffer, this.memory]) if (!this.#told.has(store)) this.#report(store);
     const packet = this.buffer.take() ?? this.memory.take();
@@ -127,7 +126,7 @@ export class Receiver {
     this.deferred.add(() => {
       let isUsedUp = true;
       try {
-        isUsedUp = this.handle(packet);
+        isUsedUp = this.context.events.listener?.handle(packet) ?? false;
       } catch (error) {
         // A script that catches the refusal of a result can still read the packet.
         isUsedUp = !(error instanceof BadResult) || isDeleted(packet);

@@ -1,6 +1,7 @@
 import { Fifo, gigabitsPerSecond, type Timer } from '@ibkit/fabric';
 import { Bth, declaredLength, Lrh, MANAGEMENT_VL } from '@ibkit/packet';
-import { NotifyEvent } from '../constants.js';
+import { NotifyEvent, Skip } from '../constants.js';
+import { integer } from '../conversions.js';
 import { fail } from '../error.js';
 import type { Draft } from '../packets/draft.js';
 import { blocksOf, type Context, symbolNs } from './context.js';
@@ -165,6 +166,12 @@ export class Transmitter {
   /** Keeps the wire free of packets for a while after the current one. */
   idle(ns: number): void {
     this.#busyUntilNs = Math.max(this.#busyUntilNs, this.context.clock.now) + ns;
+  }
+
+  /** Takes the wire for a comma and the skip symbols of a `Skip` value. */
+  skip(skip: number): void {
+    const symbols = 1 + integer('skip', skip, Skip.SKIP_1, Skip.SKIP_5, 'Skip');
+    this.idle(symbols * symbolNs(this.context.port));
   }
 
   /** Sends the next packet if one may go, and arranges to come back. */

@@ -1,20 +1,290 @@
 import { Method } from '@ibkit/mad';
-import { buildFlowControl, FlowControl, hasValidLpcrc, MAX_UNICAST_LID } from '@ibkit/packet';
-import { IGCSubnMgmtAttribute } from '../attributes/attribute.js';
-import { IGCPortInfo } from '../attributes/subnet.js';
-import { LinkState, TrainingState } from '../constants.js';
-import { integer, toBytes } from '../conversions.js';
+import type { IGCSubnMgmtAttribute } from '../attributes/attribute.js';
+import { Bench } from '../bench/bench.js';
+import type { IGCGeneratorInfo } from '../bench/list.js';
+import { LinkState, PatternScope, TrainingState } from '../constants.js';
+import { duration, flag } from '../conversions.js';
 import { instance } from '../deletable.js';
-import { fail } from '../error.js';
-import { IGCLinkPacketStatus, IGCProtocolObserver, PROTOCOL } from '../readings.js';
-import { Peer } from './peer.js';
-import { dataLane, GeneratorReceiving } from './receiving.js';
-import { changePortInfo, smpOf, takeAnswer } from './smps.js';
+import { eventMask } from '../exerciser/events.js';
+import type { Exerciser } from '../exerciser/exerciser.js';
+import { dataLane } from '../exerciser/lanes.js';
+import { sendLinkPacket } from '../exerciser/link-packets.js';
+import { type GeneratorProperties, SETTINGS } from '../exerciser/settings.js';
+import { assignLids, negotiate } from '../management/bring-up.js';
+import { MadRequester } from '../management/mad-requester.js';
+import { OwnAgent } from '../management/own-agent.js';
+import { Peer } from '../management/peer.js';
+import type { Draft } from '../packets/draft.js';
+import { type IGCMADPacket, IGCPacket } from '../packets/packets.js';
+import { setSource } from '../packets/source.js';
+import { IGCObject } from '../properties/object.js';
+import type { Section } from '../properties/property.js';
+import {
+  IGCLinkPacketStatus,
+  IGCPerformance,
+  IGCProtocolObserver,
+  IGCStatus,
+  reading,
+} from '../properties/readings.js';
+import { Connection } from './connection.js';
+import { IGCCallBack, IGCPacketHandler } from './handlers.js';
+import { Listeners } from './listeners.js';
 
-const LONGEST_LINK_PACKET = 64;
+const ONE_SECOND_NS = 1e9;
+
+const draftOf = (packet: IGCPacket): Draft => instance('packet', packet, IGCPacket).snapshot();
 
 /** Stands for one exerciser, once connected to it. */
-export class IGCGenerator extends GeneratorReceiving {
+export class IGCGenerator extends IGCObject {
+  /** For the types of `Get` and `Set` only; never present at run time. */
+  declare readonly properties: GeneratorProperties;
+  readonly #listeners = new Listeners();
+  readonly #requester = new MadRequester();
+  readonly #connection: Connection;
+
+  /** One that can connect to the exercisers of a bench. */
+  constructor(bench: Bench) {
+    super();
+    this.#connection = new Connection(instance('bench', bench, Bench), this.#listeners);
+  }
+
+  /** Takes an exerciser that no other generator has. It starts empty, and its link stays as it is. */
+  Connect(port: number): void {
+    this.#connection.connect(port);
+  }
+
+  /** Lets the exerciser go, once the packets just sent have left. It stops sending, and answers nothing. */
+  Disconnect(): void {
+    this.#connection.disconnect();
+  }
+
+  /** Whether it has an exerciser. */
+  IsConnected(): boolean {
+    return this.#connection.isOpen;
+  }
+
+  /** There is no box to reach, so it only fails unless connected to a node that has power. */
+  Ping(): void {
+    this.#connection.ping();
+  }
+
+  /** Describes its exerciser. */
+  GetInfo(): IGCGeneratorInfo {
+    return this.#connection.info();
+  }
+
+  /** Puts the properties and the exerciser back as new, once the packets just sent have left. The link, handlers and callbacks stay. */
+  Reset(): void {
+    this.#connection.reset();
+  }
+
+  /** Reads the status. */
+  StatusRead(): IGCStatus {
+    return reading(IGCStatus, this.#exerciser.status());
+  }
+
+  /** The virtual time, in nanoseconds. */
+  GetTime(): number {
+    return this.#connection.bench.fabric.clock.now;
+  }
+
+  /** Lets virtual time pass. Packets move, and handlers and callbacks run, only while it does. */
+  Wait(ns: number): void {
+    this.#connection.bench.fabric.clock.run({ forNs: duration('ns', ns) });
+  }
+
+  /** Waits for the next `NotifyEvent` of a mask. Returns those that came, or 0 after the timeout. */
+  WaitFor(mask: number, timeoutNs: number): number {
+    return this.#exerciser.context.events.waitFor(
+      eventMask(mask),
+      duration('timeoutNs', timeoutNs),
+    );
+  }
+
+  /** Adds a handler to the end of the chain. A packet that none uses up is stored. */
+  RegisterPacketHandler(handler: IGCPacketHandler): void {
+    this.#listeners.handlers.add(instance('handler', handler, IGCPacketHandler));
+  }
+
+  /** Takes a handler out of the chain, as deleting it does. */
+  UnregisterPacketHandler(handler: IGCPacketHandler): void {
+    this.#listeners.handlers.delete(instance('handler', handler, IGCPacketHandler));
+  }
+
+  /** Adds a callback. */
+  RegisterCallBack(callback: IGCCallBack): void {
+    this.#listeners.callbacks.add(instance('callback', callback, IGCCallBack));
+  }
+
+  /** Removes a callback, as deleting it does. */
+  UnregisterCallBack(callback: IGCCallBack): void {
+    this.#listeners.callbacks.delete(instance('callback', callback, IGCCallBack));
+  }
+
+  /** Disconnects the generator, and deletes it. */
+  override Delete(): void {
+    this.Disconnect();
+    super.Delete();
+  }
+
+  /** Gives a packet the port's LID and GID as its source. A directed-route SMP keeps its SLID. */
+  PacketInit(packet: IGCPacket): void {
+    setSource(this.#exerciser.context.port, instance('packet', packet, IGCPacket));
+  }
+
+  /** Sends a copy ahead of the transmit memory, once its lane has credit. Data needs an active link. */
+  PacketSend(packet: IGCPacket): void {
+    this.#exerciser.transmitter.send(draftOf(packet));
+  }
+
+  /** Drops the packets that wait in the direct FIFO. */
+  ResetPacketSend(): void {
+    this.#exerciser.transmitter.clearDirect();
+  }
+
+  /**
+   * Sends a MAD, and waits for its response, whatever that one's status: 1 s, unless given. A
+   * transaction ID of 0 gets a new one. A request that could not leave in that time is dropped, with a warning.
+   */
+  MADRequest(packet: IGCMADPacket, timeoutNs: number = ONE_SECOND_NS): IGCMADPacket | undefined {
+    return this.#requester.request(this.#exerciser, packet, timeoutNs);
+  }
+
+  /** Stops the transmit memory, and empties it and the list for it. */
+  TransmitInit(): void {
+    this.TransmitStop();
+    this.#exerciser.transmitter.program.clear();
+  }
+
+  /** Adds a copy of a packet to the list for the transmit memory, which holds 1024. */
+  TransmitSet(packet: IGCPacket): void {
+    this.#exerciser.transmitter.program.stage(draftOf(packet));
+  }
+
+  /** Loads the list into the transmit memory, after adding `packet` to it if given. */
+  TransmitProg(packet?: IGCPacket): void {
+    this.#exerciser.transmitter.program.load(packet === undefined ? undefined : draftOf(packet));
+  }
+
+  /** Starts the transmit memory from its first packet, with the repeat counters as they are now. */
+  TransmitRun(): void {
+    this.#exerciser.transmitter.run();
+  }
+
+  /** Releases one sending of a packet with `IGP_WaitStep`. */
+  TransmitStep(): void {
+    this.#exerciser.transmitter.step();
+  }
+
+  /** Stops the transmit memory after the packet that is on the wire. */
+  TransmitStop(): void {
+    this.#exerciser.transmitter.interrupt();
+  }
+
+  /** Fires the trigger output, which feeds the input of every other exerciser on the bench. */
+  AssertTriggerOut(): void {
+    this.#exerciser.context.triggerOut();
+  }
+
+  /** Fires its own trigger input, as an outside instrument would. */
+  AssertTriggerIn(): void {
+    this.#exerciser.triggerIn();
+  }
+
+  /** Takes the wire for a comma and the skip symbols of a `Skip` value. The peer ignores them. */
+  SkipTestRun(skip: number): void {
+    this.#exerciser.transmitter.skip(skip);
+  }
+
+  /** Takes the oldest packet of the buffer or else of the memory, waiting up to `timeoutNs` for one. */
+  PacketReceive(timeoutNs = 0): IGCPacket | undefined {
+    return this.#exerciser.receiver.take(duration('timeoutNs', timeoutNs));
+  }
+
+  /** Has the node's agents answer Get and Set MADs, ahead of any handler. It is off at first. */
+  EnableMADHandling(enable = true): void {
+    this.#exerciser.receiver.handlesMads = flag('enable', enable);
+  }
+
+  /** Whether the node's agents answer MADs. */
+  IsMADHandling(): boolean {
+    return this.#exerciser.receiver.handlesMads;
+  }
+
+  /** Sets the value of term 0 to 3: up to 32 bytes, with zeros after them. */
+  PatternValueWrite(term: number, value: Uint8Array): void {
+    this.#exerciser.receiver.matcher.term(term).setValue(value);
+  }
+
+  /** Sets the bits that are compared. A packet too short to have them does not match. */
+  PatternMaskWrite(term: number, mask: Uint8Array): void {
+    this.#exerciser.receiver.matcher.term(term).setMask(mask);
+  }
+
+  /** Sets where the comparison starts, in DWORDs from the start of the LRH. */
+  PatternOffsetWrite(term: number, offset: number): void {
+    this.#exerciser.receiver.matcher.term(term).setOffset(offset);
+  }
+
+  /** Sets a term's `Action` bits, and its `PatternScope`. Any one term can discard a packet. */
+  PatternActionWrite(
+    term: number,
+    actions: number,
+    scope: number = PatternScope.PATTERN_GENERIC,
+  ): void {
+    this.#exerciser.receiver.matcher.term(term).setActions(actions, scope);
+  }
+
+  /** A lane's `VLResource`: at first the buffer for VL 15, and the memory for the rest. */
+  VLResourceRead(vl: number): number {
+    return this.#exerciser.lanes.resource(vl);
+  }
+
+  /** Sets a lane's `VLResource`. */
+  VLResourceWrite(vl: number, resource: number): void {
+    this.#exerciser.lanes.setResource(vl, resource);
+  }
+
+  /** Every lane's resource, in two bits each, with VL 0 lowest. */
+  VLAllResourceRead(): number {
+    return this.#exerciser.lanes.packedResources();
+  }
+
+  /** Sets every lane's resource, from two bits each, with VL 0 lowest. */
+  VLAllResourceWrite(resources: number): void {
+    this.#exerciser.lanes.setPackedResources(resources);
+  }
+
+  /** `VLState` bits: the lane is in use, it has credit to send, it grants credit. */
+  VLStateRead(vl: number): number {
+    return this.#exerciser.lanes.state(vl);
+  }
+
+  /** The blocks of 64 bytes that the peer lets it send on a lane now. */
+  VLCreditRead(vl: number): number {
+    return this.#exerciser.lanes.credits(vl);
+  }
+
+  /** Limits the blocks that it grants ahead on a lane: 2048 at first, and 0 starves the peer. */
+  VLCreditWrite(vl: number, blocks: number): void {
+    this.#exerciser.lanes.limitCredits(vl, blocks);
+  }
+
+  /** Chooses the lanes of counter 0 or 1, with a bit for each. At first both count all. */
+  PerformanceCtrMaskWrite(counter: number, rxMask: number, txMask: number): void {
+    this.#exerciser.context.counters.select(counter, rxMask, txMask);
+  }
+
+  /** Starts both counters from zero. */
+  PerformanceStart(): void {
+    this.#exerciser.context.counters.start();
+  }
+
+  /** What a counter has seen since it was last read or started. */
+  PerformanceRead(counter = 0): IGCPerformance {
+    return reading(IGCPerformance, this.#exerciser.context.counters.read(counter));
+  }
+
   /** There is no firmware to load, so it restarts the box: `Reset`, then `IBLinkReset`. */
   HardwareUpdate(): void {
     this.Reset();
@@ -23,22 +293,22 @@ export class IGCGenerator extends GeneratorReceiving {
 
   /** Fills in an attribute as the exerciser's own agent would answer a Get for it. */
   GetSubnMgmtAttribute(attribute: IGCSubnMgmtAttribute, modifier = 0): void {
-    this.#askOwnAgent(attribute, Method.get, modifier);
+    this.#agent.ask(attribute, Method.get, modifier);
   }
 
-  /** Has that agent take an attribute as from a Set, and fills it in with the answer. */
+  /** Has the exerciser's own agent take an attribute as from a Set, and fills it in with the answer. */
   SetSubnMgmtAttribute(attribute: IGCSubnMgmtAttribute, modifier = 0): void {
-    this.#askOwnAgent(attribute, Method.set, modifier);
+    this.#agent.ask(attribute, Method.set, modifier);
   }
 
   /** Sets its own end to Down, Arm or Active. After Down, both ends of a sound link reach Initialize. */
   LinkStateWrite(state: number): void {
-    this.exerciser.link.setState(state);
+    this.#exerciser.link.setState(state);
   }
 
   /** Takes the link down, to Sleep, Poll or Disabled. It trains if one end polls and the other may. */
   LinkTrainingStateWrite(state: number): void {
-    this.exerciser.link.setTrainingState(state);
+    this.#exerciser.link.setTrainingState(state);
   }
 
   /** Trains the link afresh, whatever its state. */
@@ -48,116 +318,89 @@ export class IGCGenerator extends GeneratorReceiving {
 
   /** Walks both ends to Initialize, Arm or Active, the peer by SMPs, as the GUI's option does. */
   AutoNegotiate(state: number = LinkState.LINKSTATE_ACTIVE): void {
-    const target = integer(
-      'state',
-      state,
-      LinkState.LINKSTATE_INIT,
-      LinkState.LINKSTATE_ACTIVE,
-      'LinkState',
-    );
-    const { link } = this.exerciser;
-    const peer = new Peer(this);
-    if (link.state === LinkState.LINKSTATE_DOWN || link.state > target) this.IBLinkReset();
-    for (let next: number = LinkState.LINKSTATE_ARM; next <= target; next++) {
-      if (link.state < next) link.setState(next);
-      if (peer.portInfo().Get('PortState') < next) peer.setPortInfo({ PortState: next });
-    }
+    negotiate(this.#exerciser.link, new Peer(this), state);
   }
 
   /** Gives itself and, by SMPs, its peer a LID each. A switch gets routes to both. */
   AssignLIDs(own: number, peer: number): void {
-    const lid = integer('own', own, 1, MAX_UNICAST_LID);
-    const peerLid = integer('peer', peer, 1, MAX_UNICAST_LID);
-    if (peerLid === lid) fail('E_RANGE', `peer: LID ${lid} is the exerciser's own`);
-    new Peer(this).assignLid(peerLid, lid);
-    this.#setOwnPort({ LID: lid, LMC: 0 });
+    assignLids(this.#agent, new Peer(this), own, peer);
   }
 
   /** Enables one width, in lanes, and trains the link afresh. */
   LinkWidthWrite(lanes: number): void {
-    this.exerciser.link.setWidth(lanes);
+    this.#exerciser.link.setWidth(lanes);
   }
 
   /** The delay with which lane 0 to 3 sends, in symbol times. */
   LaneSkewGet(lane: number): number {
-    return this.exerciser.link.skew(lane);
+    return this.#exerciser.link.skew(lane);
   }
 
-  /** Sets it, from 0 to 15. While lanes in use are more than 6 apart, the link stays down. */
+  /** Sets a lane's delay, from 0 to 15. While lanes in use are more than 6 apart, the link stays down. */
   LaneSkewSet(lane: number, symbols: number): void {
-    this.exerciser.link.setSkew(lane, symbols);
+    this.#exerciser.link.setSkew(lane, symbols);
   }
 
   /** How many data lanes its port uses, from VL 0 up. */
   OperationalVLRead(): number {
-    return this.exerciser.context.port.dataVls;
+    return this.#exerciser.context.port.dataVls;
   }
 
-  /** Sets that: 1, 2, 4 or 8. Packets for other lanes wait, or count as bad if they arrive. */
+  /** Sets how many data lanes its port uses: 1, 2, 4 or 8. Packets for other lanes wait, or count as bad if they arrive. */
   OperationalVLWrite(count: number): void {
-    const code = Math.log2(integer('count', count, 1, 8)) + 1;
-    if (!Number.isInteger(code)) fail('E_RANGE', `count: ${count} is not 1, 2, 4 or 8`);
-    this.#setOwnPort({ OperationalVLs: code });
+    this.#agent.setOperationalVls(count);
   }
 
   /** Sends any bytes as a link packet. Four get their LPCRC added. */
   LinkPacketSend(data: Uint8Array): void {
-    const { port, counters } = this.exerciser.context;
-    let packet = toBytes('data', data, LONGEST_LINK_PACKET);
-    if (packet.length === FlowControl.offsetOf('lpcrc')) {
-      const { lpcrc: _, ...fields } = FlowControl.decode(Uint8Array.of(...packet, 0, 0));
-      packet = buildFlowControl(fields);
-    }
-    if (port.state === 'down') fail('E_STATE', 'no link packet can be sent: the link is down');
-    port.sendLinkPacket(packet);
-    if (hasValidLpcrc(packet)) counters.linkPacket('Tx', FlowControl.get.vl(packet));
+    sendLinkPacket(this.#exerciser.context, data);
   }
 
   /** Starts recording link packets afresh, and watching for their timeouts. */
   LinkPacketRecRun(): void {
-    this.exerciser.observer.start();
+    this.#exerciser.observer.start();
   }
 
-  /** Stops both. */
+  /** Stops recording link packets, and watching for their timeouts. */
   LinkPacketRecStop(): void {
-    this.exerciser.observer.stop();
+    this.#exerciser.observer.stop();
   }
 
-  /** What has been recorded for a lane. */
+  /** The link packets that have been recorded for a lane. */
   LinkPacketStatusRead(vl = 0): IGCLinkPacketStatus {
-    return Object.assign(new IGCLinkPacketStatus(), {
-      values: this.exerciser.observer.lane(dataLane(vl)),
-    });
+    return reading(IGCLinkPacketStatus, this.#exerciser.observer.lane(dataLane(vl)));
   }
 
-  /** The timeouts so far. */
+  /** The link packet timeouts so far. */
   ProtocolObserverRead(): IGCProtocolObserver {
-    return Object.assign(new IGCProtocolObserver(), {
-      values: { ...this.exerciser.observer.protocol },
-    });
+    return reading(IGCProtocolObserver, this.#exerciser.observer.timeouts());
   }
 
-  /** Forgets them. */
+  /** Forgets the link packet timeouts. */
   ProtocolObserverReset(): void {
-    this.exerciser.observer.protocol = PROTOCOL.defaults();
+    this.#exerciser.observer.forgetTimeouts();
   }
 
-  #askOwnAgent(attribute: IGCSubnMgmtAttribute, method: number, modifier: number): void {
-    const smp = smpOf(
-      instance('attribute', attribute, IGCSubnMgmtAttribute),
-      method,
-      modifier,
-      false,
-    );
-    smp.SetPayload(this.exerciser.context.probe.askAgent(smp.GetPayload()));
-    takeAnswer(attribute, smp, `the exerciser's agent refused this ${attribute.constructor.name}`);
-    this.exerciser.transmitter.pump();
+  /** @internal */
+  sections(): Section[] {
+    return [{ table: SETTINGS.table, store: this.#connection.settings }];
   }
 
-  #setOwnPort(changes: Record<string, number>): void {
-    const info = new IGCPortInfo();
-    this.GetSubnMgmtAttribute(info);
-    changePortInfo(info, changes);
-    this.SetSubnMgmtAttribute(info);
+  /** @internal */
+  override pristine(): IGCObject {
+    return new (this.constructor as typeof IGCGenerator)(this.#connection.bench);
+  }
+
+  /** @internal */
+  override changed(name: string): void {
+    if (this.#connection.isOpen) this.#exerciser.settingChanged(name);
+  }
+
+  get #exerciser(): Exerciser {
+    return this.#connection.exerciser;
+  }
+
+  get #agent(): OwnAgent {
+    return new OwnAgent(this.#exerciser);
   }
 }

@@ -1,6 +1,6 @@
 import { NotifyEvent } from '../constants.js';
-import { integer } from '../conversions.js';
 import { Deletable } from '../deletable.js';
+import { eventMask } from '../exerciser/events.js';
 import type { IGCPacket } from '../packets/packets.js';
 
 /** Extend it to act on received packets. Its methods may call the generator, and may wait. */
@@ -22,6 +22,6 @@ export abstract class IGCCallBack extends Deletable {
 
   /** Chooses its events, which at first are all. */
   SetNotifyMask(mask: number): void {
-    this.mask = integer('mask', mask, 0, NotifyEvent.NOTIFY_ALL, 'NotifyEvent');
+    this.mask = eventMask(mask);
   }
 }

@@ -7,8 +7,10 @@ import { BadResult, quote } from '../error.js';
 /** The names of the results of handlers and of callbacks. */
 export const RESULTS: readonly string[] = Object.keys({ ...HandlerReturn, ...IGECBReturn });
 
+export type Warn = (message: string) => void;
+
 /** How the results of handlers, or of callbacks, are read. */
-export interface ResultRule {
+interface ResultRule {
   readonly subject: string;
   readonly results: Readonly<Record<string, number>>;
   /** The result that asks for something. */
@@ -44,7 +46,7 @@ const WORD = /^\s*[a-z][\w-]*\s*$/i;
 export function isRequest(
   { subject, results, request, grantsMinusOne, outcomes }: ResultRule,
   result: unknown,
-  warn: (message: string) => void,
+  warn: Warn,
 ): boolean {
   if (typeof result !== 'string') return result === results[request];
   if (Object.hasOwn(results, result)) return result === request;

@@ -1,4 +1,4 @@
-import type { Bench } from '../bench.js';
+import type { Bench } from '../bench/bench.js';
 import { MAX_BUFFER_BYTES } from '../buffer.js';
 import {
   CONSTANTS,

@@ -1,5 +1,5 @@
 // One Tcl command for each constructor, destructor and method, inherited ones included.
-import * as core from '../index.js';
+import * as core from '../classes.js';
 import { IGCBuffer } from './file-buffer.js';
 import { SIGNATURES } from './signatures.js';
 import { IGCCallBackTcl, IGCPacketHandlerTcl } from './tcl-handlers.js';

@@ -1,6 +1,6 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import type { KeyTable } from '@ibkit/codec';
-import { Bench } from '../bench.js';
+import { Bench } from '../bench/bench.js';
 import { instance } from '../deletable.js';
 import { checkOptions, fail } from '../error.js';
 import { Binding } from './binding.js';

@@ -65,6 +65,19 @@ export const SIGNATURES: Readonly<Record<string, Readonly<Record<string, string>
   IGCSMInfo: {
     new: '',
   },
+  IGCGeneratorInfo: {
+    GetPort: '',
+    GetSerial: '',
+    IsBusy: '',
+    Print: '',
+  },
+  IGCGeneratorList: {
+    new: 'bench: Bench',
+    Rescan: '',
+    Count: '',
+    Get: 'index: number',
+    Print: '',
+  },
   IGCBuffer: {
     new: 'data?: Uint8Array',
     Size: '',
@@ -171,19 +184,6 @@ export const SIGNATURES: Readonly<Record<string, Readonly<Record<string, string>
   IGCCallBack: {
     Notify: 'event: number',
     SetNotifyMask: 'mask: number',
-  },
-  IGCGeneratorInfo: {
-    GetPort: '',
-    GetSerial: '',
-    IsBusy: '',
-    Print: '',
-  },
-  IGCGeneratorList: {
-    new: 'bench: Bench',
-    Rescan: '',
-    Count: '',
-    Get: 'index: number',
-    Print: '',
   },
   IGCPacketHandlerTcl: {
     new: 'check: TclCommand, action: TclCommand',

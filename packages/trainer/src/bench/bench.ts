@@ -1,10 +1,10 @@
 import type { KeyTable } from '@ibkit/codec';
 import { Fabric, type FabricOptions, type NodeKind, type Port, type Topology } from '@ibkit/fabric';
+import { checkOptions, fail } from '../error.js';
+import { Exerciser } from '../exerciser/exerciser.js';
+import { flush } from '../exerciser/flush.js';
+import { type GeneratorProperties, SETTINGS } from '../exerciser/settings.js';
 import { loneDevice, plugIn, twoExercisers } from './cabling.js';
-import { checkOptions, fail } from './error.js';
-import { Exerciser } from './exerciser/exerciser.js';
-import { flush } from './exerciser/flush.js';
-import { type GeneratorProperties, SETTINGS } from './exerciser/settings.js';
 
 declare const console: { warn(message: string): void };
 

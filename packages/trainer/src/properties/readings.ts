@@ -1,7 +1,7 @@
 // What a generator reads out. Each object holds the values of one moment.
-import { LinkState, TrainingState } from './constants.js';
-import { IGCObject } from './properties/object.js';
-import { COUNT, FLAG, Numbers, type Section } from './properties/property.js';
+import { LinkState, TrainingState } from '../constants.js';
+import { IGCObject } from './object.js';
+import { COUNT, FLAG, Numbers, type Section } from './property.js';
 
 /** The properties of an `IGCStatus`. */
 export interface StatusProperties {
@@ -173,4 +173,9 @@ export class IGCProtocolObserver extends IGCObject {
   sections(): Section[] {
     return [{ table: PROTOCOL.table, store: this.values }];
   }
+}
+
+/** An object of one of the classes that a generator reads out, with these values. */
+export function reading<T extends { values: object }>(Kind: new () => T, values: T['values']): T {
+  return Object.assign(new Kind(), { values });
 }

@@ -1,7 +1,7 @@
 import { formatGuid } from '@ibkit/packet';
-import { Bench } from '../bench.js';
 import { integer } from '../conversions.js';
 import { Deletable, instance } from '../deletable.js';
+import { Bench } from './bench.js';
 
 /** One exerciser, as it was when it was listed. */
 export class IGCGeneratorInfo extends Deletable {

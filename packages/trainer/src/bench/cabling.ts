@@ -1,7 +1,7 @@
 // The topologies that benches stand in.
 import type { LinkRate, NodeKind, NodeSpec, Topology } from '@ibkit/fabric';
-import { EXERCISER_IDS } from './attributes/subnet.js';
-import { fail, quote } from './error.js';
+import { EXERCISER_IDS } from '../attributes/subnet.js';
+import { fail, quote } from '../error.js';
 
 /** The rate of the real instrument. */
 const RATE: LinkRate = { width: 4, speed: 'SDR' };

@@ -1,4 +1,3 @@
-// Manages the port at the other end of the cable by directed-route SMPs, as a subnet manager would.
 import { LIDS_PER_BLOCK, Method } from '@ibkit/mad';
 import type { IGCSubnMgmtAttribute } from '../attributes/attribute.js';
 import {
@@ -8,19 +7,27 @@ import {
   IGCSwitchInfo,
   NODE_TYPES,
 } from '../attributes/subnet.js';
+import { LinkState } from '../constants.js';
 import { fail } from '../error.js';
-import { IGCSMPPacket } from '../packets/packets.js';
+import { type IGCMADPacket, IGCSMPPacket } from '../packets/packets.js';
 import { setAll } from '../properties/object.js';
-import type { GeneratorSending } from './sending.js';
+import type { IGCStatus } from '../properties/readings.js';
 import { changePortInfo, smpOf, takeAnswer } from './smps.js';
 
+/** What a `Peer` needs of a generator. */
+interface Requester {
+  MADRequest(packet: IGCMADPacket): IGCMADPacket | undefined;
+  StatusRead(): IGCStatus;
+}
+
+/** Manages the port at the other end of the cable by directed-route SMPs, as a subnet manager would. */
 export class Peer {
-  constructor(private readonly generator: GeneratorSending) {}
+  constructor(private readonly generator: Requester) {}
 
   /** Fills in the attribute from the response. */
   ask<T extends IGCSubnMgmtAttribute>(attribute: T, method: number = Method.get, modifier = 0): T {
     const what = `${method === Method.get ? 'Get' : 'Set'}(${attribute.constructor.name.replace('IGC', '')})`;
-    if (this.generator.exerciser.context.port.state === 'down')
+    if (this.generator.StatusRead().Get('LinkState') === LinkState.LINKSTATE_DOWN)
       fail('E_STATE', `no ${what} can be sent: the link is down`);
     const response = this.generator.MADRequest(smpOf(attribute, method, modifier));
     if (!(response instanceof IGCSMPPacket))
