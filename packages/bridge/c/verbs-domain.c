@@ -53,8 +53,7 @@ EXPORT struct ibv_mr *ibv_reg_mr(struct ibv_pd *pd, void *addr, size_t length, i
 EXPORT int ibv_dereg_mr(struct ibv_mr *mr) {
   int error = verbs_destroy(mr->context, mr->handle, NULL);
   if (error) return error;
-  void *freed_block = pin_forget(&((struct mr *)mr)->pin);
-  if (freed_block) release_freed_block(freed_block);
+  pin_forget(&((struct mr *)mr)->pin);
   free(mr);
   return 0;
 }

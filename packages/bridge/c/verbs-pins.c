@@ -4,19 +4,29 @@
 #include <errno.h>
 #include <string.h>
 
-size_t pins_watched;
-static size_t in_freed_blocks;
+size_t pins_watched, pins_freed, pins_trimmed;
 static struct pin *root;
 uint64_t pins_last_serial;
 static pid_t owner;
 
-// How many regions start in each 4 KiB, hashed. It lets nearly every `free` do without the lock.
-enum { GRAIN_BITS = 12, GRAINS = 1 << 16 };
-static uint32_t starts[GRAINS];
-static uint32_t *starts_near(uintptr_t address) { return &starts[(address >> GRAIN_BITS) % GRAINS]; }
-
 #define LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_RELAXED)
 #define ADD(variable, amount) __atomic_add_fetch(&(variable), amount, __ATOMIC_RELAXED)
+
+// For each 4 KiB, hashed: how many regions start in it, and how many freed ones touch it. They let
+// nearly every `free` and `malloc` do without the lock.
+enum { GRAIN_BITS = 12, GRAINS = 1 << 16 };
+static uint32_t starts[GRAINS], freed[GRAINS];
+
+#define EACH_GRAIN(grain, range) \
+  for (uintptr_t first = (range).start >> GRAIN_BITS, grain = first; grain << GRAIN_BITS < (range).end && grain - first < GRAINS; grain++)
+
+static uint32_t *starts_near(uintptr_t address) { return &starts[(address >> GRAIN_BITS) % GRAINS]; }
+
+static bool any_near(const uint32_t *counts, struct range range) {
+  EACH_GRAIN(grain, range)
+    if (LOAD(counts[grain % GRAINS])) return true;
+  return false;
+}
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 // A signal handler that unmaps memory must not wait for its own thread.
@@ -41,12 +51,13 @@ static void leave(struct held held) {
 static void after_fork_in_child(void) {
   pthread_mutex_init(&lock, NULL);
   root = NULL;
-  pins_watched = in_freed_blocks = 0;
+  pins_watched = pins_freed = pins_trimmed = 0;
 }
 
 static void start_watching(void) {
   pthread_atfork(NULL, NULL, after_fork_in_child);
   watch_sanitizer();
+  reserve_substitutes();
 }
 
 void pin_watch(struct pin *pin) {
@@ -61,13 +72,21 @@ void pin_watch(struct pin *pin) {
   leave(held);
 }
 
-static void set_freed_block(struct pin *pin, void *block) {
-  ADD(in_freed_blocks, (size_t)!!block - !!pin->freed_block);
-  pin->freed_block = block;
+static void set_freed(struct pin *pin, bool is_freed) {
+  int change = is_freed - pin->is_freed;
+  if (!change) return;
+  pin->is_freed = is_freed;
+  EACH_GRAIN(grain, pin->range) ADD(freed[grain % GRAINS], change);
+  ADD(pins_freed, change);
+}
+
+static void set_trimmed(struct pin *pin, bool is_trimmed) {
+  ADD(pins_trimmed, is_trimmed - pin->is_trimmed);
+  pin->is_trimmed = is_trimmed;
 }
 
 static void drop(struct pin *pin) {
-  set_freed_block(pin, NULL);
+  set_freed(pin, false);
   root = tree_remove(root, pin);
   pin->serial = 0;
   ADD(*starts_near(pin->range.start), -1);
@@ -76,12 +95,11 @@ static void drop(struct pin *pin) {
 
 #define EACH_OVERLAPPING(pin, range) for (struct pin *pin = NULL; (pin = tree_next(root, range, pin));)
 
-void *pin_forget(struct pin *pin) {
+void pin_forget(struct pin *pin) {
   struct held held = enter();
-  void *block = pin->freed_block;
+  set_trimmed(pin, false);
   if (pin->serial) drop(pin);
   leave(held);
-  return block;
 }
 
 void pins_forget_all(const struct channel *channel) {
@@ -130,6 +148,7 @@ static void resume(struct pin *pin, const struct loss *loss, struct range range)
 static void lose(struct pin *pin, const struct loss *loss, struct range range) {
   if (loss->freed.start < range.start && loss->freed.end >= range.start) range.start = loss->freed.start;
   tell(pin, IBKIT_VERBS_LOSE_PAGES, loss, range);
+  if (pin->is_freed) set_trimmed(pin, true);
   if (contains(range, pin->range) && !loss->spares_shared) drop(pin);
 }
 
@@ -156,37 +175,38 @@ void loss_end(const struct loss *loss, struct range lost) {
   apply(resume, loss, loss->at_risk);
 }
 
-static bool may_start_in(struct range block) {
-  for (uintptr_t at = block.start >> GRAIN_BITS << GRAIN_BITS; at < block.end; at += 1 << GRAIN_BITS)
-    if (LOAD(*starts_near(at))) return true;
-  return false;
-}
-
-bool pins_lie_in(struct range block) {
-  if (!may_start_in(block) || holds_lock) return false;
+static bool any_pin(bool (*test)(const struct pin *, struct range), struct range block) {
+  if (holds_lock) return false;
   struct held held = enter();
   struct pin *pin = NULL;
   do pin = tree_next(root, block, pin);
-  while (pin && !contains(block, pin->range));
+  while (pin && !test(pin, block));
   leave(held);
   return pin != NULL;
 }
 
+static bool is_inside(const struct pin *pin, struct range block) { return contains(block, pin->range); }
+static bool is_freed(const struct pin *pin, struct range block __attribute__((unused))) { return pin->is_freed; }
+
+bool pins_lie_in(struct range block) { return any_near(starts, block) && any_pin(is_inside, block); }
+bool freed_pins_overlap(struct range block) { return any_near(freed, block) && any_pin(is_freed, block); }
+
 static void suspend_if_inside(struct pin *pin, const struct loss *loss, struct range block) {
-  if (!contains(block, pin->range)) return;
-  suspend(pin, loss, block);
-  set_freed_block(pin, (void *)block.start);
+  if (pin->is_freed || !is_inside(pin, block)) return;
+  suspend(pin, loss, pin->range);
+  set_freed(pin, true);
 }
 
 void pins_suspend(const char *cause, struct range block) {
-  apply(suspend_if_inside, &(struct loss){.cause = cause, .last_serial = UINT64_MAX}, block);
+  if (any_near(starts, block)) apply(suspend_if_inside, &(struct loss){.cause = cause, .last_serial = UINT64_MAX}, block);
 }
 
 static void resume_if_freed(struct pin *pin, const struct loss *loss, struct range block) {
-  if (pin->freed_block) resume(pin, loss, block);
-  set_freed_block(pin, NULL);
+  if (pin->is_freed) resume(pin, loss, block);
+  set_freed(pin, false);
 }
 
 void pins_resume(struct range block) {
-  if (LOAD(in_freed_blocks)) apply(resume_if_freed, &(struct loss){.cause = "", .last_serial = UINT64_MAX}, block);
+  if (any_freed_pins() && any_near(freed, block))
+    apply(resume_if_freed, &(struct loss){.cause = "", .last_serial = UINT64_MAX}, block);
 }

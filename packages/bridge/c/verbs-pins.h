@@ -44,8 +44,8 @@ struct pin {
   uint32_t handle;
   // Counts registrations. It is 0 while the pin is not watched.
   uint64_t serial;
-  // The small block that the region lies in, while that is freed.
-  void *freed_block;
+  // Whether the block that the region lies in is free, and whether the region lost pages while it was.
+  bool is_freed, is_trimmed;
   // For the tree: `reach` is the highest end of this pin and those below it.
   struct pin *left, *right;
   uintptr_t reach;
@@ -58,15 +58,16 @@ struct pin *tree_remove(struct pin *root, struct pin *pin);
 struct pin *tree_next(struct pin *root, struct range range, const struct pin *after);
 
 void pin_watch(struct pin *pin);
-// Returns its `freed_block`.
-void *pin_forget(struct pin *pin);
+void pin_forget(struct pin *pin);
 void pins_forget_all(const struct channel *channel);
 
 // The first run of pages from `start` on that regions touch, or NO_RANGE.
 struct range pinned_pages_from(uintptr_t start);
 
-extern size_t pins_watched;
+extern size_t pins_watched, pins_freed, pins_trimmed;
 static inline bool any_pins(void) { return __atomic_load_n(&pins_watched, __ATOMIC_RELAXED) > 0; }
+static inline bool any_freed_pins(void) { return __atomic_load_n(&pins_freed, __ATOMIC_RELAXED) > 0; }
+static inline bool any_trimmed_pins(void) { return __atomic_load_n(&pins_trimmed, __ATOMIC_RELAXED) > 0; }
 
 // A call that may take pages away.
 struct loss {
@@ -93,18 +94,17 @@ struct loss discard_begin(const char *cause, struct range at_risk);
 // Comes after the call, and keeps errno.
 void loss_end(const struct loss *loss, struct range lost);
 
-// Allocators give larger blocks pages of their own.
-enum { LARGEST_SMALL_BLOCK = 128 << 10 };
-
-// Whether any region lies wholly inside a small block.
+// Whether any region lies wholly inside a block.
 bool pins_lie_in(struct range block);
-// Stops work on the regions that lie wholly inside a small block, which is freed.
+// Stops work on the regions that lie wholly inside a block, which is about to be freed.
 void pins_suspend(const char *cause, struct range block);
-// Undoes `pins_suspend`, since the block may be the program's again.
+// Whether a block has any part of a region that `pins_suspend` has stopped.
+bool freed_pins_overlap(struct range block);
+// Undoes `pins_suspend` for the regions that overlap a block, which the program owns again.
 void pins_resume(struct range block);
 
-// Gives the allocator a block that was kept from it for the sake of a region that is now gone.
-void release_freed_block(void *block);
+// Comes before the first region is watched.
+void reserve_substitutes(void);
 
 // Whether a sanitizer's allocator is in use, which `watch_sanitizer` then follows.
 bool has_sanitizer(void);

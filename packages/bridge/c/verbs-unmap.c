@@ -1,12 +1,10 @@
 // Stands in for the calls by which a program, or an allocator other than glibc's, gives pages up. Each
 // goes on to the next function of its name, where UCX and Open MPI keep their own hooks.
 #undef _FILE_OFFSET_BITS
-#include "verbs-pins.h"
+#include "verbs-mappings.h"
 
 #include <errno.h>
 #include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/shm.h>
@@ -92,20 +90,16 @@ EXPORT void *sbrk(intptr_t change) {
   return result;
 }
 
+static void extend_attachment(const struct mapping *mapping, void *state) {
+  struct range *found = state;
+  if (mapping->range.start - mapping->offset == found->start && strncmp(mapping->path, "/SYSV", 5) == 0)
+    found->end = mapping->range.end;
+}
+
 // Only the kernel knows the size of an attachment, which mprotect may have cut into several mappings.
 static struct range attachment_at(const void *start) {
   struct range found = bytes_at(start, 0);
-  FILE *maps = fopen("/proc/thread-self/maps", "re");
-  if (!maps) return NO_RANGE;
-  char *line = NULL;
-  for (size_t room = 0; getline(&line, &room, maps) > 0;) {
-    unsigned long from, to, offset;
-    if (sscanf(line, "%lx-%lx %*s %lx", &from, &to, &offset) == 3 && from - offset == found.start &&
-        strstr(line, " /SYSV"))
-      found.end = to;
-  }
-  free(line);
-  fclose(maps);
+  each_mapping(extend_attachment, &found);
   return found;
 }
 

@@ -27,7 +27,11 @@ describe.skipIf(!hasVerbsPrograms())('stale memory regions', () => {
     const running = start([join(folder, program), name], envFor(live.environment.LD_PRELOAD));
     const output = await running.succeeds();
     const expected = Array.from(output.matchAll(/^stale (\w+) (.*)$/gm), ([, key, call]) =>
-      expect.stringMatching(`\\(key ${key}, .* which was .*\\b${call}\\b.* while registered$`),
+      expect.stringMatching(
+        call === 'mprotect'
+          ? `\\(key ${key}, .* which is shared memory that mprotect has made read-only`
+          : `\\(key ${key}, .* which was .*\\b${call}\\b.* while registered$`,
+      ),
     );
     expect(staleReports).toEqual(expected);
     expect(output.match(/(?<=^ibkit: ).*/gm) ?? []).toEqual(staleReports);

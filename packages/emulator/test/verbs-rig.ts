@@ -34,8 +34,7 @@ export async function verbsRig(options = {}) {
   const [warnings, staleReports] = [[], []];
   const live = await serve({
     topology: 'fat-tree:4x2',
-    onWarning: (text) =>
-      (text.includes('stale memory region') ? staleReports : warnings).push(text),
+    onWarning: (text) => (text.includes('memory region (key') ? staleReports : warnings).push(text),
     ...options,
   });
   const stop = new AbortController();
@@ -50,7 +49,7 @@ export async function verbsRig(options = {}) {
   let loopback = '';
   return {
     live,
-    /** Each warning of a stale memory region. Any other warning fails the test. */
+    /** Each warning of a memory region that cannot be reached. Any other warning fails the test. */
     staleReports,
     /** Finishes the capture. */
     close,

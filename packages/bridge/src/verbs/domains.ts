@@ -31,7 +31,7 @@ export function serveDomains(context: Context): void {
     const writes = access.includes('localWrite') || access.includes('bindWindow');
     const sharing = memory.sharingOf(thread, address, length, writes);
     if (!sharing) {
-      const why = `part of the range is not mapped for ${writes ? 'writing' : 'reading'}`;
+      const why = `part of the range is not mapped for ${writes ? 'writing' : 'reading'}, or is past the end of its file`;
       throw context.refusal(constants.errno.EFAULT, why);
     }
     if (length > MAX_REGION_BYTES) invalid('the range is longer than max_mr_size');

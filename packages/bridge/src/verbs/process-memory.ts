@@ -13,6 +13,15 @@ type Transfer = (
   address: number,
 ) => number;
 
+/** A line of a process's `maps`, cut to the range that was asked for. */
+interface Mapping {
+  readonly end: number;
+  readonly rights: string;
+  readonly hasFile: boolean;
+}
+
+const MAPPING = /^(\w+)-(\w+) (....) \S+ \S+ (\d)/gm;
+
 /**
  * Another process's memory, reached as an adapter reaches it: directly, whether that process is
  * running, blocked or stopped in a debugger.
@@ -20,6 +29,7 @@ type Transfer = (
 export class ProcessMemory {
   #fd: number | undefined;
   #isGone = false;
+  #latestThread = 0;
 
   /** `onGone` hears, before any access fails for that reason, that the process has ended. */
   constructor(
@@ -63,17 +73,28 @@ export class ProcessMemory {
     length: bigint,
     writes: boolean,
   ): 'private' | 'shared' | undefined {
-    let next = address;
-    let isShared = false;
-    for (const [, start, end, rights] of this.#maps(thread).matchAll(/^(\w+)-(\w+) (....)/gm)) {
-      if (next >= address + length || BigInt(`0x${start}`) > next) break;
-      if (BigInt(`0x${end}`) <= next) continue;
-      if (!rights!.includes(writes ? 'w' : 'r')) return undefined;
-      isShared ||= rights!.includes('s');
-      next = BigInt(`0x${end}`);
+    const [start, end] = [Number(address), Number(address + length)];
+    const mappings = this.#mappingsOf(start, end, thread);
+    this.#latestThread = thread;
+    const next = mappings.at(-1)?.end ?? start;
+    const isUsable = (mapping: Mapping): boolean =>
+      mapping.rights.includes(writes ? 'w' : 'r') && !this.#passesFileEnd(mapping);
+    if (next < end || (length > 0n && mappings.length === 0) || !mappings.every(isUsable))
+      return undefined;
+    return mappings.some(({ rights }) => rights.includes('s')) ? 'shared' : 'private';
+  }
+
+  /** Why `access` failed on memory that was registered. */
+  obstacleIn(start: number, end: number): 'unmapped' | 'truncated' | 'readOnly' {
+    let mappings: Mapping[] = [];
+    try {
+      mappings = this.#mappingsOf(start, end, this.#latestThread);
+    } catch {
+      // With no descriptor to spare, the likeliest cause will do.
     }
-    if (next < address + length) return undefined;
-    return isShared ? 'shared' : 'private';
+    if (mappings.some((mapping) => this.#passesFileEnd(mapping))) return 'truncated';
+    // Linux lets a debugger write to read-only memory only if that is private.
+    return mappings.some(({ rights }) => /^.-.s/.test(rights)) ? 'readOnly' : 'unmapped';
   }
 
   /** Returns false, and does not call `done`, if the range is not mapped. */
@@ -106,6 +127,28 @@ export class ProcessMemory {
   /** The process's own files go empty when its main thread ends. A thread that is in a call is alive. */
   #file(thread: number, name: string): string {
     return `/proc/${this.pid}/task/${thread}/${name}`;
+  }
+
+  /** The mappings that follow one another from `start` on, up to `end` or a hole. */
+  #mappingsOf(start: number, end: number, thread: number): Mapping[] {
+    const mappings: Mapping[] = [];
+    let next = start;
+    for (const [, from, to, rights, inode] of this.#maps(thread).matchAll(MAPPING)) {
+      if (next >= end || Number.parseInt(from!, 16) > next) break;
+      if (Number.parseInt(to!, 16) <= next) continue;
+      next = Math.min(Number.parseInt(to!, 16), end);
+      mappings.push({ end: next, rights: rights!, hasFile: inode !== '0' });
+    }
+    return mappings;
+  }
+
+  #passesFileEnd({ end, hasFile }: Mapping): boolean {
+    try {
+      if (hasFile) readSync(this.#fd!, Buffer.alloc(1), 0, 1, end - 1);
+      return false;
+    } catch {
+      return true;
+    }
   }
 
   #maps(thread: number): string {

@@ -19,6 +19,13 @@ interface Region {
   isReported?: boolean;
 }
 
+const FATES = {
+  unmapped: 'was unmapped while registered',
+  truncated: 'was truncated from its file while registered',
+  readOnly:
+    'is shared memory that mprotect has made read-only; an adapter would write it, but the emulator cannot',
+};
+
 const slotOf = (address: bigint): number => Number(address >> OFFSET_BITS);
 const hex = (value: number): string => `0x${value.toString(16)}`;
 
@@ -99,10 +106,11 @@ export class RegisteredMemory implements HostMemory {
     if (!region.isReported) {
       region.isReported = true;
       const which = `key ${hex(region.key)}, ${region.length} bytes at ${hex(region.start)}`;
-      const why = cause === undefined ? 'was unmapped' : `was released by ${cause}`;
-      this.warn(
-        `stale memory region (${which}): refused to ${direction} ${hex(address)}, which ${why} while registered`,
-      );
+      const fate = cause
+        ? `was released by ${cause} while registered`
+        : FATES[this.process.obstacleIn(address, address + length)];
+      const what = fate === FATES.readOnly ? 'memory region' : 'stale memory region';
+      this.warn(`${what} (${which}): refused to ${direction} ${hex(address)}, which ${fate}`);
     }
     done(false);
   }

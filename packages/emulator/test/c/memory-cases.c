@@ -2,6 +2,7 @@
 // name is printed as "stale KEY CALL". Cases whose names start with "glibc" rely on its malloc.
 #include "connection.h"
 
+#include <fcntl.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <sys/shm.h>
@@ -363,13 +364,119 @@ CASE(glibc_registration_cache) {
   TRUE(count < ROUNDS);
 }
 
+enum { BUFFERS = 4, CACHE_ROUNDS = 10 };
+
+// A cache that never forgets a region. It returns its hits, or -1 once a WRITE has been refused.
+static int hits_of_cache(size_t size) {
+  struct ibv_mr *cache[BUFFERS * CACHE_ROUNDS];
+  int count = 0;
+  lands(far.mr, 0);
+  free(malloc_at_top(8));
+  for (int round = 0; round < CACHE_ROUNDS; round++) {
+    char *blocks[BUFFERS];
+    for (int b = 0; b < BUFFERS; b++) blocks[b] = memset(malloc(size), 0, size);
+    for (int b = 0, i; b < BUFFERS; b++) {
+      for (i = 0; i < count && cache[i]->addr != blocks[b];) i++;
+      if (i == count) cache[count++] = reg(&far, blocks[b], size);
+      if (WRITE(cache[i], size / 2) == REMOTE_FAULT) {
+        // Linux loses the data in this round, as a page that vmsplice pins shows.
+        IS(round, 1);
+        expect_report(cache[i], "free");
+        return -1;
+      }
+      OK(strcmp(blocks[b] + size / 2, TEXT));
+    }
+    for (int b = 0; b < BUFFERS; b++) free(blocks[b]);
+  }
+  return BUFFERS * CACHE_ROUNDS - count;
+}
+
+CASE(glibc_cache_in_a_trimmed_heap) {
+  start();
+  IS(hits_of_cache(100000), -1);
+}
+
+CASE(glibc_cache_with_trimming_off) {
+  mallopt(M_TRIM_THRESHOLD, -1);
+  start();
+  IS(hits_of_cache(100000), BUFFERS * (CACHE_ROUNDS - 1));
+}
+
+// The second round gets substitutes, and shows that the program has a cache.
+CASE(glibc_cache_of_blocks_that_stay) {
+  start();
+  IS(hits_of_cache(1000), BUFFERS * (CACHE_ROUNDS - 2));
+}
+
+CASE(glibc_substitutes_are_proper_blocks) {
+  start();
+  struct ibv_mr *mr = reg(&far, malloc_at_top(60000), 60000);
+  char *old = mr->addr, *volatile wall = malloc(60000);
+  free(memset(old, 1, 60000));
+  char *zeroed = calloc(1, 25000), *aligned = aligned_alloc(PAGE, 6 * PAGE);
+  TRUE(zeroed < old || zeroed >= old + 60000);
+  TRUE(aligned < old || aligned >= old + 60000);
+  IS((uintptr_t)aligned % PAGE, 0);
+  TRUE(malloc_usable_size(zeroed) >= 25000 && malloc_usable_size(zeroed) < 25100);
+  is_zero(zeroed, 25000);
+  is_stale(mr, 0, "free");
+  pid_t child = fork();
+  if (child == 0) free(aligned), _exit(0);
+  OK(status_of(child));
+  OK(strcmp(realloc(strcpy(zeroed, TEXT), LARGE), TEXT));
+  free(aligned);
+  free(wall);
+}
+
+static char *mapped_file(int fd, size_t size, int flags) { return mmap(NULL, size, PROT_READ | PROT_WRITE, flags, fd, 0); }
+
+CASE(pages_taken_from_a_file) {
+  start();
+  int fd = memfd_create("pages", 0);
+  OK(ftruncate(fd, 4 * PAGE));
+  struct ibv_mr *mrs[3];
+  for (int i = 0; i < 3; i++) mrs[i] = reg(&far, mapped_file(fd, 4 * PAGE, i < 2 ? MAP_SHARED : MAP_PRIVATE), 4 * PAGE);
+  OK(fallocate(fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 8, 2 * PAGE));
+  lands(mrs[0], 0);
+  lands(mrs[0], 2 * PAGE);
+  lands(mrs[2], PAGE);
+  is_stale(mrs[0], PAGE, "fallocate");
+  OK(ftruncate(fd, 2 * PAGE + 8) || ftruncate(fd, 4 * PAGE));
+  lands(mrs[1], 2 * PAGE);
+  is_stale(mrs[1], 3 * PAGE, "ftruncate");
+  OK(syscall(SYS_ftruncate, fd, 0));
+  is_stale(mrs[2], 0, "truncated");
+}
+
+CASE(past_the_end_of_a_file) {
+  start();
+  int fd = memfd_create("pages", 0);
+  OK(ftruncate(fd, 8));
+  char *pages = mapped_file(fd, 2 * PAGE, MAP_SHARED);
+  FAILS(ibv_reg_mr(far.pd, pages, PAGE + 1, 0), NULL, EFAULT);
+  lands(reg(&far, pages, PAGE), PAGE - 8);
+}
+
+CASE(made_read_only) {
+  start();
+  struct ibv_mr *private = mapped(PAGE), *shared = reg(&far, map_at(NULL, PAGE, MAP_SHARED), PAGE);
+  OK(mprotect(private->addr, PAGE, PROT_READ) || mprotect(shared->addr, PAGE, PROT_READ));
+  OK(WRITE(private, 0) || strcmp(private->addr, TEXT));
+  IS(WRITE(shared, 0), REMOTE_FAULT);
+  expect_report(shared, "mprotect");
+  OK(mprotect(shared->addr, PAGE, PROT_READ | PROT_WRITE));
+  lands(shared, 0);
+}
+
 CASE(glibc_block_returns_when_deregistered) {
   start();
   struct ibv_mr *one = allocated(5000), *other = reg(&near, one->addr, 8);
-  uintptr_t block = (uintptr_t)one->addr;
   free(one->addr);
   OK(ibv_dereg_mr(other));
   is_stale(one, 0, "free");
+  uintptr_t block = (uintptr_t)(one = allocated(5000))->addr;
+  free(one->addr);
+  OK(ibv_dereg_mr(one));
   IS(malloc(5000), block);
 }
 
