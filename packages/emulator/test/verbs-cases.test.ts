@@ -124,6 +124,8 @@ describe.skipIf(!hasVerbsPrograms())('C programs under AddressSanitizer', () => 
       IBKIT_EXPLAIN: '1',
     }).succeeds();
     expect(output).toContain('ibkit: the send queue is full');
-    expect(output).toContain('ibkit: a queue pair cannot go from readyToSend to init');
+    expect(output).toContain('or raise max_send_wr above');
+    expect(output.match(/\b[a-z]+[A-Z]\w*/g)).toBeNull();
+    expect(output).toContain('ibkit: a queue pair cannot go from RTS to INIT');
   });
 });

@@ -5,6 +5,7 @@ import type { Channel } from '../server/channel.js';
 import { type Mailbox, serveMailboxes } from '../server/mailbox.js';
 import { Refusal, type Session } from '../server/session.js';
 import { EVENT_TYPES } from './abi.js';
+import { withCNames } from './c-names.js';
 import { VerbsEvent, type VerbsOpen } from './messages.js';
 import { type Entry, Objects } from './objects.js';
 import { ProcessMemory } from './process-memory.js';
@@ -56,15 +57,15 @@ export class Context {
       try {
         handler(message, tail, calls);
       } catch (error) {
-        throw this.refusalFor(error);
+        throw this.refusalFor(error, layout);
       }
     });
   }
 
   /** Throws any error that is not the adapter's. */
-  refusalFor(error: unknown): Refusal {
+  refusalFor(error: unknown, call: Pick<Layout, 'name'>): Refusal {
     if (!(error instanceof VerbsError)) throw error;
-    return this.refusal(constants.errno[error.code], error.message);
+    return this.refusal(constants.errno[error.code], withCNames(error.message, call.name));
   }
 
   /** The program prints `why` only under `IBKIT_EXPLAIN`. */

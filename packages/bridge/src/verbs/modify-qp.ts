@@ -51,7 +51,7 @@ function checkMigrationState(qp: QueuePair, to: QueuePairState, { pathMigState }
   const isAllowed =
     to === 'readyToSend' ? from !== 'sendQueueError' : to === 'sendQueueDrained' && from === to;
   if (!isAllowed || qp.type === 'ud')
-    invalid(`${qp.type} from ${from} to ${to} cannot set path_mig_state`);
+    invalid(`${qp.type} from ${from} to ${to} cannot set migrationState`);
   if (pathMigState > MigrationState.armed) invalid(`there is no path_mig_state ${pathMigState}`);
   if (pathMigState !== MigrationState.migrated) unsupported('an alternate path');
 }

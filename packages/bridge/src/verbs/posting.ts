@@ -1,5 +1,5 @@
 // Work requests, from the library's form to the adapter's.
-import type { Value } from '@ibkit/codec';
+import type { Layout, Value } from '@ibkit/codec';
 import {
   AddressHandle,
   MemoryWindow,
@@ -62,20 +62,25 @@ export function servePosting(context: Context): void {
   const { objects } = context;
 
   /** Stops at the first that is refused, and tells the client how far it got. */
-  const postEach = (tail: Buffer, calls: Channel, post: (requests: Requests) => void): void => {
+  const postEach = (
+    call: Pick<Layout, 'name'>,
+    tail: Buffer,
+    calls: Channel,
+    post: (requests: Requests) => void,
+  ): void => {
     let count = 0;
     try {
       for (const requests = new Requests(tail); requests.remain; count++) post(requests);
       calls.send(verbs.VerbsPosted, { count });
     } catch (error) {
-      const { errno, message } = context.refusalFor(error);
+      const { errno, message } = context.refusalFor(error, call);
       calls.send(verbs.VerbsPosted, { count, error: errno }, Buffer.from(message));
     }
   };
 
   context.on(verbs.VerbsPostSend, ({ qp: handle, allOrNone }, tail, calls) => {
     const qp = objects.get(handle, QueuePair);
-    postEach(tail, calls, (requests) => {
+    postEach(verbs.VerbsPostSend, tail, calls, (requests) => {
       if (!allOrNone) return qp.postSend(withAtomicSize(readSend(requests, qp, objects)));
       const all: SendRequest[] = [];
       while (requests.remain) all.push(readSend(requests, qp, objects));
@@ -85,7 +90,7 @@ export function servePosting(context: Context): void {
   context.on(verbs.VerbsPostRecv, ({ queue: handle }, tail, calls) => {
     const { object } = objects.entry(handle);
     const queue = object instanceof QueuePair ? object : objects.get(handle, SharedReceiveQueue);
-    postEach(tail, calls, (requests) => {
+    postEach(verbs.VerbsPostRecv, tail, calls, (requests) => {
       const { id, segments } = requests.next(verbs.VerbsRecv);
       queue.postReceive({ id, local: requests.segments(segments) });
     });
