@@ -1,4 +1,4 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -47,7 +47,49 @@ const variablesOf = (printed) =>
     Array.from(printed.matchAll(/^export (\w+)='(.*)'$/gm), (match) => match.slice(1)),
   );
 
+/** Runs a bash script in which `$EXEC` starts a program. */
+function fromBash(script) {
+  const EXEC = `${process.execPath} ${IBKIT} exec --topology fat-tree:4x2 --`;
+  const options = { cwd: scratchPath(), env: { ...process.env, EXEC }, encoding: 'utf8' } as const;
+  return spawnSync('bash', ['-c', script], options);
+}
+
 describe.skipIf(!hasManagementTools())('ibkit exec', () => {
+  test('gives a program the descriptors that env would', () => {
+    const list = `bash -c 'echo x >&3; cat <&7; ls /proc/$$/fd; :' 3>f 5>&1 7< <(echo in) 9</dev/null 16>g 17>h 40>i`;
+    const [ours, plain] = ['$EXEC', 'env'].map(
+      (runner) => fromBash(`${runner} ${list}; cat f`).stdout,
+    );
+    expect(plain).toMatch(/^in\n.*\n16\n.*\nx\n$/s);
+    expect(ours).toBe(plain);
+  });
+
+  test("passes on make's jobserver", () => {
+    const rules = 'all:\n\t+@$(EXEC) $(MAKE) -s inner\ninner:\n\t@echo $(MAKEFLAGS)\n';
+    const { stdout, stderr } = fromBash(
+      `make -j2 -f ${saved('Makefile', rules.replace('-s', '-s -f $(MAKEFILE_LIST)'))}`,
+    );
+    expect({ stdout, stderr }).toEqual({
+      stdout: expect.stringContaining('--jobserver'),
+      stderr: '',
+    });
+  });
+
+  test.for([
+    ['nohup $EXEC', 'alive\n'],
+    ["trap '' HUP; $EXEC", 'alive\n'],
+    ['$EXEC', ''],
+  ])('a hangup under "%s"', ([command, stdout]) => {
+    expect(fromBash(`${command} sh -c 'kill -HUP $PPID $$; echo alive'; :`).stdout).toBe(stdout);
+  });
+
+  test('with few descriptors, it runs the program or says what to raise', () => {
+    for (let limit = 20; limit <= 23; limit++) {
+      const { status, stderr } = fromBash(`ulimit -n ${limit}; $EXEC true`);
+      expect(stderr).toMatch(status === 0 ? /^$/ : /^ibkit: .*ulimit -n\n$/);
+    }
+  });
+
   test('gives a program its host, its input and its exit status', async () => {
     const env = { SIM_HOST: 'host-5' };
     const { child, ended } = shell(`cat; smpquery ${PATIENT} -D ND 0; exit 7`, [], { env });

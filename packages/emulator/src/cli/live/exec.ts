@@ -1,4 +1,4 @@
-import { type ChildProcess, spawn } from 'node:child_process';
+import { type ChildProcess, type StdioOptions, spawn } from 'node:child_process';
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { constants } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -11,6 +11,7 @@ import { SIGNAL_BASE } from '../exit-status.js';
 import { warnOfOldCapture } from '../follow.js';
 import { adviceFor } from './debian-packages.js';
 import type { FabricFlags } from './flags.js';
+import { ignoresHangup, inheritedDescriptors } from './inherited.js';
 import { endLeftovers } from './leftovers.js';
 import { passSignals } from './signals.js';
 import { lacksTools, TOOLS_FOLDER, withSubnet } from './with-subnet.js';
@@ -18,15 +19,22 @@ import { lacksTools, TOOLS_FOLDER, withSubnet } from './with-subnet.js';
 /** As a shell has them. */
 const Status = { cannotRun: 126, notFound: 127 };
 
+/** Node resets every signal in a child, so a shell has to ignore this one on the way. */
+const WITHOUT_HANGUP = `trap '' HUP; exec "$@"`;
+
 export function exec([program, ...args]: string[], flags: FabricFlags): Promise<void> {
   if (!program) throw new InputError("the program's name is empty");
+  const stdio = stdioWith(inheritedDescriptors());
+  const isNohup = ignoresHangup();
   return withSubnet(flags, async (live) => {
     const { SIM_HOST } = process.env;
     if (SIM_HOST) locating('SIM_HOST', () => nodeNamed(live.subnet.fabric, SIM_HOST));
     const env = environmentFor(live);
     // First, since the program may be signalled as soon as it shows itself.
     const stopPassing = passSignals(() => child);
-    const child = spawn(program, args, { stdio: 'inherit', env });
+    const child = isNohup
+      ? spawn('/bin/sh', ['-c', WITHOUT_HANGUP, 'ibkit', program, ...args], { stdio, env })
+      : spawn(program, args, { stdio, env });
     const status = statusOf(child, program);
     try {
       await Promise.race([status, live.stopped]);
@@ -41,6 +49,12 @@ export function exec([program, ...args]: string[], flags: FabricFlags): Promise<
     if (!hasStarted || capture.file.replaces) capture.discard();
     if (hasStarted && capture.file.replaces) warnOfOldCapture(flags.capture!);
   });
+}
+
+function stdioWith(descriptors: readonly number[]): StdioOptions {
+  const passed = new Set([0, 1, 2, ...descriptors]);
+  const length = Math.max(...passed) + 1;
+  return Array.from({ length }, (_, fd) => (passed.has(fd) ? fd : 'ignore'));
 }
 
 function environmentFor({ environment }: LiveSubnet): NodeJS.ProcessEnv {
@@ -69,8 +83,11 @@ function statusOf(child: ChildProcess, program: string): Promise<number> {
     child.on('exit', (code, signal) => resolve(code ?? SIGNAL_BASE + constants.signals[signal!]));
     child.on('error', ({ code }: NodeJS.ErrnoException) => {
       if (child.pid !== undefined) return;
+      const advice = code === 'EMFILE' ? '; start ibkit with a higher ulimit -n' : '';
       const reason =
-        code === 'ENOENT' ? `no such program${adviceFor(program)}` : `cannot be run (${code})`;
+        code === 'ENOENT'
+          ? `no such program${adviceFor(program)}`
+          : `cannot be run (${code})${advice}`;
       process.stderr.write(`ibkit: ${printable(program)}: ${reason}\n`);
       resolve(code === 'ENOENT' ? Status.notFound : Status.cannotRun);
     });

@@ -27,8 +27,9 @@ export async function endLeftovers(
   child: ChildProcess,
   live: LiveSubnet,
 ): Promise<void> {
-  const isChildRunning = child.pid && child.exitCode === null && child.signalCode === null;
-  const left = new Set([...marked(mark), ...(isChildRunning ? [child.pid!] : [])]);
+  if (child.pid === undefined) return;
+  const isChildRunning = child.exitCode === null && child.signalCode === null;
+  const left = new Set([...marked(mark), ...(isChildRunning ? [child.pid] : [])]);
   if (left.size === 0) return;
   let patienceEndMs = performance.now() + PATIENCE_MS;
   const hurry = (): void => {
@@ -75,13 +76,22 @@ function marked(mark: string): number[] {
   const found: number[] = [];
   // A process may start another and end between the listing and the look at it.
   for (let round = 0; round < 2; round++) {
-    for (const pid of readdirSync('/proc').map(Number)) {
-      if (Number.isNaN(pid) || seen.has(pid)) continue;
+    for (const pid of processIds()) {
+      if (seen.has(pid)) continue;
       seen.add(pid);
       if (read(pid, 'environ').split('\0').includes(mark)) found.push(pid);
     }
   }
   return found;
+}
+
+function processIds(): number[] {
+  try {
+    return readdirSync('/proc').map(Number).filter(Number.isInteger);
+  } catch (error) {
+    warn(`cannot look for processes that are left over (${(error as NodeJS.ErrnoException).code})`);
+    return [];
+  }
 }
 
 /** Empty if the process has ended, or is another user's. */

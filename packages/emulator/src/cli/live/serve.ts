@@ -9,13 +9,17 @@ import { SIGNAL_BASE } from '../exit-status.js';
 import { ENDING_SIGNALS } from '../follow.js';
 import { ProgressLine } from '../progress.js';
 import type { FabricFlags } from './flags.js';
+import { ignoresHangup } from './inherited.js';
 import { lacksTools, TOOLS_FOLDER, withSubnet } from './with-subnet.js';
 
 const forShell = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
 
 export function serveHere(flags: FabricFlags): Promise<void> {
   return withSubnet(flags, async ({ environment, stopped }) => {
-    const signalled = ENDING_SIGNALS.map((signal) => once(process, signal));
+    const isNohup = ignoresHangup();
+    const signalled = ENDING_SIGNALS.filter((signal) => !isNohup || signal !== 'SIGHUP').map(
+      (signal) => once(process, signal),
+    );
     const lines = Object.entries(environment).map(
       ([name, value]) => `export ${name}=${forShell(value)}\n`,
     );
