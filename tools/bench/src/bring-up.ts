@@ -33,7 +33,7 @@ export async function benchmarkBringUp(name: string, rounds: number): Promise<Ro
     writeFileSync(file, await topologyText(name));
     const results = [];
     while (results.length < rounds) {
-      const ours = await costOfRun('--topology', file, '--traffic', 'none');
+      const ours = await costOfRun(['--topology', file, '--traffic', 'none']);
       const peer = await costOfPeer(file);
       results.push({ ours, peer, ratio: peer.seconds / ours.seconds });
     }

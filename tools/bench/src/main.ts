@@ -10,7 +10,8 @@ import { benchmarkHops } from './hops.js';
 import { benchmarkIbsim } from './ibsim.js';
 import type { Row } from './measure.js';
 import { benchmarkModel } from './model.js';
-import { benchmarkGrowth, benchmarkLargest } from './scale.js';
+import { benchmarkRun } from './release.js';
+import { benchmarkGrowth } from './scale.js';
 import { benchmarkStartUp } from './start-up.js';
 import { benchmarkVerbs } from './verbs.js';
 
@@ -26,8 +27,11 @@ const BENCHMARKS: Record<string, () => Rows | Promise<Rows>> = {
     ...(await benchmarkBringUp('fat-tree:20x3', 3)),
   ],
   'bring-up-large': () => benchmarkBringUp('fat-tree:36x3', 1),
-  largest: () => benchmarkLargest(256),
-  'largest-4k': () => benchmarkLargest(4096),
+  async *runs() {
+    for (const flags of ['--size 1M', '--size 1M --op read', '--size 1M --op send', '--count 16'])
+      yield await benchmarkRun(`--topology fat-tree:16x3 ${flags}`, 3);
+  },
+  largest: () => benchmarkRun('--topology fat-tree:56x3', 1, '--topology fat-tree:56x3 --size 256'),
   growth: benchmarkGrowth,
   hops: () => [benchmarkHops('fat-tree:8x2', 600), benchmarkHops('fat-tree:16x3', 10)],
   'hop-bounds': benchmarkHopBounds,

@@ -90,11 +90,12 @@ export function costOfDecode(lines: number, path: string): Promise<Cost> {
 
 /** `ibkit run --json` with these flags, from its start to its exit. */
 export async function costOfRun(
-  ...flags: string[]
+  flags: readonly string[],
+  command = IBKIT,
 ): Promise<Cost & { stdout: string; stderr: string }> {
   let [stdout, stderr] = ['', ''];
   const cost = await costOf(async (watch) => {
-    const child = spawn(process.execPath, [IBKIT, 'run', '--json', ...flags]);
+    const child = spawn(process.execPath, [command, 'run', '--json', ...flags]);
     watch(child);
     [stdout, stderr] = await Promise.all([
       text(child.stdout),

@@ -1,29 +1,10 @@
-// The largest subnet, and how cost grows with the job. These rows have no peer but a smaller job.
+// How cost grows with the job. These rows have no peer but a smaller job.
 import { match, strictEqual } from 'node:assert';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Fabric, parseTopology } from '@ibkit/fabric';
 import { type Row, race, timed } from './measure.js';
-import {
-  type Cost,
-  costOfRun,
-  describeCost,
-  growthRow,
-  inFolder,
-  topologyText,
-} from './processes.js';
-
-export async function benchmarkLargest(size: number): Promise<Row> {
-  const run = await costOfRun('--topology', 'fat-tree:56x3', '--size', `${size}`);
-  const { topology, traffic } = JSON.parse(run.stdout);
-  strictEqual(traffic.verifiedBytes, topology.hosts * size);
-  return {
-    work: `Bring up \`fat-tree:56x3\` (${topology.hosts} hosts), then ${size} bytes from each`,
-    ours: describeCost(run),
-    peer: 'none',
-    ratio: '',
-  };
-}
+import { type Cost, costOfRun, growthRow, inFolder, topologyText } from './processes.js';
 
 export async function* benchmarkGrowth(): AsyncIterable<Row> {
   yield await moreMessages(20_000);
@@ -33,7 +14,7 @@ export async function* benchmarkGrowth(): AsyncIterable<Row> {
 
 async function moreMessages(count: number): Promise<Row> {
   const run = async (each: number): Promise<Cost> => {
-    const cost = await costOfRun('--size', '8192', '--count', `${each}`);
+    const cost = await costOfRun(['--size', '8192', '--count', `${each}`]);
     strictEqual(JSON.parse(cost.stdout).traffic.verifiedBytes, 32 * each * 8192);
     return cost;
   };
@@ -60,8 +41,8 @@ function tooManyPorts(ports: number): Promise<Row> {
     const host = (_: unknown, i: number): string => `Ca 1 "h${i}"\n[1] "h${i ^ 1}"[1]\n`;
     writeFileSync(file, Array.from({ length: ports }, host).join('\n'));
     const [read, made] = [
-      await costOfRun('--topology', file),
-      await costOfRun('--topology', 'fat-tree:254x3'),
+      await costOfRun(['--topology', file]),
+      await costOfRun(['--topology', 'fat-tree:254x3']),
     ];
     match(read.stderr, new RegExp(`needs ${ports} LIDs`));
     match(made.stderr, /needs 4177411 LIDs/);
