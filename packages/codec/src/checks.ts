@@ -75,7 +75,7 @@ export function checkKeys(
   refuse: (message: string) => Error = badArgument,
 ): void {
   if (typeof given !== 'object' || given === null)
-    throw refuse(printable(`${subject}: expected an object, not ${String(given)}`));
+    throw refuse(printable(`${subject}: expected an object, not ${describeValue(given)}`));
   for (const key in given) {
     if (Object.hasOwn(known, key) || (given as Record<string, unknown>)[key] === undefined)
       continue;

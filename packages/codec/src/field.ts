@@ -22,6 +22,12 @@ export interface FlagOptions extends FieldOptions {
   readonly default?: boolean;
 }
 
+/** Options of `bytes`. */
+export interface BytesOptions extends FieldOptions {
+  /** A shorter value is refused, where it would be padded with zeros. */
+  readonly exact?: boolean;
+}
+
 /** Options of `uint` and `int`. `Name` is what a value may be given as, besides a number. */
 export interface IntegerOptions<Name extends string = string> extends FieldOptions {
   /** Dumps show the value in hexadecimal. */
@@ -40,7 +46,8 @@ export interface IntegerOptions<Name extends string = string> extends FieldOptio
 /** One entry of a declaration. The type parameters are its decoded, accepted and viewed types. */
 export interface Field<Decoded = unknown, Accepted = Decoded, Viewed = Decoded>
   extends IntegerOptions,
-    FlagOptions {
+    FlagOptions,
+    BytesOptions {
   /** Which function declared it. */
   readonly kind: FieldKind;
   /** Its whole width, all elements or members included. */
@@ -101,6 +108,7 @@ const FIELD_OPTIONS = {
   format: 'function',
 } satisfies KeyTable<FieldOptions>;
 const FLAG_OPTIONS = { ...FIELD_OPTIONS, default: 'boolean' } satisfies KeyTable<FlagOptions>;
+const BYTES_OPTIONS = { ...FIELD_OPTIONS, exact: 'boolean' } satisfies KeyTable<BytesOptions>;
 const ENUMERATION_OPTIONS = { ...FIELD_OPTIONS, hex: 'boolean', littleEndian: 'boolean' };
 const INTEGER_OPTIONS = {
   ...ENUMERATION_OPTIONS,
@@ -166,10 +174,10 @@ export function enumeration<Names extends Readonly<Record<string, number>>>(
   };
 }
 
-/** `length` raw bytes. A shorter value is padded with zeros. */
-export function bytes(length: number, options?: FieldOptions): Field<Uint8Array> {
+/** `length` raw bytes. A shorter value is padded with zeros, unless `exact` is set. */
+export function bytes(length: number, options?: BytesOptions): Field<Uint8Array> {
   const bits = 8 * checkCount('the length of bytes', length, 0, MAX_SIZE);
-  return { ...checkOptions('bytes', options, FIELD_OPTIONS), kind: 'bytes', bits };
+  return { ...checkOptions('bytes', options, BYTES_OPTIONS), kind: 'bytes', bits };
 }
 
 /** UTF-8 text in `length` bytes. It ends at the first zero byte, if there is one. */

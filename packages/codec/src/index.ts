@@ -8,6 +8,7 @@ export {
 } from './checks.js';
 export { ArgumentError, CodecError, IbkitError, LayoutError } from './errors.js';
 export type {
+  BytesOptions,
   Field,
   FieldKind,
   FieldOptions,

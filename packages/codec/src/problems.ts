@@ -86,6 +86,8 @@ export function misfit(placed: PlacedField, value: unknown): string | undefined 
     return tooMany(encodeText(value).length, field.bits / 8, 'bytes of UTF-8');
   }
   if (!(value instanceof Uint8Array)) return `expected a Uint8Array, got ${describeValue(value)}`;
+  if (field.exact && value.length < field.bits / 8)
+    return `expected ${field.bits / 8} bytes, got ${value.length}`;
   if (field.kind === 'bytes') return tooMany(value.length, field.bits / 8, 'bytes');
   const masks = byteMasks(placed, firstByte(placed), endByte(placed));
   return (

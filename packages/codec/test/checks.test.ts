@@ -21,6 +21,6 @@ test('an unknown key is refused with the nearest, in text that is safe to print'
   expect(() => checkKeys('run', { toString: 1 }, {}, (text) => new TypeError(text))).toThrow(
     new TypeError('run: there is no key "toString"'),
   );
-  expect(() => checkKeys('run', 'fast', {})).toThrow('run: expected an object, not fast');
+  expect(() => checkKeys('run', 'fast', {})).toThrow('run: expected an object, not "fast"');
   expect(() => checkKeys('run', { size: 1, other: undefined }, { size: true })).not.toThrow();
 });

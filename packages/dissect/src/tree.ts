@@ -33,7 +33,7 @@ export function dumpParts({ layers, bytes, packet, mad }: Dissection): string {
     const size =
       payloadLength > payload.length ? `${payload.length} of ${payloadLength}` : payloadLength;
     lines.push(
-      `${packet.transport === 'dcOrRd' ? 'further headers and payload' : 'payload'} (${size} bytes)`,
+      `payload (${size} bytes)`,
       `  ${start.join(' ')}${payload.length > PAYLOAD_SHOWN ? ' ...' : ''}`,
     );
   }

@@ -157,3 +157,90 @@ test("a wrap does not make one device's name another's", () => {
   const line = 'NCCL WARN NET/IB : Got completion with error 12, vendor err 129 hca mlx5_1\n0';
   expect(readLog(line)[0].source).toBe('mlx5_10');
 });
+
+const MSTDUMP = table((at, data) => `0x${at} 0x${data}`, 0xf0000);
+
+test.for([
+  ['every row wrapped', MSTDUMP.replaceAll(' ', '\n')],
+  ['all rows joined', MSTDUMP.replaceAll('\n', ' ')],
+  ['one row wrapped', MSTDUMP.replace('0008 ', '0008\n')],
+  ['the last row wrapped', MSTDUMP.replace('0010 ', '0010\n')],
+  ['two rows joined', MSTDUMP.replace('\n', ' ')],
+  ['an address at the end', `${MSTDUMP.replaceAll(' ', '\n')}\n0x000f0014`],
+  ["mlxreg's bars, joined", table((at, data) => `0x${at} | 0x${data}`).replaceAll('\n', ' ')],
+  ['colons, wrapped', table((at, data) => `ffff8881${at}:\n${data}`, 0x1000)],
+  ['colons, wrapped in a log', table((at, data) => `[ 1.5] 0x${at}:\n 0x${data}`)],
+  ['gdb, wrapped', table((at, data, i) => `0x7ffe${at}\n<ring+${4 * i}>:\n0x${data}`)],
+  ['WinDbg', table((at, data) => `fffff801\`${at}  ${data}`, 0x1000)],
+])('addresses are no data with %s', ([, text]) => {
+  expect(dumpsIn(text)).toEqual([WORDS.join('')]);
+});
+
+test('a dump of registers is the same at any width', () => {
+  for (const text of [MSTDUMP, MSTDUMP.replaceAll('\n', ' ')])
+    for (let width = 20; width < text.length; width++)
+      expect(dumpsIn(wrapped(text, width)), wrapped(text, width)).toEqual([WORDS.join('')]);
+});
+
+const BYTES = SAMPLE.subarray(0, 48).toString('hex');
+const rows = (row) => BYTES.match(/.{32}/g).map((digits, i) => row(i, digits));
+const spaced = (digits, width) => digits.match(new RegExp(`.{${width}}`, 'g')).join(' ');
+
+test.for([
+  ['offsets of two digits', rows((i, digits) => `${i}0 ${spaced(digits, 2)}`).join('\n')],
+  ['those, joined', rows((i, digits) => `${i}0 ${spaced(digits, 2)}`).join(' ')],
+  ['short offsets, joined', rows((i, digits) => `00${i}0 ${spaced(digits, 8)}`).join(' ')],
+  [
+    "WinDbg's db",
+    rows(
+      (i, digits) =>
+        `fffff801\`000010${i}0  ${spaced(digits.slice(0, 16), 2)}-${spaced(digits.slice(16), 2)}`,
+    ).join('\n'),
+  ],
+  [
+    "WinDbg's dq",
+    rows((i, digits) => `00000000\`0012ff${i}0  ${digits.replace(/(.{8})(.{8})/g, '$1`$2 ')}`).join(
+      '\n',
+    ),
+  ],
+])('rows with %s have only their bytes', ([, text]) => {
+  expect(dumpsIn(text)).toEqual([BYTES]);
+});
+
+test("a row's last word may be alone on a line, whatever its value", () => {
+  const text = '00000010: 00000001\n00000000\n00000018: 00000002\n93005204';
+  expect(dumpsIn(text)).toEqual(['00000001000000000000000293005204']);
+});
+
+test('registers that were picked are a dump each', () => {
+  expect(dumpsIn(table((_, data, i) => `0x${word(0xf0000 + 8 * i)} 0x${data}`))).toEqual(WORDS);
+});
+
+test.for([
+  '0x000f0000 0x93005204\n0x000f0010 0x00000001',
+  '0x000f0010 0x93005204\n0x000f0000 0x00000001\n0x000f0100 0x00000001',
+  '0x000f0000 0x93005204 0x000f0004 0x00000001',
+  table((at, data) => `${at} ${data}`).replaceAll('\n', ' '),
+  table((_, data, i) => `${word(i)} ${data}`),
+  rows((i, digits) => `${10 + i} ${spaced(digits, 8)}`).join('\n'),
+  rows((i, digits) => `${word(32 - 16 * i)} ${spaced(digits, 8)}`).join('\n'),
+])('numbers that may be addresses or data are refused, until commas tell: %j', (text) => {
+  expect(() => dumpsIn(text)).toThrow('paste:1: cannot tell whether');
+  expect(dumpsIn(text.replace(/\w+/g, '$&,'))).toEqual([text.replace(/0x|\s/g, '')]);
+});
+
+test('bytes and dwords that count are data', () => {
+  for (const [width, step] of [
+    [2, 1],
+    [8, 1],
+    [8, 4],
+  ]) {
+    const groups = Array.from({ length: 64 }, (_, i) =>
+      (step * i).toString(16).padStart(width, '0'),
+    );
+    for (const perLine of [1, 2, 4, 8, 16, 64]) {
+      const text = groups.map((group, i) => group + ((i + 1) % perLine ? ' ' : '\n')).join('');
+      expect(dumpsIn(text), text).toEqual([groups.join('')]);
+    }
+  }
+});

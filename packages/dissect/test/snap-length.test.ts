@@ -1,4 +1,11 @@
-import { dissect, matchesFilter, packetJson, parseHex, summarizePacket } from '@ibkit/dissect';
+import {
+  CaptureTally,
+  dissect,
+  matchesFilter,
+  packetJson,
+  parseHex,
+  summarizePacket,
+} from '@ibkit/dissect';
 import { MadHeader, Method, MgmtClass, RmppHeader } from '@ibkit/mad';
 import { buildPacket, buildRawPacket, buildRoce, Opcode } from '@ibkit/packet';
 import { expect, test } from 'vitest';
@@ -72,4 +79,16 @@ test('unknown keys are refused', () => {
   const dissection = dissect(buildPacket({ lrh, ...write }), 'infiniband');
   expect(() => matchesFilter(dissection, { qpn: 5 })).toThrow(/"qpn".*"qp"/);
   expect(() => parseHex({ text: '00', Source: 'a' })).toThrow(/"Source".*"source"/);
+});
+
+test('a capture names the EtherTypes that it does not look inside', () => {
+  const tally = new CaptureTally();
+  for (const type of [0x8949, 0x0806, 0x8949, 0x88e5, 46]) {
+    const bytes = Buffer.alloc(60);
+    bytes.writeUInt16BE(type, 12);
+    tally.dissect({ bytes, linkType: 'ethernet', wireLength: 60 });
+  }
+  expect(tally.notes(5)).toEqual([
+    'none of its 5 frames is InfiniBand or RoCE, unless inside EtherType 0x8949 or 0x88e5, which ibkit does not unwrap',
+  ]);
 });

@@ -24,9 +24,10 @@ export function tableExtent(bytes: Uint8Array): TableExtent | undefined {
   if (bytes.length < SA_DATA_OFFSET || !isTable(bytes)) return undefined;
   const { rmppType, flags, segmentNumber, payloadLength } = RmppHeader.decode(bytes, RMPP_AT);
   const whole = { end: bytes.length };
-  if (!(flags & RmppFlag.active)) return bytes.length > MAD_SIZE ? whole : undefined;
+  if (!(flags & RmppFlag.active)) return bytes.length > MAD_SIZE ? unstated(bytes) : undefined;
   // As a program hands a table to the kernel, which numbers the segments.
-  if (flags === RmppFlag.active && segmentNumber === 0 && rmppType <= RmppType.data) return whole;
+  if (flags === RmppFlag.active && segmentNumber === 0 && rmppType <= RmppType.data)
+    return unstated(bytes);
   if (rmppType !== RmppType.data || !(flags & RmppFlag.first)) return undefined;
 
   if (SA_AT + payloadLength === bytes.length && flags & RmppFlag.last) return whole;
@@ -44,12 +45,21 @@ export function tableExtent(bytes: Uint8Array): TableExtent | undefined {
     return { end: MAD_SIZE, continues: true, problem: contradiction(MAD_SIZE, message) };
   }
   // A sender need not state the length, and some who join segments restate it as that of one.
-  if (payloadLength === 0 || SA_AT + payloadLength === bytes.length) return whole;
+  if (payloadLength === 0) return unstated(bytes);
+  if (SA_AT + payloadLength === bytes.length) return whole;
   const segments = Math.ceil(payloadLength / SEGMENT_PAYLOAD);
   const end = SA_DATA_OFFSET + payloadLength - segments * SaHeader.size;
   if (end <= bytes.length) return { end };
   const message = `the table ends after ${bytes.length} of its ${end} bytes`;
   return { end, problem: { offset: bytes.length, message, truncated: true } };
+}
+
+/** A table that does not state its length ends before any records of zeros, which are the rest of a buffer. */
+function unstated(bytes: Uint8Array): TableExtent {
+  const stride = 8 * SaHeader.get.attributeOffset(bytes, SA_AT);
+  if (stride === 0 || bytes.length < MAD_SIZE) return { end: bytes.length };
+  const used = Math.max(0, bytes.findLastIndex(Boolean) + 1 - SA_DATA_OFFSET);
+  return { end: Math.min(bytes.length, SA_DATA_OFFSET + stride * Math.ceil(used / stride)) };
 }
 
 function isTable(bytes: Uint8Array): boolean {

@@ -44,6 +44,8 @@ test.for([
   ['with no RMPP header filled in', table(44, '00 00 00 00000000', 0)],
   ['with no length stated', table(44, '01 03 00 00000001', 0)],
   ['restated as one segment', table(44, '01 07 00 00000001', 20 + 44 * STRIDE)],
+  ['with no length, in a larger buffer', Buffer.concat([table(44, '01 03 00 00000001', 0)], 8192)],
+  ['as written, in a larger buffer', Buffer.concat([table(44, '00 01 00 00000000', 0)], 8192)],
   ['in a larger buffer', Buffer.concat([received(44)], 8192)],
 ])('a table %s has its 44 records', ([, bytes]) => {
   expect(lids(bytes)).toEqual(upTo(44));

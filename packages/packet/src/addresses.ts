@@ -148,7 +148,7 @@ export function formatMac(address: bigint): string {
     .replace(/..(?!$)/g, '$&:');
 }
 
-/** A field of 16 bytes that dumps show as a GID. */
+/** A field of exactly 16 bytes that dumps show as a GID. */
 export function gid(options?: FieldOptions): Field<Uint8Array> {
-  return bytes(2 * GID_GROUPS, { format: formatGid, ...options });
+  return bytes(2 * GID_GROUPS, { format: formatGid, ...options, exact: true });
 }

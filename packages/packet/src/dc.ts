@@ -12,8 +12,8 @@ const DC_FIRST_BYTES = [0x10, 0x11];
 const Fit = { illegal: -1, possible: 0, exact: 1 } as const;
 
 /**
- * Which transport a packet with an RD opcode belongs to. Sizes tell, for all but the last packet of
- * a message; the byte after the BTH tells for the rest. `icrcAt` may lie past the bytes.
+ * Which transport a packet with an RD opcode belongs to: RD, unless its sizes or the byte after the
+ * BTH speak for DC. `dcOrRd` says that the bytes end too early to tell; `icrcAt` may lie past them.
  */
 export function tellDcFromRd(
   bytes: Uint8Array,
@@ -28,13 +28,15 @@ export function tellDcFromRd(
   const dc = fitOf(dcOpcode, bytes, at, end);
   if (rd !== dc && Math.max(rd, dc) === Fit.exact) return dc > rd ? 'dc' : 'rd';
 
-  if (end < at + Dceth.size) return 'rd';
-  if (at < bytes.length) {
-    const first = Rdeth.get.reserved0(bytes, at);
-    if (first === 0) return 'rd';
-    if (DC_FIRST_BYTES.includes(first)) return 'dc';
-  }
-  return rd === dc ? 'dcOrRd' : dc > rd ? 'dc' : 'rd';
+  if (end < at + Dceth.size || !isAsAdaptersSend(bytes, bthAt)) return 'rd';
+  if (at >= bytes.length) return rd === dc ? 'dcOrRd' : dc > rd ? 'dc' : 'rd';
+  const first = Rdeth.get.reserved0(bytes, at);
+  return DC_FIRST_BYTES.includes(first) || (first !== 0 && dc > rd) ? 'dc' : 'rd';
+}
+
+/** A test that sets the BTH's reserved bits may set those of the RDETH too, which then prove nothing. */
+function isAsAdaptersSend(bytes: Uint8Array, bthAt: number): boolean {
+  return Bth.get.transportVersion(bytes, bthAt) === 0 && Bth.get.reserved34(bytes, bthAt) === 0;
 }
 
 function fitOf(opcode: OpcodeDescription, bytes: Uint8Array, at: number, end: number): number {

@@ -21,22 +21,34 @@ import {
   Gre,
   Ipv6Extension,
   Ipv6Fragment,
+  Mpls,
   TunnelType,
+  VnTag,
   Vxlan,
 } from './tunnel-headers.js';
 
 /** The header with which a captured frame starts. `rawIp` is IPv4 or IPv6. */
 export type RoceFraming = 'ethernet' | 'linuxCooked' | 'linuxCooked2' | 'rawIp';
 
-const IpProtocol = { ipv4: 4, ipv6: 41, fragment: 44, gre: 47 } as const;
+const IpProtocol = { ipv4: 4, ipv6: 41, fragment: 44, gre: 47, mpls: 137 } as const;
 /** Hop-by-hop options, routing, and destination options, which Linux adds to tunnels over IPv6. */
 const IPV6_EXTENSIONS = [0, 43, 60];
-const UdpPort = { gre: 4754, vxlan: 4789, vxlanGpe: 4790, geneve: 6081, linuxVxlan: 8472 } as const;
+const UdpPort = {
+  gre: 4754,
+  vxlan: 4789,
+  vxlanGpe: 4790,
+  geneve: 6081,
+  mpls: 6635,
+  linuxVxlan: 8472,
+} as const;
+const ETHER_TYPES: number[] = Object.values(EtherType);
 const VLAN_TYPES: number[] = [EtherType.vlan, EtherType.serviceVlan, EtherType.legacyServiceVlan];
 /** By `vxlan.nextProtocol`, which is 0 where the header does not use it. */
 const GPE_TYPES = [TunnelType.ethernet, EtherType.ipv4, EtherType.ipv6, TunnelType.ethernet];
 const ERSPAN_IP_FRAME = 2;
 const ERSPAN_SUBHEADER_SIZE = 8;
+/** Of a pseudowire (RFC 4385). Its first four bits, where IP has its version, are 0. */
+const CONTROL_WORD_SIZE = 4;
 const UDP_PORTS_SIZE = Udp.offsetOf('length');
 const WORD = 4;
 
@@ -62,8 +74,12 @@ export class RoceSearch {
   readonly tunnels: Datagram[] = [];
   /** The RoCE v2 packet's own datagram. */
   datagram: Datagram | undefined;
-  /** A mirror may have kept only the start of the packet. */
+  /** The packet is a mirror's copy. */
+  isMirrored = false;
+  /** The mirror says that it kept only the start of the packet, or has no way to say so. */
   mayBeCut = false;
+  /** The EtherType at which the search ended, if it is not one that can lead to RoCE. */
+  otherType: number | undefined;
   /** Where the next header starts; once RoCE is found, its network header. */
   at = 0;
   readonly result: Exclude<Next, number>;
@@ -108,8 +124,16 @@ export class RoceSearch {
       case TunnelType.erspan:
       case TunnelType.erspan3:
         return this.#enter(this.#erspan(type === TunnelType.erspan3));
+      case EtherType.mpls:
+      case EtherType.mplsMulticast:
+        return this.#enter(this.#mpls());
+      case EtherType.vnTag:
+        return this.#enter(this.#take(VnTag) ? VnTag.get.etherType(bytes, at) : 'tooShort');
       default: {
-        if (!VLAN_TYPES.includes(type)) return 'other';
+        if (!VLAN_TYPES.includes(type)) {
+          this.otherType = type;
+          return 'other';
+        }
         const depth = this.#tags++;
         const name = depth === 0 ? 'vlan' : depth === 1 ? 'innerVlan' : `innerVlan${depth}`;
         return this.#take(Vlan, name) ? Vlan.get.etherType(bytes, at) : 'tooShort';
@@ -188,6 +212,7 @@ export class RoceSearch {
     this.tunnels.push(datagram);
     if (port !== undefined) return this.#enter(this.#udpTunnel(port));
     if (protocol === IpProtocol.gre) return this.#enter(this.#gre());
+    if (protocol === IpProtocol.mpls) return EtherType.mpls;
     if (protocol === IpProtocol.ipv4) return this.#enter(EtherType.ipv4);
     return protocol === IpProtocol.ipv6 ? this.#enter(EtherType.ipv6) : 'other';
   }
@@ -218,6 +243,8 @@ export class RoceSearch {
         if (!this.#take(Udp) || !this.#take(Geneve)) return 'tooShort';
         this.at += WORD * Geneve.get.optionsLength(bytes, at);
         return Geneve.get.version(bytes, at) === 0 ? Geneve.get.protocol(bytes, at) : 'other';
+      case UdpPort.mpls:
+        return this.#take(Udp) ? EtherType.mpls : 'tooShort';
       case UdpPort.gre:
         return this.#take(Udp) ? this.#gre() : 'tooShort';
       default:
@@ -238,8 +265,28 @@ export class RoceSearch {
     return protocol === TunnelType.erspan3 ? this.#erspan(true) : protocol;
   }
 
+  /** No field says what follows the labels, so routers and dissectors go by its first four bits. */
+  #mpls(): Next {
+    const { bytes } = this;
+    for (let depth = 1, isBottom = false; !isBottom; depth++) {
+      if (!this.#take(Mpls, depth === 1 ? 'mpls' : `mpls${depth}`)) return 'tooShort';
+      isBottom = Mpls.get.isBottom(bytes, this.at - Mpls.size);
+    }
+    const ip = this.#ipVersion();
+    if (ip !== 'other') return ip;
+    // A pseudowire may have no control word, and many Ethernet addresses start with 0 too.
+    if (!this.#has(this.at, CONTROL_WORD_SIZE + Ethernet.size)) return 'tooShort';
+    const leadsOn = (at: number): boolean =>
+      ETHER_TYPES.includes(Ethernet.get.etherType(bytes, at));
+    if (leadsOn(this.at)) return TunnelType.ethernet;
+    const hasControlWord = Ipv4.get.version(bytes, this.at) === 0;
+    this.at += CONTROL_WORD_SIZE;
+    return hasControlWord && leadsOn(this.at) ? TunnelType.ethernet : 'other';
+  }
+
   #erspan(hasHeader: boolean): Next {
     const { bytes, at } = this;
+    this.isMirrored = true;
     if (!hasHeader) {
       // Type I has no bit in which to say that it cut a frame.
       this.mayBeCut = true;

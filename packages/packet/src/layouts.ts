@@ -3,7 +3,7 @@ import { Icrc, Vcrc } from './checksums.js';
 import { FlowControl } from './flow-control.js';
 import { Bth, EXTENDED_LAYOUTS, Grh, Lrh, Rwh } from './headers.js';
 import { Ethernet, Ipv4, Ipv6, LinuxCooked, LinuxCooked2, Udp, Vlan } from './network-headers.js';
-import { Erspan2, Erspan3, Geneve, Gre, Vxlan } from './tunnel-headers.js';
+import { Erspan2, Erspan3, Geneve, Gre, Mpls, VnTag, Vxlan } from './tunnel-headers.js';
 
 /** Every layout of this package. */
 export const LAYOUTS: readonly Layout[] = [
@@ -27,4 +27,6 @@ export const LAYOUTS: readonly Layout[] = [
   Erspan3,
   Vxlan,
   Geneve,
+  Mpls,
+  VnTag,
 ];

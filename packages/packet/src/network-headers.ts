@@ -11,6 +11,9 @@ export const EtherType = {
   roce: 0x8915,
   /** What some switches used for the outer tag before 802.1ad. */
   legacyServiceVlan: 0x9100,
+  mpls: 0x8847,
+  mplsMulticast: 0x8848,
+  vnTag: 0x8926,
 } as const;
 
 /** The UDP destination port of RoCE v2. */

@@ -28,6 +28,8 @@ const TITLES: Record<string, string> = {
 export class PacketReader {
   readonly packet: Packet = { layers: [] };
   at = 0;
+  /** The bytes are a mirror's copy, so only the packet's own lengths tell its size on the wire. */
+  isMirrored = false;
 
   /** `wireLength` is more than there are bytes if a capture cut them, and infinite if a mirror may have. */
   constructor(
@@ -99,7 +101,8 @@ export class PacketReader {
    * padding and CRCs. Returns whether that length is possible.
    */
   payload(at: number, end: number, trailerSize: number, field: LengthField): boolean {
-    const { bytes, packet, wireLength } = this;
+    const { bytes, packet } = this;
+    const wireLength = this.isMirrored ? end : this.wireLength;
     if (!this.#leavesRoom(at + trailerSize, end, field)) return false;
     if (at <= bytes.length) {
       packet.payload = bytes.subarray(at, end - trailerSize);

@@ -83,8 +83,8 @@ export interface Packet {
   /** Base transport header. */
   bth?: Value<typeof Bth>;
   /**
-   * Set where an opcode of RD is not RD's: the packet is Dynamically Connected, or its bytes cannot
-   * tell. In the second case, all that follows the BTH is in `payload`.
+   * Set where an opcode of RD is not RD's: the packet is Dynamically Connected, or it was cut off
+   * right after the BTH, before the byte that would tell.
    */
   transport?: 'dc' | 'dcOrRd';
   /** The header of a Dynamically Connected packet. */

@@ -30,9 +30,16 @@ export function parseRoce(
   return readRoce(bytes, framing, bytes.length, false);
 }
 
-/** Whether a frame ends before its headers say if it holds RoCE. */
-export function isTooShortToTell(bytes: Uint8Array, framing: RoceFraming = 'ethernet'): boolean {
-  return search(bytes, framing).result === 'tooShort';
+/**
+ * Why `parseRoce` found no packet in a frame: it ends before its headers tell, or they lead elsewhere.
+ * `etherType` is the one at which they did, unless it is one that can lead to RoCE.
+ */
+export function whyNotRoce(
+  bytes: Uint8Array,
+  framing: RoceFraming = 'ethernet',
+): { isTooShort: boolean; etherType: number | undefined } {
+  const { result, otherType } = search(bytes, framing);
+  return { isTooShort: result === 'tooShort', etherType: otherType };
 }
 
 export function readRoce(
@@ -58,6 +65,7 @@ export function readRoce(
     reader.header(layout, name);
   }
   reader.at = found.at;
+  reader.isMirrored = found.isMirrored;
   readFromNetwork(reader, found);
   if (!found.mayBeCut)
     for (const tunnel of found.tunnels) checkTunnel(reader, tunnel, found.at, wireLength);

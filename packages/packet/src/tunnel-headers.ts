@@ -1,6 +1,6 @@
 // The headers of the tunnels in which mirrors and overlay networks carry RoCE.
 import { flag, reserved, struct, uint } from '@ibkit/codec';
-import { EtherType } from './network-headers.js';
+import { EtherType, etherType } from './network-headers.js';
 
 /** What GRE and Geneve can carry, besides what an Ethernet header can. */
 export const TunnelType = { ethernet: 0x6558, erspan: 0x88be, erspan3: 0x22eb } as const;
@@ -91,6 +91,36 @@ export const Geneve = struct({
     protocol,
     vni: uint(24, { doc: 'Virtual network identifier' }),
     reserved56: reserved(8),
+  },
+});
+
+/** One entry of an MPLS label stack. */
+export const Mpls = struct({
+  name: 'mpls',
+  size: 4,
+  doc: 'MPLS label stack entry (RFC 3032)',
+  fields: {
+    label: uint(20),
+    trafficClass: uint(3),
+    isBottom: flag({ doc: 'No label follows' }),
+    timeToLive: uint(8),
+  },
+});
+
+/** Cisco's VN-Tag. The header before it has the tag's own EtherType. */
+export const VnTag = struct({
+  name: 'vnTag',
+  size: 6,
+  doc: "Tag of Cisco's fabric extenders, with the EtherType that follows it",
+  fields: {
+    isFromBridge: flag(),
+    isPointer: flag({ doc: 'The destination names a list of interfaces' }),
+    destination: uint(14, { doc: 'Virtual interface' }),
+    isLooped: flag(),
+    reserved17: reserved(1),
+    version: uint(2),
+    source: uint(12, { doc: 'Virtual interface' }),
+    etherType,
   },
 });
 

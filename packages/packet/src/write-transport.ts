@@ -1,5 +1,5 @@
 // The part that native and RoCE packets share: from the BTH through the padding.
-import type { Input, Layout } from '@ibkit/codec';
+import { ArgumentError, type Input, type Layout } from '@ibkit/codec';
 import {
   Aeth,
   AtomicAckEth,
@@ -87,6 +87,9 @@ export function writeTransport(
   bthAt: number,
 ): number {
   const { bth } = given;
+  // A misspelt member of `Opcode` is undefined, and would be sent as Send First.
+  if (bth && bth.opcode === undefined && 'opcode' in bth)
+    throw new ArgumentError('bth.opcode is undefined; check the spelling of its name in Opcode');
   Bth.encode(bth, into, bthAt);
   if (bth.padCount === undefined) Bth.set.padCount(into, bthAt, -payloadLength & 3);
   if (bth.pKey === undefined) Bth.set.pKey(into, bthAt, DEFAULT_P_KEY);

@@ -108,7 +108,7 @@ test.for([
   ]);
 });
 
-test('sizes tell DC whatever its header holds, or else no field is read', () => {
+test('sizes tell DC whatever its header holds, or else it is RD', () => {
   const undecided = [];
   for (const [name, opcode] of Object.entries(DcOpcode)) {
     const { payload, ...headers } = legal(opcode);
@@ -118,14 +118,25 @@ test('sizes tell DC whatever its header holds, or else no field is read', () => 
       continue;
     }
     undecided.push(name);
-    expect(packet.layers.map(({ name }) => name)).toEqual(['lrh', 'bth']);
-    expect([packet.payloadLength, packet.icrc.valid]).toEqual([undefined, true]);
-    expect(opcodeOf(packet).name).toMatch(/^DC or RD /);
+    expect([opcodeOf(packet).transport, packet.rdeth.reserved0]).toEqual(['rd', 0x77]);
   }
   expect(undecided.join(' ')).toBe(
     'dcSendLast dcSendLastWithImmediate dcSendOnly dcSendOnlyWithImmediate dcWriteLast ' +
       'dcWriteLastWithImmediate dcReadResponseLast dcReadResponseOnly',
   );
+});
+
+test('a packet that was cut before the byte that tells has no size', () => {
+  const bytes = buildPacket({ lrh, ...legal(Opcode.rdSendOnly), dceth: dcethWith('11') });
+  const packet = parseFrame(bytes.subarray(0, 20), { wireLength: bytes.length });
+  expect([opcodeOf(packet).name, packet.payloadLength]).toEqual(['DC or RD Send Only', undefined]);
+});
+
+test("DC's first byte proves nothing beside a BTH that no adapter sends", () => {
+  for (const odd of [{ transportVersion: 1 }, { reserved34: 1 }]) {
+    const given = { lrh, ...legal(Opcode.rdSendOnly), rdeth: { reserved0: 0x11 } };
+    expect(parse({ ...given, bth: { ...given.bth, ...odd } })).toMatchObject(given);
+  }
 });
 
 test('RD stays RD, with any values in its fields', () => {

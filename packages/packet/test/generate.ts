@@ -37,10 +37,6 @@ export const CARRIERS = {
   roceIpv6: { ethernet: header(packet.Ethernet, 'etherType'), ipv6, udp },
 };
 
-/** The RDETH's reserved byte is what tells RD from DC. */
-const extendedHeader = (name) =>
-  name === 'rdeth' ? header(packet.Rdeth, 'reserved0') : header(layoutNamed(name));
-
 const HAS_PAYLOAD = ['send', 'write', 'readResponse', 'atomicWrite'];
 
 export function input(opcode, carrier) {
@@ -49,7 +45,7 @@ export function input(opcode, carrier) {
     {
       ...carrier,
       bth: header(packet.Bth, 'padCount').map((bth) => ({ ...bth, opcode })),
-      ...Object.fromEntries(headers.map((name) => [name, extendedHeader(name)])),
+      ...Object.fromEntries(headers.map((name) => [name, header(layoutNamed(name))])),
       payload: HAS_PAYLOAD.includes(operation) ? payload : fc.constant(new Uint8Array()),
     },
     { noNullPrototype: true },

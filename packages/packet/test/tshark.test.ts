@@ -243,7 +243,7 @@ describe.skipIf(!hasTshark())('tshark', () => {
     expect(LAYOUTS.map(({ name }) => name).filter((name) => !judged.has(name))).toEqual([
       ...['dceth', 'dcceth', 'xrceth', 'feth', 'cnp'],
       // tunnels.test.ts has it judge these.
-      ...['gre', 'erspan2', 'erspan3', 'vxlan', 'geneve'],
+      ...['gre', 'erspan2', 'erspan3', 'vxlan', 'geneve', 'mpls', 'vnTag'],
     ]);
   });
 });

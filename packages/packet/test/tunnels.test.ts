@@ -1,4 +1,4 @@
-import { buildRoce, isTooShortToTell, Opcode, parseFrame, parseRoce } from '@ibkit/packet';
+import { buildRoce, Opcode, parseFrame, parseRoce, whyNotRoce } from '@ibkit/packet';
 import fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { hasScapy, hasTshark, scapy, tshark, writeCapture } from '#oracle';
@@ -103,7 +103,9 @@ describe.skipIf(!hasScapy())("RoCE in scapy's tunnels", () => {
       for (let kept = 0; kept < frame.length; kept++) {
         const bytes = frame.subarray(0, kept);
         const packet = parseFrame(bytes, options);
-        const isRight = packet ? !packet.problem && packet.cutAt === kept : isTooShortToTell(bytes);
+        const isRight = packet
+          ? !packet.problem && packet.cutAt === kept
+          : whyNotRoce(bytes).isTooShort;
         if (!isRight) expect.fail(`cut at ${kept}: ${packet?.problem?.message}`);
       }
     }
@@ -139,4 +141,50 @@ describe.skipIf(!hasScapy())("RoCE in scapy's tunnels", () => {
       "by the tunnel's IPv4 header the frame has 1013 bytes, but 328 are there",
     ]);
   });
+
+  test('has its true size where a mirror cut it and did not say so', () => {
+    const [frame] = wrap([`${V4}/${erspan2('t=0')}/Raw(bytes(x[:128]))`]);
+    expect(parseRoce(frame)).toMatchObject({ payloadLength: 200, problem: { truncated: true } });
+  });
+
+  test.skipIf(!hasTshark())(
+    'is found under MPLS and a VN-Tag, whose fields tshark finds',
+    async () => {
+      const typed = (type) => ETHER.replace('Ether(', `Ether(type=${type},`);
+      const raw = (digits) => `Raw(bytes.fromhex("${digits}"))`;
+      const labels = raw('12345a3f 00011140');
+      const frames = wrap([
+        `${typed(0x8847)}/${labels}/${DATAGRAM}`,
+        `${typed(0x8848)}/${raw('00011140')}/${DATAGRAM}`,
+        `${typed(0x8847)}/${labels}/${raw('00000000')}/${FRAME}`,
+        `${typed(0x8847)}/${labels}/${raw('b8599f000001 b8599f000002')}/Raw(bytes(x[12:]))`,
+        `${V4}/GRE(proto=0x8847)/${labels}/${DATAGRAM}`,
+        `${V4}/UDP(sport=50000,dport=6635)/${labels}/${DATAGRAM}`,
+        `${V4.replace('IP(', 'IP(proto=137,')}/${labels}/${DATAGRAM}`,
+        `${typed(0x8926)}/${raw('92348567')}/Raw(bytes(x[12:]))`,
+        `${typed(0x8926)}/${raw('4001 0002')}/Raw(bytes(x[16:]))`,
+      ]);
+      const FIELDS = {
+        'mpls.label': (it) => (it.outerMpls ?? it.outer2Mpls)?.label,
+        'mpls.exp': (it) => (it.outerMpls ?? it.outer2Mpls)?.trafficClass,
+        'mpls.ttl': (it) => (it.outerMpls ?? it.outer2Mpls)?.timeToLive,
+        'vntag.dir': (it) => it.outerVnTag?.isFromBridge,
+        'vntag.ptr': (it) => it.outerVnTag?.isPointer,
+        'vntag.dst': (it) => it.outerVnTag?.destination,
+        'vntag.looped': (it) => it.outerVnTag?.isLooped,
+        'vntag.src': (it) => it.outerVnTag?.source,
+      };
+      const theirs = await tshark(writeCapture(frames, 'ethernet'), Object.keys(FIELDS));
+      const ours = frames.map((frame) => parseRoce(frame));
+      expect(ours.map((it) => Object.values(FIELDS).map((get) => Number(get(it))))).toEqual(
+        theirs.map((frame) =>
+          Object.keys(FIELDS).map((name) =>
+            Number({ True: 1, False: 0 }[frame[name]] ?? frame[name]),
+          ),
+        ),
+      );
+      for (const packet of ours)
+        expect([packet.icrc.valid, packet.problem]).toEqual([true, undefined]);
+    },
+  );
 });

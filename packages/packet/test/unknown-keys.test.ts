@@ -4,6 +4,7 @@ import {
   buildRawPacket,
   buildRoce,
   Grh,
+  Opcode,
   parseFrame,
   parsePacket,
   parseRoce,
@@ -39,4 +40,13 @@ test('a parsed packet, and a view of a header, can be built again', () => {
   const { icrc: _, vcrc: __, ...parsed } = parsePacket(bytes);
   expect(buildPacket(parsed)).toEqual(bytes);
   expect(buildPacket({ ...parsed, grh: Grh.view(bytes, 8) })).toEqual(bytes);
+});
+
+test('an opcode that is undefined, and a GID that is short, are refused', () => {
+  const bth = { opcode: Opcode.rcSendonly };
+  expect(() => buildPacket({ lrh: {}, bth })).toThrow('bth.opcode is undefined');
+  expect(() => buildRoce({ bth })).toThrow('bth.opcode is undefined');
+  expect(() => buildPacket({ lrh: {}, grh: { dgid: new Uint8Array(8) }, bth: {} })).toThrow(
+    'grh.dgid: expected 16 bytes, got 8',
+  );
 });

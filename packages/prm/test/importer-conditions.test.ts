@@ -55,6 +55,21 @@ describe.skipIf(!hasCompiler('endian.h', 'libc6-dev') || endianness() !== 'LE')(
     expect(layouts.map(({ bits }) => `${bits} `).join('')).toBe(sizes);
     expect(warnings).toHaveLength(conditions.length);
   });
+
+  test('agrees on characters, and on operands that are not used', () => {
+    const text = String.raw`'A' == 65; 'A' == 66; '\n' == 10; '\0'; '\101' == '\x41'; '\\' == 92;
+      '\'' == 39; 1 || 1 / 0; 0 && 1 % 0; !(0 && 1 / 0); 1 ? 2 : 1 / 0; 0 ? 1 / 0 : 3; 2 || (0 || 1 / 0)`
+      .split(/;\s+/)
+      .map((condition, i) => branching(`#if ${condition}`, i));
+    const prints = text.map((_, i) => `printf("%zu ", sizeof(struct s${i}_bits));`);
+    const sizes = compileAndRun(
+      `typedef unsigned char u8;\n${text.join('')}
+      int printf(const char *, ...); int main(void) { ${prints.join('')} }`,
+      new Uint8Array(),
+    );
+    const { layouts, warnings } = read(text.join(''));
+    expect([layouts.map(({ bits }) => `${bits} `).join(''), warnings]).toEqual([sizes, []]);
+  });
 });
 
 test.for([
@@ -101,6 +116,11 @@ test.for([
   ['u8 lost[0x8];', '"u8 lost[0x8];" is in no struct'],
 ])('nothing is passed over in silence: %s', ([text, warning]) => {
   expect(read(GOOD + text).warnings).toEqual([expect.stringContaining(warning)]);
+});
+
+test('a header that chooses big-endian itself is not said to be read as little-endian', () => {
+  const { warnings } = read(`#define __BIG_ENDIAN 4321\n${branching('#ifdef __LITTLE_ENDIAN')}`);
+  expect(warnings).toEqual(['toy.h:3: "#ifdef __LITTLE_ENDIAN" is taken to be false']);
 });
 
 test('ordinary C around the layouts gets no warning', () => {

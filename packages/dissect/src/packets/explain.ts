@@ -6,7 +6,7 @@ const DAMAGED_ON_A_LINK =
   'The packet was damaged on its last link, or by the capture. Check that cable and its error counters.';
 
 const DC_OR_RD =
-  'Dynamically Connected and reliable datagram packets share this opcode, and the bytes do not say which this is. The headers after the BTH are not read.';
+  'Dynamically Connected and reliable datagram packets share this opcode, and this one ends before the byte that would say which it is.';
 
 /** The usual cause of what is wrong with a packet, or of what it reports: a bad CRC, a NAK, a trap. */
 export function explainPacket(dissection: Dissection): string | undefined {

@@ -1,12 +1,19 @@
 import type { CapturedPacket } from '@ibkit/capture';
-import { isTooShortToTell } from '@ibkit/packet';
+import { type RoceFraming, whyNotRoce } from '@ibkit/packet';
 import { type Dissection, dissect } from './dissect.js';
+
+/** A smaller number is a length. */
+const LEAST_ETHER_TYPE = 0x600;
+/** ARP, pause frames, LACP, LLDP and PTP, which any link has beside RoCE. */
+const HOLD_NO_FRAME = [0x0806, 0x8808, 0x8809, 0x88cc, 0x88f7];
+const MOST_NAMED = 8;
 
 /** Dissects the frames of one capture, and keeps count of what it leaves out. */
 export class CaptureTally {
   #frames = 0;
   #packets = 0;
   #tooShort = 0;
+  readonly #etherTypes = new Set<number>();
   #cut = 0;
   #leastKept = Number.POSITIVE_INFINITY;
   #mostKept = 0;
@@ -21,9 +28,11 @@ export class CaptureTally {
     this.#frames++;
     const dissection = dissect(bytes, linkType, wireLength);
     if (!dissection) {
-      const isNative = linkType === 'infiniband' || linkType === 'infinibandLink';
-      if (!isNative && bytes.length < wireLength && isTooShortToTell(bytes, linkType))
-        this.#tooShort++;
+      // A native link carries nothing else.
+      const { isTooShort, etherType = 0 } = whyNotRoce(bytes, linkType as RoceFraming);
+      if (isTooShort && bytes.length < wireLength) this.#tooShort++;
+      if (etherType >= LEAST_ETHER_TYPE && !HOLD_NO_FRAME.includes(etherType))
+        this.#etherTypes.add(etherType);
       return undefined;
     }
     this.#packets++;
@@ -41,8 +50,10 @@ export class CaptureTally {
     const others = this.#frames - this.#packets - this.#tooShort;
     const passedOver = (some: number): string => `passed over ${some} of its ${frames} frames`;
     const notes: string[] = [];
-    if (others === frames) notes.push(`none of its ${frames} frames is InfiniBand or RoCE`);
-    else if (others > 0) notes.push(`${passedOver(others)}: not InfiniBand or RoCE`);
+    const unread = this.#unreadTypes();
+    if (others === frames)
+      notes.push(`none of its ${frames} frames is InfiniBand or RoCE${unread}`);
+    else if (others > 0) notes.push(`${passedOver(others)}: not InfiniBand or RoCE${unread}`);
     if (frames > this.#frames)
       notes.push(`${passedOver(frames - this.#frames)}: ibkit does not read their link type`);
     if (this.#tooShort > 0)
@@ -57,5 +68,15 @@ export class CaptureTally {
       );
     }
     return notes;
+  }
+
+  /** A tunnel that ibkit does not know may hold RoCE. */
+  #unreadTypes(): string {
+    const names = [...this.#etherTypes]
+      .slice(0, MOST_NAMED)
+      .map((type) => `0x${type.toString(16).padStart(4, '0')}`);
+    if (names.length === 0) return '';
+    const more = this.#etherTypes.size > MOST_NAMED ? ' or others' : '';
+    return `, unless inside EtherType ${names.join(' or ')}${more}, which ibkit does not unwrap`;
   }
 }

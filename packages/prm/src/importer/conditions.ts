@@ -31,6 +31,7 @@ export interface Verdict {
  */
 export function test(directive: readonly Token[], macros: Macros, hasEndianH: boolean): Verdict {
   const unknown = new Set<string>();
+  let choosesOrder = false;
 
   function assumed(name: string, asksValue = false): bigint | undefined {
     if (macros.wasUndefined(name) || NEVER_DEFINED.test(name)) return undefined;
@@ -38,7 +39,9 @@ export function test(directive: readonly Token[], macros: Macros, hasEndianH: bo
     if (LITTLE.test(name)) {
       if (!LITTLE_FLAG.test(name) && asksValue) return 1234n;
       // The header may choose the other order itself.
-      return macros.has(name.replace('LITTLE', 'BIG').replace(/_LE$/, '_BE')) ? undefined : 1n;
+      if (!macros.has(name.replace('LITTLE', 'BIG').replace(/_LE$/, '_BE'))) return 1n;
+      choosesOrder = true;
+      return undefined;
     }
     if (GCC_ORDER.test(name) || (hasEndianH && LIBC_ORDER.test(name))) {
       return name.includes('BIG') ? 4321n : 3412n;
@@ -66,7 +69,7 @@ export function test(directive: readonly Token[], macros: Macros, hasEndianH: bo
   return {
     holds: Boolean(value),
     isCertain: value !== undefined && unknown.size === 0,
-    assumesOrder: [...unknown].some(isAboutOrder),
+    assumesOrder: !choosesOrder && [...unknown].some(isAboutOrder),
   };
 }
 

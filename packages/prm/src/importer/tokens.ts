@@ -16,7 +16,8 @@ export interface Token {
 
 const MAX_COMMENT_LENGTH = 200;
 const SPACE = /[^\S\n]+|\\[^\S\n]*\n/y;
-const TOKEN = /\w+|"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|'\\?[^\n]'|<<|>>|[<>=!]=|&&|\|\||./sy;
+const TOKEN =
+  /\w+|"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|'(?:\\(?:[0-7]{1,3}|x[\da-fA-F]{1,2})|\\?[^\n])'|<<|>>|[<>=!]=|&&|\|\||./sy;
 
 export function isName(text: string | undefined): text is string {
   return text !== undefined && /^[A-Za-z_]/.test(text);

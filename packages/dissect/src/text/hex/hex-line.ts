@@ -34,7 +34,7 @@ const REGISTER = /^(?:Read )?0x([0-9a-f]{7}[048c])(?: +\| +|:)(0x[0-9a-f]{8})$/i
 const BARE_OFFSET = /^(?:0x)?([0-9a-f]{4,16})\s+([0-9a-f]{2,16})(?!\S)/i;
 /** A number that may be an address, and what parts it from the rest of its row. */
 const FIRST_NUMBER =
-  /^(?:\| *)?(?:0x)?([0-9a-f]{1,16})(?:\s*[|,=]\s*|\s+:\s*|:(?=0x)|\s+)(?=[0-9a-f])/i;
+  /^(?:\| *)?(?:0x)?([0-9a-f]{1,16})(?:\s*[|,=]\s*|\s+:\s*|:(?=0x)|\s+)(?=(?:0x)?[0-9a-f]+(?![^\s,|]))/i;
 /** An IPv6 address or a GID that leaves its zeros out. */
 const SHORTENED = /[0-9a-f:]{0,40}::[0-9a-f:]{0,40}/i;
 /** Bytes, or a list in a program. */
@@ -44,10 +44,21 @@ const SURELY_SPELLED = 8;
 const GROUP = /^(?:0x)?[0-9a-f]+$/i;
 /** No tool prints a column of characters beside a longer row. */
 const LONGEST_DUMP_ROW = 400;
+/** A lone number that is further past the last offset is more likely data than a sign of lost rows. */
+const LONGEST_STEP = 0x1000;
 
 /** Takes off what a log puts before a row. */
 export function withoutPrefix(line: string): string {
-  return withoutLogPrefix(line).replace(LABEL, '');
+  return fromWinDbg(withoutLogPrefix(line).replace(LABEL, ''));
+}
+
+/** WinDbg parts the halves of a 64-bit number by a backquote, and those of a row of bytes by a hyphen. */
+function fromWinDbg(text: string): string {
+  if (!text.includes('`') && !text.includes('-')) return text;
+  return text
+    .replace(/^((?:\S+ +)?(?:[0-9a-f]{2} ){7}[0-9a-f]{2})-(?=[0-9a-f]{2}(?!\S))/i, '$1 ')
+    .replace(/^([0-9a-f]{8}`[0-9a-f]{8})(?=\s\s|\s(?![0-9a-f]{8}`))/i, '$1:')
+    .replace(/(?<![^\s])([0-9a-f]{8})`(?=[0-9a-f]{8}(?![^\s:]))/gi, '$1');
 }
 
 function withoutLogPrefix(line: string): string {
@@ -55,25 +66,26 @@ function withoutLogPrefix(line: string): string {
 }
 
 /**
- * `lastOffset` is that of the row before, if it had one. `hasAddress` says that the rows around
+ * `lastOffset` is the latest of the dump so far. `hasAddress` says that the rows around
  * show this one's first number to be an address.
  */
 export function readHexLine(
   line: string,
   lastOffset: string | undefined,
   hasAddress: boolean,
+  isAfterRepeat = false,
 ): HexLine {
   const unprefixed = withoutLogPrefix(line);
   const register = REGISTER.exec(unprefixed);
   if (register) return { kind: 'row', offset: register[1], groups: [register[2]!] };
   if (COUNT.test(unprefixed) && !MARKED_OFFSET.test(unprefixed)) return { kind: 'text' };
-  const text = unprefixed.replace(LABEL, '');
+  const text = fromWinDbg(unprefixed.replace(LABEL, ''));
   if (text === '') return { kind: 'blank' };
   if (text === '*') return { kind: 'repeat' };
-  if (text.length === lastOffset?.length && /^[0-9a-f]+$/i.test(text))
+  if (lastOffset !== undefined && isEndOffset(text, lastOffset, isAfterRepeat))
     return { kind: 'row', offset: text, groups: [] };
 
-  const marked = MARKED_OFFSET.exec(text);
+  const marked = MARKED_OFFSET.exec(isLoneOffset(text) ? `${text} ` : text);
   if (marked) return readDumpRow((marked[1] ?? marked[2])!, text.slice(marked[0].length), false);
   const [, offset = '', first = ''] = BARE_OFFSET.exec(text) ?? [];
   const isOd = (offset.length === 6 || offset.length === 7) && !/^0x/i.test(text);
@@ -89,19 +101,37 @@ export function readHexLine(
   return bare?.kind === 'row' && bare.isSpelled ? bare : readValues(text);
 }
 
-/** A row as it would be if its first number were an address. */
-export interface AddressedRow {
-  readonly address: string;
-  readonly groups: readonly string[];
-  /** In bytes. */
-  readonly size: number;
+/** Whether a line is the offset with which a dump ends, and no word that a wrap has left alone. */
+function isEndOffset(text: string, lastOffset: string, isAfterRepeat: boolean): boolean {
+  if (text.length !== lastOffset.length || !/^[0-9a-f]+$/i.test(text)) return false;
+  const step = BigInt(`0x${text}`) - BigInt(`0x${lastOffset}`);
+  return text.length % 2 === 1 || (step > 0 && (isAfterRepeat || step <= LONGEST_STEP));
 }
 
-export function readAddressedRow(text: string): AddressedRow | undefined {
+/** The digits of the number with which a row starts, if more follow it. */
+export function leadingNumber(text: string): string | undefined {
   // The rows of a list in a program end with a comma.
-  const row = text.endsWith(',') && /^\w+,/.test(text) ? undefined : readAfterNumber(text, false);
-  if (row?.kind !== 'row') return undefined;
-  return { address: row.offset!, groups: row.groups, size: digitsOf(row.groups).length / 2 };
+  if (text.length > LONGEST_DUMP_ROW || (text.endsWith(',') && /^\w+,/.test(text)))
+    return undefined;
+  return FIRST_NUMBER.exec(text)?.[1];
+}
+
+/** The data that a row would have if its first number were an address. */
+export function groupsAfterNumber(text: string): readonly string[] {
+  const row = readAfterNumber(text, false);
+  return row?.kind === 'row' ? row.groups : [];
+}
+
+/** Whether a line has an offset that a colon marks, and nothing else. */
+export function isLoneOffset(line: string): boolean {
+  return (
+    line.endsWith(':') &&
+    /^(?:0x)?[0-9a-f]{2,16}(?: <[^>]{1,200}>)?:$/i.test(withoutLogPrefix(line))
+  );
+}
+
+export function hasMarkedOffset(text: string): boolean {
+  return MARKED_OFFSET.test(`${text} `);
 }
 
 /** Whether a line is a row of a dump, with the characters of all its bytes beside them. */

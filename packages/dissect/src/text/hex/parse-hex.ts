@@ -1,6 +1,6 @@
 import { checkKeys } from '@ibkit/codec';
 import { cleanLine } from '../lines.js';
-import { findAddressColumns } from './address-column.js';
+import { findAddresses, type Line } from './address-column.js';
 import { HexError } from './hex-error.js';
 import { digitsOf, type HexRow, readHexLine } from './hex-line.js';
 import { joinRows, MAX_HEX_SIZE, type Row } from './join-rows.js';
@@ -15,6 +15,8 @@ export interface HexDump {
 }
 
 const MOST_LINES = 500_000;
+const DOUBTFUL =
+  'cannot tell whether the numbers that count from here are addresses or data; delete them, or put a comma after every number';
 
 /**
  * Reads hex as `xxd`, `hexdump`, `od`, Wireshark, tcpdump, gdb, mstflint's tools and drivers print it, or as a list or
@@ -31,7 +33,7 @@ export function parseHex(file: { readonly source: string; readonly text: string 
     throw new HexError(source, undefined, `hex is limited to ${limit}`);
   }
   const budget = { repeats: MAX_HEX_SIZE };
-  const dumps = groupRows(source, mendWraps(lines.map(cleanLine)))
+  const dumps = groupRows(source, findAddresses(mendWraps(lines.map(cleanLine))))
     .filter((rows, i, all) => !isRuler(rows, all[i + 1]))
     .map((rows) => ({ line: rows[0]!.line, bytes: joinRows(source, rows, budget) }))
     .filter(({ bytes }) => bytes.length > 0);
@@ -46,33 +48,33 @@ function isRuler(rows: readonly Row[], next: readonly Row[] | undefined): boolea
   return groups.length >= 8 && groups.every((group, i) => Number.parseInt(group, 16) === i);
 }
 
-function groupRows(source: string, lines: readonly string[]): Row[][] {
+function groupRows(source: string, lines: readonly Line[]): Row[][] {
   const dumps: Row[][] = [];
   let rows: Row[] = [];
   let repeatLine: number | undefined;
   let followsText = false;
-  const addressKinds = findAddressColumns(lines);
-  for (const [i, text] of lines.entries()) {
+  /** The latest offset of the dump that is under way. */
+  let lastOffset: string | undefined;
+  for (const { text, number: line, address } of lines) {
+    if (address === 'doubtful') throw new HexError(source, line, DOUBTFUL);
     const last = rows.at(-1);
-    const read = readHexLine(
-      text,
-      last?.groups.length ? last.offset : undefined,
-      addressKinds.has(i),
-    );
-    if (read.kind === 'bad') throw new HexError(source, i + 1, read.cause);
-    if (read.kind === 'repeat' && last && !followsText) repeatLine = i + 1;
+    const read = readHexLine(text, lastOffset, address !== undefined, repeatLine !== undefined);
+    if (read.kind === 'bad') throw new HexError(source, line, read.cause);
+    if (read.kind === 'repeat' && last && !followsText) repeatLine = line;
     if (read.kind === 'text' || (read.kind === 'blank' && looksFinished(rows))) followsText = true;
     if (read.kind !== 'row') continue;
     if (repeatLine && read.offset === undefined) break;
-    const skips = addressKinds.get(i) === 'sparse' && last && !adjoins(last, read);
-    if (!last || skips || !continues(last, read, followsText)) {
+    const skips = address === 'sparse' && last && !adjoins(last, read);
+    if (!last || skips || !continues(last, lastOffset, read, followsText)) {
       if (repeatLine) break;
       rows = [];
       dumps.push(rows);
+      lastOffset = undefined;
     }
     const { kind, offset, groups } = read;
     const size = digitsOf(groups).length / 2;
-    rows.push({ kind, offset, groups, line: i + 1, size, followsRepeat: repeatLine !== undefined });
+    rows.push({ kind, offset, groups, line, size, followsRepeat: repeatLine !== undefined });
+    lastOffset = groups.length > 0 ? (offset ?? lastOffset) : undefined;
     repeatLine = undefined;
     followsText = false;
   }
@@ -91,9 +93,15 @@ function adjoins(last: Row, next: HexRow): boolean {
   return BigInt(`0x${next.offset}`) === BigInt(`0x${last.offset}`) + BigInt(last.size);
 }
 
-function continues(last: Row, next: HexRow, followsText: boolean): boolean {
+function continues(
+  last: Row,
+  lastOffset: string | undefined,
+  next: HexRow,
+  followsText: boolean,
+): boolean {
+  if (last.groups.length === 0) return false;
   // A row with no offset after one that has it was wrapped.
-  if (next.offset === undefined) return !followsText && last.groups.length > 0;
-  if (last.offset === undefined) return !followsText && /[1-9a-f]/i.test(next.offset);
-  return last.groups.length > 0 && BigInt(`0x${next.offset}`) > BigInt(`0x${last.offset}`);
+  if (next.offset === undefined) return !followsText;
+  if (lastOffset === undefined) return !followsText && /[1-9a-f]/i.test(next.offset);
+  return BigInt(`0x${next.offset}`) > BigInt(`0x${lastOffset}`);
 }

@@ -1,5 +1,11 @@
 // Undoes what a terminal or a mail program does to hex when it wraps a line.
-import { endsInCharacters, readHexLine } from './hex-line.js';
+import {
+  endsInCharacters,
+  hasMarkedOffset,
+  isLoneOffset,
+  readHexLine,
+  withoutPrefix,
+} from './hex-line.js';
 
 /** A longer row with no offset is likely a whole packet. */
 export const LONGEST_ROW = 32;
@@ -14,10 +20,27 @@ const BARE_ADDRESS = /^[0-9a-f]+[\s,|]/i;
 /** Moves the parts of what was cut onto one line. Every line keeps its number. */
 export function mendWraps(lines: string[]): string[] {
   for (let i = 0; i + 1 < lines.length; i++) {
+    mendOffset(lines, i);
     mendNumber(lines, i);
     mendCharacters(lines, i);
   }
   return mendSplitBytes(lines);
+}
+
+/** An offset whose row is on the next line. */
+function mendOffset(lines: string[], i: number): void {
+  // gdb names a symbol between the address and its colon.
+  if (/^<[^>]{1,200}>:/.test(lines[i + 1]!) && isLoneOffset(`${lines[i]}:`)) {
+    lines[i + 1] = `${lines[i]} ${lines[i + 1]}`;
+    lines[i] = '//';
+  }
+  if (!isLoneOffset(lines[i]!)) return;
+  // Some pastes have a blank line after every line.
+  const at = lines[i + 1] === '' ? i + 2 : i + 1;
+  const next = withoutPrefix(lines[at] ?? '');
+  if (!/^(?:0x)?[0-9a-f]/i.test(next) || hasMarkedOffset(next)) return;
+  lines[at] = `${lines[i]} ${next}`;
+  lines[i] = '//';
 }
 
 /** A number with `0x` need not have leading zeros, so each part of it would pass for a whole one. */
