@@ -13,6 +13,7 @@ export type { Finding } from './text/finding.js';
 export { HexError } from './text/hex/hex-error.js';
 export { MAX_HEX_SIZE } from './text/hex/join-rows.js';
 export { type HexDump, parseHex } from './text/hex/parse-hex.js';
+export { isText } from './text/is-text.js';
 export { LogReader, readLog } from './text/log-reader.js';
 export { type FindingGroup, FindingSummary } from './text/summary.js';
 export { dumpLayers, dumpPacket } from './tree.js';

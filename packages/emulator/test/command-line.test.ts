@@ -38,9 +38,9 @@ test.for([
   ['empty', () => saved(''), ': the file is empty'],
   ['binary', () => saved(gzipSync(TWO_HOSTS)), ': binary data'],
   [
-    'UTF-16',
-    () => saved(Buffer.from(`\ufeff${TWO_HOSTS}`, 'utf16le')),
-    ': binary data, not a topology in text (if it is UTF-16',
+    'UTF-16 with no byte order mark',
+    () => saved(Buffer.from(TWO_HOSTS, 'utf16le')),
+    ': binary data, not a topology in text (it has NUL bytes',
   ],
   [
     'cut between lines',

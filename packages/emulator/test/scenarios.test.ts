@@ -344,7 +344,7 @@ test.for(
     ['Switch 8 "s"', /a topology goes after --topology/],
     ['version: 1\nexpect:\n  - {}', /s.yaml:3: this expects nothing/],
     ['version: 1\ntopology: none.topo', /none.topo: no such file/],
-    [Buffer.from('version: 1', 'utf16le'), /not UTF-8/],
+    [Buffer.from('version: 1', 'utf16le'), /NUL bytes/],
     ['\nOur test\n\n# of cables\nversion: 1', /:2: expected "key: value"; put # before a title/],
     ['Our test\nversion: 1', /:1: expected "key: value"; put # before a title/],
     [`version: 1\ndescription: ${'x'.repeat(2 ** 20)}`, /1 MiB at most/],

@@ -231,17 +231,17 @@ describe.skipIf(!hasTcl())('ibkit tcl', () => {
     expect(ran).toEqual({ status: 0, stdout: 'é 1 2 -ü {a b}\n', stderr: '' });
   });
 
-  test.for([
-    ['break', 1, 'break, continue or return -code outside any loop or procedure'],
-    [Buffer.from('\ufeffexit', 'utf16le').swap16(), 2, 'it is big-endian UTF-16; save it as UTF-8'],
-  ])('says in one line why it cannot run a script (%#)', async ([content, status, message]) => {
-    const path = saved('odd.tcl', content);
-    expect(await ibkit('tcl', path)).toEqual({
-      status,
-      stdout: '',
-      stderr: `${path}: ${message}\n`,
-    });
-  });
+  test.for([['break', 1, 'break, continue or return -code outside any loop or procedure']])(
+    'says in one line why it cannot run a script (%#)',
+    async ([content, status, message]) => {
+      const path = saved('odd.tcl', content);
+      expect(await ibkit('tcl', path)).toEqual({
+        status,
+        stdout: '',
+        stderr: `${path}: ${message}\n`,
+      });
+    },
+  );
 
   test('ends quietly when its output is closed', async () => {
     const child = spawn(process.execPath, [IBKIT, 'tcl', saved('chatty.tcl', 'while 1 {puts x}')]);

@@ -52,7 +52,7 @@ test.for(
   Object.entries({
     nothing: ['', 'toy.h:1: found no pseudo_bit_t or mlx5_ifc struct to import'],
     'ordinary C': ['struct a { u8 mac[6]; };', 'needs a name that ends in _bits'],
-    'UTF-16': [Buffer.from(GOOD, 'utf16le').toString(), 'toy.h:1: this is binary or UTF-16'],
+    'UTF-16': [Buffer.from(GOOD, 'utf16le').toString(), 'toy.h:1: it has NUL bytes'],
     'an open comment': [`${GOOD}/* cut`, 'toy.h:2: this comment is never closed'],
     'an open struct': [`${GOOD}struct a {\nu8 a[8];`, 'toy.h:2: this "{" is never closed'],
     'a stray #endif': [`${GOOD}#endif`, 'toy.h:2: this #endif has no #if'],

@@ -72,26 +72,24 @@ namespace eval ::ibkit {
         }
     }
 
-    proc encodingOf {path} {
-        if {![file isfile $path]} {return utf-8}
-        set file [open $path rb]
-        set mark [read $file 2]
-        close $file
-        if {$mark eq "\xfe\xff"} {
-            puts stderr "$path: it is big-endian UTF-16; save it as UTF-8"
-            exit 2
-        }
-        return [expr {$mark eq "\xff\xfe" ? "unicode" : "utf-8"}]
-    }
-
     proc report {options} {
         set trace [dict get $options -errorinfo]
-        set ours [string last "\n    invoked from within\n\"source -encoding" $trace]
-        catch {puts stderr [expr {$ours < 0 ? $trace : [string range $trace 0 $ours-1]}]}
+        set ours [string last "\n    invoked from within\n\"{*}\$::ibkit::start" $trace]
+        if {$ours >= 0} {set trace [string range $trace 0 $ours-1]}
+        if {[regexp {^(.*)\("eval" body( line \d+\))$} $trace -> before line]} {
+            set trace "${before}(file \"$::argv0\"$line"
+        }
+        catch {puts stderr $trace}
     }
 
     apply {{} {
-        lassign [receive] commands constants ::argv0 ::argv
+        lassign [receive] commands constants ::argv0 ::argv texts
+        # The emulator sends the text of a script that `source` cannot decode.
+        variable start [list source -encoding utf-8 $::argv0]
+        if {[llength $texts] > 0} {
+            set start [list eval {*}$texts]
+            info script $::argv0
+        }
         set ::argc [llength $::argv]
         foreach name $commands {interp alias {} $name {} ::ibkit::request $name}
         dict for {name value} $constants {set ::$name $value}
@@ -103,9 +101,12 @@ namespace eval ::ibkit {
 }
 
 try {
-    source -encoding [::ibkit::encodingOf $argv0] $argv0
+    {*}$::ibkit::start
 } on ok {} {
     exit 0
+} on return {message options} {
+    if {[dict get $options -code] == 0} {exit 0}
+    if {[dict get $options -code] == 1} {puts stderr $message; exit 1}
 } on error {message options} {
     # Whoever read the output has seen enough, as `head` does.
     if {$message eq {error writing "stdout": broken pipe}} {exit 0}

@@ -1,4 +1,5 @@
 import { closeSync, openSync, readSync } from 'node:fs';
+import { decodeText } from './decode-text.js';
 import { naming } from './file-errors.js';
 import { InputError } from './input-error.js';
 
@@ -21,15 +22,14 @@ export function readText(path: string, what: string, limit: number): TextFile {
   return naming(path, () => {
     const file = openSync(path, 'r');
     try {
-      const decoder = new TextDecoder();
       const chunk = new Uint8Array(CHUNK_SIZE);
-      let text = '';
+      const pieces: Uint8Array[] = [];
       for (let size = 0, count = readSync(file, chunk); count > 0; count = readSync(file, chunk)) {
         size += count;
         if (size > limit) throw tooLarge(path, what, limit);
-        text += decoder.decode(chunk.subarray(0, count), { stream: true });
+        pieces.push(chunk.slice(0, count));
       }
-      return { source: path, text: text + decoder.decode() };
+      return { source: path, text: decodeText(Buffer.concat(pieces)) };
     } finally {
       closeSync(file);
     }

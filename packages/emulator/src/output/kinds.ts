@@ -1,5 +1,6 @@
 // An output replaces only a file of its own kind, so a forgotten or mistyped name loses nothing.
 import { detectCapture } from '@ibkit/capture';
+import { decodeText } from '../input/decode-text.js';
 
 /** What an output is, and how to know an older one by its content. */
 export interface FileKind {
@@ -20,9 +21,13 @@ export const CAPTURE: FileKind = {
 
 export const REPORT: FileKind = {
   name: 'a report of ibkit',
-  matches: (start) =>
-    /^<!doctype html>.{0,2000}<title>ibkit /is.test(start.toString('latin1', 0, 4096)) &&
-    start.includes('<script type="application/json" id="content">{"run":'),
+  matches(start) {
+    const text = decodeText(start);
+    return (
+      /^<!doctype html>.{0,2000}<title>ibkit /is.test(text) &&
+      text.includes('<script type="application/json" id="content">{"run":')
+    );
+  },
 };
 
 const NODE_LINE = /^[ \t]*(Switch|Ca|Hca|Rt)[ \t]+\d+[ \t]+"/im;
@@ -35,7 +40,7 @@ const OPENING_LINE =
 export const TOPOLOGY: FileKind = {
   name: 'a topology',
   matches(start) {
-    const text = new TextDecoder().decode(start);
+    const text = decodeText(start);
     const first = text.split(/[\r\n]/).find((line) => !SKIPPED_LINE.test(line)) ?? '';
     return NODE_LINE.test(first) || (OPENING_LINE.test(first) && NODE_LINE.test(text));
   },

@@ -18,7 +18,7 @@ export function loadScenario(path: string): Scenario {
 
 export function parseScenario({ source, text }: TextFile): Scenario {
   if (text.includes('\0'))
-    throw new InputError(`${source}: this is not UTF-8 text, so it is no scenario`);
+    throw new InputError(`${source}: it has NUL bytes, so it is no scenario`);
   const typed = asTyped(text);
   checkShape(source, typed);
   const lineCounter = new LineCounter();

@@ -75,7 +75,7 @@ export class Records {
       );
     }
     if (text.includes('\0')) {
-      const advice = 'if it is UTF-16, save it as UTF-8; if it is compressed, unpack it';
+      const advice = 'it has NUL bytes; if it is compressed, unpack it';
       throw new TopologyError(`${source}: binary data, not a topology in text (${advice})`);
     }
     const stray = new StrayText();

@@ -1,5 +1,7 @@
 // Reads a file that was chosen, dropped or served, and tells a capture from text.
+import { legacyHookDecode } from '@exodus/bytes/encoding-browser.js';
 import { DETECTION_SIZE, detectCapture } from '@ibkit/capture';
+import { isText } from '@ibkit/dissect';
 import { type Capture, CaptureBuilder } from './capture/capture.js';
 import { hexOf, size } from './ui/format.js';
 
@@ -59,11 +61,10 @@ export async function openFile(file: File, onProgress: (packets: number) => void
 
 function textOf(bytes: Uint8Array): string {
   if (bytes.length === 0) throw new Error('it is empty');
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder('utf-16le').decode(bytes);
-  // A log may have a stray NUL. A dump's bytes are full of them, and of other control characters.
-  const head = bytes.subarray(0, 4096);
-  const controls = head.filter((byte) => byte < 9).length;
-  if (controls < head.length / 50) return new TextDecoder().decode(bytes);
-  if (bytes.length > LONGEST_RAW) throw new Error('it is not text, pcap, pcapng or ERF');
-  return hexOf(bytes, ' ');
+  const text = legacyHookDecode(bytes);
+  if (isText(text)) return text;
+  if (bytes.length <= LONGEST_RAW) return hexOf(bytes, ' ');
+  // A crash leaves runs of NULs in a log.
+  if (isText(text.slice(0, LONGEST_RAW).replaceAll('\0', ''))) return text;
+  throw new Error('it is not text, pcap, pcapng or ERF');
 }

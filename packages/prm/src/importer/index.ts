@@ -28,7 +28,7 @@ function read(caller: string, file: HeaderFile): { tables: Table[]; warnings: st
     diagnostics.fail(1, `a header may have ${MAX_HEADER_SIZE / 2 ** 20} MiB at most`);
   }
   if (text.slice(0, 8).includes('\0')) {
-    diagnostics.fail(1, 'this is binary or UTF-16; save the header as UTF-8');
+    diagnostics.fail(1, 'it has NUL bytes, so it is no header');
   }
   const declarations = parse(preprocess(text, diagnostics), diagnostics);
   const tables = tabulate(measure(declarations, diagnostics), diagnostics);

@@ -53,7 +53,7 @@ export class Binding {
   }
 
   /** Returns once the script has ended, and its packets have left. */
-  run(script: string, args: readonly string[]): void {
+  run(script: string, args: readonly string[], text: string | undefined): void {
     const commands = [...this.#commands.keys(), ...this.#extras.keys()];
     // A result goes by its name, since a procedure may return any number by accident.
     const constants = [...CONSTANTS].flatMap(([name, { value }]) => [
@@ -61,7 +61,7 @@ export class Binding {
       RESULTS.includes(name) ? name : String(value),
     ]);
     try {
-      this.tcl.send(commands, constants, script, args);
+      this.tcl.send(commands, constants, script, args, text === undefined ? [] : [text]);
       this.#serve();
     } catch (error) {
       if (!(error instanceof TclGone)) throw error;

@@ -1,4 +1,5 @@
-import { accessSync, constants, statSync } from 'node:fs';
+import { accessSync, constants, readFileSync, statSync } from 'node:fs';
+import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import type { KeyTable } from '@ibkit/codec';
 import { Bench } from '../bench/bench.js';
 import { instance } from '../deletable.js';
@@ -31,12 +32,21 @@ export async function runTcl(script: string, options: TclOptions): Promise<numbe
   instance('bench', bench, Bench);
   naming(script, () => accessSync(script, constants.R_OK));
   if (statSync(script).isDirectory()) fail('E_FILE', `${script}: is a directory`);
+  const text = naming(script, () => textOf(script));
   const tcl = TclProcess.start();
   try {
-    new Binding(tcl, bench, commands).run(script, args);
+    new Binding(tcl, bench, commands).run(script, args, text);
   } catch (error) {
     await tcl.finish({ kill: true });
     throw error;
   }
   return tcl.finish({ kill: false });
+}
+
+/** The text of a script in UTF-16. `tclsh` reads UTF-8 itself, from a file or from a pipe. */
+function textOf(script: string): string | undefined {
+  if (!statSync(script).isFile()) return undefined;
+  const bytes = readFileSync(script);
+  if ((getBOMEncoding(bytes) ?? 'utf-8') === 'utf-8') return undefined;
+  return legacyHookDecode(bytes).replace(/\r\n?/g, '\n');
 }

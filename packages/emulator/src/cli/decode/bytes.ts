@@ -1,5 +1,6 @@
 // Loose bytes, as hex or raw, read as the layout that the user names.
 import { type Decoded, type Decoder, HexError, MAX_HEX_SIZE, readLog } from '@ibkit/dissect';
+import { decodeText } from '../../input/decode-text.js';
 import { InputError } from '../../input/input-error.js';
 import { tooLarge } from '../../input/read-text.js';
 import { type Output, warn } from '../output.js';
@@ -23,7 +24,7 @@ export async function decodeBytes(
   }
   const bytes = Buffer.concat(pieces);
   const dumps: Dump[] = input.isText
-    ? dumpsIn({ source, text: input.textDecoder().decode(bytes) }, decoder)
+    ? dumpsIn({ source, text: decodeText(bytes) }, decoder)
     : [{ bytes }];
 
   let index = 0;

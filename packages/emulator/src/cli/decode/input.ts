@@ -1,7 +1,8 @@
 import { createReadStream, statSync } from 'node:fs';
-import { TextDecoder } from 'node:util';
 import { CaptureError } from '@ibkit/capture';
 import { gunzipped } from '@ibkit/capture/node';
+import { isText } from '@ibkit/dissect';
+import { decodeText } from '../../input/decode-text.js';
 import { named } from '../../input/file-errors.js';
 import { InputError } from '../../input/input-error.js';
 import { warn } from '../output.js';
@@ -35,24 +36,16 @@ export class Input {
 
   /** It is not raw bytes. */
   get isText(): boolean {
-    return isMostlyText(this.#startText());
+    return isText(this.#startText());
   }
 
   /** It is text but for runs of NULs, which a crash leaves in a log. */
   get isLog(): boolean {
-    return isMostlyText(this.#startText().replaceAll('\0', ''));
-  }
-
-  /** PowerShell saves UTF-16, with a byte order mark. */
-  textDecoder(): TextDecoder {
-    const [first, second, , fourth] = this.start;
-    return new TextDecoder(
-      first === 0xff && second === 0xfe && fourth === 0 ? 'utf-16le' : 'utf-8',
-    );
+    return isText(this.#startText().replaceAll('\0', ''));
   }
 
   #startText(): string {
-    return this.textDecoder().decode(this.start.subarray(0, START_SIZE));
+    return decodeText(this.start.subarray(0, START_SIZE));
   }
 
   async *pieces(): AsyncGenerator<Uint8Array> {
@@ -64,12 +57,6 @@ export class Input {
   async close(): Promise<void> {
     await this.rest.return(undefined);
   }
-}
-
-function isMostlyText(text: string): boolean {
-  // biome-ignore lint/suspicious/noControlCharactersInRegex: those that no terminal session leaves
-  const others = text.match(/[\0-\x06\x0e-\x1a\x1c-\x1f\ufffd]/g)?.length ?? 0;
-  return others * 8 < text.length;
 }
 
 /** A file that ends early is a warning, since all that it holds is sound. Other damage is an error. */

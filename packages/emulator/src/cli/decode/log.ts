@@ -1,4 +1,5 @@
 import { type Finding, FindingSummary, LogReader, MAX_HEX_SIZE } from '@ibkit/dissect';
+import { decodePieces } from '../../input/decode-text.js';
 import { type Output, toJson, warn } from '../output.js';
 import type { DecodeFlags } from './flags.js';
 import type { Input } from './input.js';
@@ -16,16 +17,13 @@ export async function decodeLog(input: Input, flags: DecodeFlags, output: Output
     if (flags.json && !finding.isEcho)
       output.line(asJson(finding, index, finding === summary.firstError));
   });
-  const decoder = input.textDecoder();
   // Kept in case it turns out to be plain hex and no log.
   let start = '';
-  for await (const piece of input.pieces()) {
-    const text = decoder.decode(piece, { stream: true });
+  for await (const text of decodePieces(input.pieces())) {
     if (index === 0 && start.length <= MAX_HEX_SIZE) start += text;
     reader.push(text);
     await output.flush();
   }
-  reader.push(decoder.decode());
   reader.end();
 
   if (index === 0) decodeUnnamedHex({ source, text: start }, flags, output);

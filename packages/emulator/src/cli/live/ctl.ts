@@ -1,4 +1,5 @@
 import { sendControl } from '@ibkit/bridge';
+import { decodePieces } from '../../input/decode-text.js';
 import { InputError } from '../../input/input-error.js';
 import { MAX_SCRIPT_SIZE, readText } from '../../input/read-text.js';
 import { IBSIM_USAGE } from '../../live/ibsim-console.js';
@@ -18,7 +19,7 @@ export async function ctl(words: string[], { socket, json = false }: CtlFlags): 
   const ask = ((request) => asInput(sendControl(socket, request))) as Context['ask'];
   const context = { ask, json };
   if (words.length > 0) return run(context, words.length > 1 ? words : splitWords(words[0]!), 0);
-  await runScript(context, 'standard input', process.stdin.setEncoding('utf8'), 0);
+  await runScript(context, 'standard input', decodePieces(process.stdin), 0);
 }
 
 /** As in ibsim, a line that fails does not stop the rest. */
@@ -31,8 +32,7 @@ async function runScript(
   let number = 0;
   for await (const line of linesOf(pieces)) {
     number++;
-    if (line.includes('\0'))
-      throw new BadScript(`${source}: this is not UTF-8 text, so it is no script`);
+    if (line.includes('\0')) throw new BadScript(`${source}: it has NUL bytes, so it is no script`);
     if (line.length > MAX_LINE_LENGTH)
       throw new BadScript(
         `${source}:${number}: a line may have ${MAX_LINE_LENGTH} characters at most`,

@@ -8,6 +8,7 @@ import {
   type LiveFabric,
   serveInspector,
 } from '@ibkit/inspector';
+import { decodeText } from '../../input/decode-text.js';
 import { named, naming } from '../../input/file-errors.js';
 import { InputError } from '../../input/input-error.js';
 import { loadTopology } from '../../input/load-topology.js';
@@ -53,7 +54,7 @@ function headOf(path: string): string {
   const file = openSync(path, 'r');
   try {
     const head = new Uint8Array(HEAD_SIZE);
-    return new TextDecoder().decode(head.subarray(0, readSync(file, head)));
+    return decodeText(head.subarray(0, readSync(file, head)));
   } finally {
     closeSync(file);
   }
