@@ -9,6 +9,7 @@ export type {
   Subscription,
   TrapFilter,
 } from './client/types.js';
+export { SubnetManager } from './manager/subnet-manager.js';
 export type {
   Partition,
   PartitionMembers,
@@ -16,6 +17,14 @@ export type {
   VlArbitration,
   VlWeight,
 } from './options.js';
+export type {
+  Routing,
+  RoutingDestination,
+  RoutingGraph,
+  RoutingLink,
+  RoutingSwitch,
+} from './routing/custom.js';
+export { shortestPaths } from './routing/shortest-paths.js';
 export type {
   LinkName,
   LoggedTrap,
@@ -26,13 +35,4 @@ export type {
   SweepCause,
   SweepChanges,
   SweepResult,
-} from './results.js';
-export type {
-  Routing,
-  RoutingDestination,
-  RoutingGraph,
-  RoutingLink,
-  RoutingSwitch,
-} from './routing/custom.js';
-export { shortestPaths } from './routing/shortest-paths.js';
-export { SubnetManager } from './subnet-manager.js';
+} from './subnet/results.js';

@@ -35,6 +35,8 @@ const FOLDERS = {
   trainer:
     '* < properties < packets < attributes | exerciser < management | bench < generator < compliance < classes < node',
 
+  sm: 'subnet < routing | smp < options < sweep < sa < client | manager',
+
   dissect: 'json < text < packets < *',
 
   emulator: 'input < output | traffic < subnet < scenario < report < live < cli',

@@ -19,10 +19,10 @@ import {
   type ServiceRecord,
 } from '@ibkit/mad';
 import { DEFAULT_P_KEY, parseGid } from '@ibkit/packet';
-import { gidOf } from '../directory.js';
 import { checkKey, checkPort } from '../options.js';
 import { checkRecord, unknownField } from '../sa/components.js';
 import { broadcastMgidFor } from '../sa/new-group.js';
+import { gidOf } from '../subnet/directory.js';
 import { type SaRecords, type SmpAttributes, saRecord, smpAttribute } from './attributes.js';
 import { ManagementError } from './error.js';
 import { Requests } from './requests.js';

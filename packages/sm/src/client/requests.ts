@@ -16,7 +16,7 @@ import { checkKey, DEFAULT_SM_KEY } from '../options.js';
 import { componentMaskOf } from '../sa/components.js';
 import { RECORD_ALIGNMENT, SA_HEADER_AT, saRequest } from '../sa/messages.js';
 import { QUALITIES, Selector } from '../sa/selectors.js';
-import { SmpEncoder } from '../smp-request.js';
+import { SmpEncoder } from '../smp/request.js';
 import type { SmpAttributes } from './attributes.js';
 import { ManagementError } from './error.js';
 import type { Station } from './station.js';

@@ -1,7 +1,7 @@
 import { checkKeys, type KeyTable } from '@ibkit/codec';
 import { CommonAttribute, decodeNotice, InformInfo, Method, type Notice } from '@ibkit/mad';
-import { sameBytes } from '../bytes.js';
 import { ANY, ANY_PRODUCER } from '../sa/notices.js';
+import { sameBytes } from '../subnet/bytes.js';
 import type { Requests } from './requests.js';
 import type { Subscription, TrapFilter } from './types.js';
 

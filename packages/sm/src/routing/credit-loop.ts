@@ -1,4 +1,4 @@
-import type { KnownPort } from '../subnet.js';
+import type { KnownPort } from '../subnet/known.js';
 import { NO_EDGE, type SwitchGraph, type Tables } from './graph.js';
 
 /** For each edge, a flag for each edge of the switch that it leads to: packets go on by that one. */

@@ -1,6 +1,6 @@
 import { printable } from '@ibkit/codec';
-import type { NodeName } from '../results.js';
-import { nameOf } from '../subnet.js';
+import { nameOf } from '../subnet/known.js';
+import type { NodeName } from '../subnet/results.js';
 import type { SwitchGraph } from './graph.js';
 
 /** A switch, as a routing function sees it. */

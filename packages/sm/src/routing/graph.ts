@@ -1,6 +1,6 @@
 import { gigabitsPerSecond, isAggregationNode } from '@ibkit/fabric';
 import { LIDS_PER_BLOCK, NO_ROUTE } from '@ibkit/mad';
-import { type KnownNode, type KnownPort, rateOf } from '../subnet.js';
+import { type KnownNode, type KnownPort, rateOf } from '../subnet/known.js';
 
 /** For each switch of a graph, its linear forwarding table if it has one. */
 export type Tables = readonly (Uint8Array | undefined)[];

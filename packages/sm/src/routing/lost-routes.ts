@@ -1,4 +1,4 @@
-import { nameOf } from '../subnet.js';
+import { nameOf } from '../subnet/known.js';
 import { NO_EDGE, type SwitchGraph, type Tables } from './graph.js';
 
 /** A line about the routes that end early or go round, from any switch to a host or from a host's. */

@@ -1,4 +1,4 @@
-import type { KnownNode, KnownPort } from '../subnet.js';
+import type { KnownNode, KnownPort } from '../subnet/known.js';
 import { NO_EDGE, type SwitchGraph } from './graph.js';
 
 /**

@@ -1,4 +1,4 @@
-import type { KnownNode } from '../subnet.js';
+import type { KnownNode } from '../subnet/known.js';
 import { type Routing, routeWith } from './custom.js';
 import { SwitchGraph } from './graph.js';
 import { rankSwitches } from './ranking.js';

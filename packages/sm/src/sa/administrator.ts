@@ -12,7 +12,7 @@ import {
   SaStatus,
 } from '@ibkit/mad';
 import { DEFAULT_SM_KEY } from '../options.js';
-import type { KnownPort } from '../subnet.js';
+import type { KnownPort } from '../subnet/known.js';
 import type { SubnetState } from '../sweep/sweep.js';
 import { classPortInfo } from './class-port-info.js';
 import { Query } from './components.js';

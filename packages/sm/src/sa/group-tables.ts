@@ -1,9 +1,9 @@
 import { Capability, MulticastForwardingTable, PortInfo, SwitchInfo } from '@ibkit/mad';
-import type { Directory } from '../directory.js';
 import type { SwitchGraph } from '../routing/graph.js';
 import { multicastTree } from '../routing/multicast-tree.js';
-import type { Batch } from '../smp-request.js';
-import type { KnownNode } from '../subnet.js';
+import type { Batch } from '../smp/request.js';
+import type { Directory } from '../subnet/directory.js';
+import type { KnownNode } from '../subnet/known.js';
 import { wasWritten, writeBlock } from '../sweep/blocks.js';
 import { readSwitchInfo } from '../sweep/discovery.js';
 import { FIRST_MLID, type Groups, RECEIVES } from './groups.js';

@@ -1,8 +1,8 @@
 import { McMemberRecord, SaStatus } from '@ibkit/mad';
 import { formatGid, MAX_UNICAST_LID } from '@ibkit/packet';
-import { isZero } from '../bytes.js';
-import { gidOf, guidOf } from '../directory.js';
-import type { KnownPort } from '../subnet.js';
+import { isZero } from '../subnet/bytes.js';
+import { gidOf, guidOf } from '../subnet/directory.js';
+import type { KnownPort } from '../subnet/known.js';
 import { pKeyIn } from '../sweep/partitions.js';
 import { agreesWith, canJoin, inheritsFrom, memberOf, suits } from './join-checks.js';
 import {

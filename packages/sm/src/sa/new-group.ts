@@ -1,8 +1,8 @@
 import { McMemberRecord, SaStatus, SwitchInfo } from '@ibkit/mad';
 import { DEFAULT_P_KEY, MAX_UNICAST_LID, PERMISSIVE_LID, parseGid } from '@ibkit/packet';
-import { isZero, sameBytes } from '../bytes.js';
-import { type Directory, gidOf } from '../directory.js';
-import { type KnownPort, SUBNET_PREFIX, SUBNET_TIMEOUT } from '../subnet.js';
+import { isZero, sameBytes } from '../subnet/bytes.js';
+import { type Directory, gidOf } from '../subnet/directory.js';
+import { type KnownPort, SUBNET_PREFIX, SUBNET_TIMEOUT } from '../subnet/known.js';
 import type { SaRequest } from './records.js';
 import { capacityOf, Selector, select } from './selectors.js';
 

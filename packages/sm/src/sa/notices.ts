@@ -1,5 +1,5 @@
 import { GenericNotice, InformInfo } from '@ibkit/mad';
-import { isZero, sameBytes } from '../bytes.js';
+import { isZero, sameBytes } from '../subnet/bytes.js';
 
 /** In an InformInfo, for the fields of 16 bits and for the producer. */
 export const ANY = 0xffff;

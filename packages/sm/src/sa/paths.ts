@@ -1,6 +1,6 @@
 import { McMemberRecord, PathRecord, SaStatus } from '@ibkit/mad';
-import { gidOf, guidOf } from '../directory.js';
-import { type KnownPort, SUBNET_TIMEOUT } from '../subnet.js';
+import { gidOf, guidOf } from '../subnet/directory.js';
+import { type KnownPort, SUBNET_TIMEOUT } from '../subnet/known.js';
 import { pKeyIn } from '../sweep/partitions.js';
 import type { Group, Groups } from './groups.js';
 import { isMulticastGid } from './new-group.js';

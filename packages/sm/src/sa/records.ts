@@ -1,7 +1,7 @@
 import type { Layout } from '@ibkit/codec';
 import type { GmpAddress } from '@ibkit/fabric';
-import type { Directory } from '../directory.js';
-import type { KnownPort } from '../subnet.js';
+import type { Directory } from '../subnet/directory.js';
+import type { KnownPort } from '../subnet/known.js';
 import { sharedPKeys } from '../sweep/partitions.js';
 import type { Query } from './components.js';
 

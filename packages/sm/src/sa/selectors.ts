@@ -1,7 +1,7 @@
 // The MTU, rate and lifetime of a path or a group, which a query can bound from either side.
 import type { LinkSpeed } from '@ibkit/fabric';
 import { PortInfo, rateGbps } from '@ibkit/mad';
-import { type KnownPort, rateOf } from '../subnet.js';
+import { type KnownPort, rateOf } from '../subnet/known.js';
 import type { Query } from './components.js';
 
 export const Selector = { greaterThan: 0, lessThan: 1, exactly: 2, best: 3 } as const;

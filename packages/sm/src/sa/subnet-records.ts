@@ -9,7 +9,7 @@ import {
   SmInfoRecord,
   SwitchInfoRecord,
 } from '@ibkit/mad';
-import { endPortOf, type KnownPort, portsOf } from '../subnet.js';
+import { endPortOf, type KnownPort, portsOf } from '../subnet/known.js';
 import { canSee, portsAsked, type RecordSource } from './records.js';
 
 /** In a PortInfoRecord query's modifier: a capability mask matches if it has the bits asked for. */

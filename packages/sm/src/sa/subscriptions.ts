@@ -1,8 +1,8 @@
 import type { GmpAddress } from '@ibkit/fabric';
 import { GenericNotice, InformInfo, InformInfoRecord, SaStatus } from '@ibkit/mad';
-import { isZero, sameBytes } from '../bytes.js';
-import { type Directory, gidOf, guidOf } from '../directory.js';
-import type { KnownPort } from '../subnet.js';
+import { isZero, sameBytes } from '../subnet/bytes.js';
+import { type Directory, gidOf, guidOf } from '../subnet/directory.js';
+import type { KnownPort } from '../subnet/known.js';
 import { ANY, covers, isSecurityTrap } from './notices.js';
 import { canSee, type RecordSource, type SaRequest } from './records.js';
 

@@ -1,6 +1,6 @@
-import { sameBytes } from '../bytes.js';
-import type { Batch, SmpRequest } from '../smp-request.js';
-import type { KnownPort } from '../subnet.js';
+import type { Batch, SmpRequest } from '../smp/request.js';
+import { sameBytes } from '../subnet/bytes.js';
+import type { KnownPort } from '../subnet/known.js';
 
 /**
  * Writes a block of one of a port's tables, unless the port has confirmed the same before. With

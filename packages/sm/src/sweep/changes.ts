@@ -1,7 +1,7 @@
 // One sweep's findings beside those of the sweep before.
 import { SwitchInfo } from '@ibkit/mad';
-import type { NodeName, SweepChanges } from '../results.js';
-import { type KnownNode, type KnownPort, linkName, portsOf, stateOf } from '../subnet.js';
+import { type KnownNode, type KnownPort, linkName, portsOf, stateOf } from '../subnet/known.js';
+import type { NodeName, SweepChanges } from '../subnet/results.js';
 
 type Nodes = ReadonlyMap<bigint, KnownNode>;
 

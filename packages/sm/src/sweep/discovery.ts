@@ -1,8 +1,8 @@
 import { MAX_DIRECTED_HOPS, NodeDescription, NodeInfo, PortInfo, SwitchInfo } from '@ibkit/mad';
 import { DEFAULT_P_KEY } from '@ibkit/packet';
-import { Slab } from '../bytes.js';
-import type { Batch, SmpRequest } from '../smp-request.js';
-import { type KnownNode, type KnownPort, nameOf, type Path } from '../subnet.js';
+import type { Batch, SmpRequest } from '../smp/request.js';
+import { Slab } from '../subnet/bytes.js';
+import { type KnownNode, type KnownPort, nameOf, type Path } from '../subnet/known.js';
 
 const DEFAULT_P_KEYS = [DEFAULT_P_KEY];
 

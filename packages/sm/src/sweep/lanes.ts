@@ -2,8 +2,8 @@
 import { PortInfo, SlToVlMappingTable, VlArbitrationTable } from '@ibkit/mad';
 import { MANAGEMENT_VL } from '@ibkit/packet';
 import type { SubnetManagerOptions, VlArbitration } from '../options.js';
-import type { Batch } from '../smp-request.js';
-import type { KnownPort } from '../subnet.js';
+import type { Batch } from '../smp/request.js';
+import type { KnownPort } from '../subnet/known.js';
 import { writeBlock } from './blocks.js';
 
 const ENTRIES_PER_BLOCK = 32;

@@ -1,6 +1,6 @@
 import { PortInfo } from '@ibkit/mad';
 import { MAX_UNICAST_LID } from '@ibkit/packet';
-import type { KnownPort } from '../subnet.js';
+import type { KnownPort } from '../subnet/known.js';
 
 /** Hands out LIDs, and remembers them, so that a port that comes back has its old address. */
 export class LidBook {

@@ -1,9 +1,9 @@
 import { NodeInfo, PKeyTable, SwitchInfo } from '@ibkit/mad';
 import { formatGuid } from '@ibkit/packet';
-import { type Directory, guidOf } from '../directory.js';
 import type { Partition, PartitionMembers, SubnetManagerOptions } from '../options.js';
-import type { Batch } from '../smp-request.js';
-import { isEndPort, type KnownPort, nameOf } from '../subnet.js';
+import type { Batch } from '../smp/request.js';
+import { type Directory, guidOf } from '../subnet/directory.js';
+import { isEndPort, type KnownPort, nameOf } from '../subnet/known.js';
 import { wasWritten, writeBlock } from './blocks.js';
 
 export const FULL_MEMBER = 0x8000;

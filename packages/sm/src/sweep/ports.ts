@@ -1,8 +1,8 @@
 // The Sets of PortInfo and SwitchInfo that turn a discovered fabric into a working subnet.
 import { PortInfo, SwitchInfo } from '@ibkit/mad';
-import { sameBytes } from '../bytes.js';
 import type { SubnetManagerOptions } from '../options.js';
-import type { Batch, SmpRequest } from '../smp-request.js';
+import type { Batch, SmpRequest } from '../smp/request.js';
+import { sameBytes } from '../subnet/bytes.js';
 import {
   endPortOf,
   isEndPort,
@@ -11,7 +11,7 @@ import {
   SUBNET_PREFIX,
   SUBNET_TIMEOUT,
   stateOf,
-} from '../subnet.js';
+} from '../subnet/known.js';
 import { readSwitchInfo } from './discovery.js';
 import { enforcesPartitions } from './partitions.js';
 

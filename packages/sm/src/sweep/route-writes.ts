@@ -1,8 +1,8 @@
 import { LIDS_PER_BLOCK, NO_ROUTE } from '@ibkit/mad';
-import { sameBytes } from '../bytes.js';
 import type { Tables } from '../routing/graph.js';
-import type { Batch, SmpRequest } from '../smp-request.js';
-import type { KnownNode } from '../subnet.js';
+import type { Batch, SmpRequest } from '../smp/request.js';
+import { sameBytes } from '../subnet/bytes.js';
+import type { KnownNode } from '../subnet/known.js';
 
 /** Takes switches from the routes they have to new ones, writing only the blocks that differ. */
 export class RouteWrites {

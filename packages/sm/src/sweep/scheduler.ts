@@ -1,8 +1,8 @@
 import type { Clock, Timer } from '@ibkit/fabric';
-import { Log } from '../log.js';
-import type { SweepCause, SweepResult } from '../results.js';
-import type { Batch } from '../smp-request.js';
-import type { SmpClient, SmpOutcome } from './smp-client.js';
+import type { SmpClient, SmpOutcome } from '../smp/client.js';
+import type { Batch } from '../smp/request.js';
+import type { SweepCause, SweepResult } from '../subnet/results.js';
+import { Log } from './log.js';
 import { type SubnetState, Sweep } from './sweep.js';
 
 /** One fault raises traps at many switches, so a sweep waits a moment for the rest. */

@@ -1,13 +1,13 @@
 import { printable } from '@ibkit/codec';
 import { PortInfo } from '@ibkit/mad';
-import { Directory } from '../directory.js';
 import type { SubnetManagerOptions } from '../options.js';
-import type { LinkName, SweepResult } from '../results.js';
 import { findCreditLoop } from '../routing/credit-loop.js';
 import { findLostRoutes } from '../routing/lost-routes.js';
 import type { Router } from '../routing/router.js';
-import type { Batch } from '../smp-request.js';
-import { isEndPort, type KnownPort, linkName, portsOf, stateOf } from '../subnet.js';
+import type { Batch } from '../smp/request.js';
+import { Directory } from '../subnet/directory.js';
+import { isEndPort, type KnownPort, linkName, portsOf, stateOf } from '../subnet/known.js';
+import type { LinkName, SweepResult } from '../subnet/results.js';
 import { compareSweeps, inheritTables, NO_CHANGES } from './changes.js';
 import { Discovery, readSwitchInfo, showsPortStateChange } from './discovery.js';
 import { laneProblems, writeArbitrationTables, writeSlToVlTables } from './lanes.js';

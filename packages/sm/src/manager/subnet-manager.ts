@@ -10,17 +10,17 @@ import {
   SmInfo,
   SmpAttribute,
 } from '@ibkit/mad';
-import { checkOptions, checkPort, DEFAULT_SM_KEY, type SubnetManagerOptions } from './options.js';
-import type { LoggedTrap, PathQuery, SubnetPath, SweepResult } from './results.js';
-import { Router } from './routing/router.js';
-import { Administrator } from './sa/administrator.js';
-import { writeGroupTables } from './sa/group-tables.js';
-import { Groups } from './sa/groups.js';
-import { reversiblePath } from './sa/route.js';
-import { LidBook } from './sweep/lids.js';
-import { Scheduler } from './sweep/scheduler.js';
-import { SmpClient } from './sweep/smp-client.js';
-import type { SubnetState, Sweep } from './sweep/sweep.js';
+import { checkOptions, checkPort, DEFAULT_SM_KEY, type SubnetManagerOptions } from '../options.js';
+import { Router } from '../routing/router.js';
+import { Administrator } from '../sa/administrator.js';
+import { writeGroupTables } from '../sa/group-tables.js';
+import { Groups } from '../sa/groups.js';
+import { reversiblePath } from '../sa/route.js';
+import { SmpClient } from '../smp/client.js';
+import type { LoggedTrap, PathQuery, SubnetPath, SweepResult } from '../subnet/results.js';
+import { LidBook } from '../sweep/lids.js';
+import { Scheduler } from '../sweep/scheduler.js';
+import type { SubnetState, Sweep } from '../sweep/sweep.js';
 import { TrapLog } from './trap-log.js';
 
 /** A link changed, or something else that a sweep reads. */

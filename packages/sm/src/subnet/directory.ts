@@ -1,6 +1,6 @@
 import { NodeInfo } from '@ibkit/mad';
 import { buildGid } from '@ibkit/packet';
-import { isEndPort, type KnownNode, type KnownPort, portsOf, SUBNET_PREFIX } from './subnet.js';
+import { isEndPort, type KnownNode, type KnownPort, portsOf, SUBNET_PREFIX } from './known.js';
 
 /** The subnet as one sweep found it, with its end ports by address. */
 export class Directory {

@@ -1,7 +1,7 @@
 import { type GmpAddress, MadAgent, type MadOutcome, type MadSlot, type Port } from '@ibkit/fabric';
 import { DirectedSmp, MAD_SIZE, MadStatus, SMP_DATA_OFFSET } from '@ibkit/mad';
 import { PERMISSIVE_LID } from '@ibkit/packet';
-import { type Batch, SmpEncoder, type SmpRequest } from '../smp-request.js';
+import { type Batch, SmpEncoder, type SmpRequest } from './request.js';
 
 const WINDOW = 32;
 /** For each try. Agents answer in microseconds, and traffic cannot wait long for new routes. */

@@ -1,12 +1,12 @@
 import type { Clock } from '@ibkit/fabric';
 import { decodeNotice, GenericNotice, GenericSmpNotice, McMemberRecord } from '@ibkit/mad';
-import { type Directory, gidOf, guidOf } from './directory.js';
-import { Log } from './log.js';
-import type { LoggedTrap } from './results.js';
-import { canSee } from './sa/records.js';
-import { type KnownPort, portName, stateOf } from './subnet.js';
-import { pKeyIn } from './sweep/partitions.js';
-import type { SubnetState } from './sweep/sweep.js';
+import { canSee } from '../sa/records.js';
+import { type Directory, gidOf, guidOf } from '../subnet/directory.js';
+import { type KnownPort, portName, stateOf } from '../subnet/known.js';
+import type { LoggedTrap } from '../subnet/results.js';
+import { Log } from '../sweep/log.js';
+import { pKeyIn } from '../sweep/partitions.js';
+import type { SubnetState } from '../sweep/sweep.js';
 
 const SUBNET_MANAGEMENT_TYPE = 3;
 const CLASS_MANAGER = 4;

@@ -7,7 +7,7 @@ import {
   SmpAttribute,
 } from '@ibkit/mad';
 import { PERMISSIVE_LID } from '@ibkit/packet';
-import type { Path } from './subnet.js';
+import type { Path } from '../subnet/known.js';
 
 export interface SmpRequest {
   /** A directed route, or a LID. */
