@@ -1,7 +1,10 @@
 import { printable } from '@ibkit/codec';
+import { NO_ROUTE } from '@ibkit/mad';
+import type { ForwardingTable } from '../subnet/forwarding-table.js';
 import { nameOf } from '../subnet/known.js';
 import type { NodeName } from '../subnet/results.js';
 import type { SwitchGraph } from './graph.js';
+import { TableBuilder } from './table-builder.js';
 
 /** A switch, as a routing function sees it. */
 export interface RoutingSwitch extends NodeName {
@@ -48,19 +51,19 @@ export type Routing = (
 ) => (from: RoutingSwitch, to: RoutingDestination) => RoutingLink | undefined;
 
 /** Has a user's function fill the tables. Throws if it answers with anything but a link. */
-export function routeWith(routing: Routing, graph: SwitchGraph, topLid: number): Uint8Array[] {
+export function routeWith(routing: Routing, graph: SwitchGraph, topLid: number): ForwardingTable[] {
   const switches = describeSwitches(graph);
-  const tables = graph.emptyTables(topLid);
   const byGuid = [...switches.keys()].sort((a, b) =>
     switches[a]!.guid < switches[b]!.guid ? -1 : 1,
   );
   const destinations: RoutingDestination[] = [];
+  const lastPorts: number[] = [];
   for (const last of byGuid) {
     for (const { lid, lidOffset, port, owner, isHost } of graph.exitsOf(last)) {
       const { guid, description } = owner.node;
       const destination = { guid, description, lid, lidOffset, isHost, switch: switches[last]! };
       destinations.push(Object.freeze(destination));
-      tables[last]![lid] = port;
+      lastPorts.push(port);
     }
   }
 
@@ -71,19 +74,25 @@ export function routeWith(routing: Routing, graph: SwitchGraph, topLid: number):
   if (typeof choose !== 'function') {
     throw new TypeError('the routing function must return a function, (from, to) => link');
   }
-  for (const to of destinations) {
+  const tables = new TableBuilder(graph, topLid);
+  const ports = new Uint8Array(graph.size);
+  for (const [i, to] of destinations.entries()) {
     for (const s of byGuid) {
       const from = switches[s]!;
-      const link = from === to.switch ? undefined : choose(from, to);
-      if (link === undefined) continue;
-      if (!from.links.includes(link)) {
+      if (from === to.switch) {
+        ports[s] = lastPorts[i]!;
+        continue;
+      }
+      const link = choose(from, to);
+      if (link !== undefined && !from.links.includes(link)) {
         const route = `from ${nameOf(from)} to LID ${to.lid}`;
         throw new TypeError(printable(`the route ${route} is not one of that switch's links`));
       }
-      tables[s]![to.lid] = link.port;
+      ports[s] = link?.port ?? NO_ROUTE;
     }
+    tables.add(to.lid, ports);
   }
-  return tables;
+  return tables.finish();
 }
 
 function describeSwitches(graph: SwitchGraph): RoutingSwitch[] {

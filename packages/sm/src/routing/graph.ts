@@ -1,9 +1,10 @@
 import { gigabitsPerSecond, isAggregationNode } from '@ibkit/fabric';
-import { LIDS_PER_BLOCK, NO_ROUTE } from '@ibkit/mad';
+import { NO_ROUTE } from '@ibkit/mad';
+import type { ForwardingTable } from '../subnet/forwarding-table.js';
 import { type KnownNode, type KnownPort, rateOf } from '../subnet/known.js';
 
 /** For each switch of a graph, its linear forwarding table if it has one. */
-export type Tables = readonly (Uint8Array | undefined)[];
+export type Tables = readonly (ForwardingTable | undefined)[];
 
 /** A LID, and the port by which its last switch delivers. */
 export interface Exit {
@@ -39,23 +40,28 @@ export class SwitchGraph {
     this.firstEdge = new Int32Array(switches.length + 1);
     this.hosts = new Int32Array(switches.length);
     this.#edgeByPort = new Int32Array(switches.length * PORT_NUMBERS).fill(NO_EDGE);
+    const target: number[] = [];
+    const portNumbers: number[] = [];
+    const slowness: number[] = [];
     for (const [index, node] of switches.entries()) {
       for (const port of node.ports) {
         if (!port?.info || !port.peer?.info) continue;
-        if (this.indexOf.has(port.peer.node)) {
+        const next = this.indexOf.get(port.peer.node);
+        if (next !== undefined) {
+          const rate = rateOf(port);
           this.#edgeByPort[index * PORT_NUMBERS + port.number] = edges.push(port) - 1;
+          target.push(next);
+          portNumbers.push(port.number);
+          slowness.push(rate ? 1 / gigabitsPerSecond(rate) : 1);
         } else if (carriesTraffic(port.peer.node)) {
           this.hosts[index]!++;
         }
       }
       this.firstEdge[index + 1] = edges.length;
     }
-    this.target = Int32Array.from(edges, ({ peer }) => this.indexOf.get(peer!.node)!);
-    this.port = Uint8Array.from(edges, ({ number }) => number);
-    this.slowness = Float64Array.from(edges, (port) => {
-      const rate = rateOf(port);
-      return rate ? 1 / gigabitsPerSecond(rate) : 1;
-    });
+    this.target = new Int32Array(target);
+    this.port = new Uint8Array(portNumbers);
+    this.slowness = new Float64Array(slowness);
   }
 
   get size(): number {
@@ -64,7 +70,7 @@ export class SwitchGraph {
 
   /** The edge by which switch `s` forwards a LID, or `NO_EDGE`. */
   edgeTo(lid: number, s: number, tables: Tables): number {
-    return this.#edgeByPort[s * PORT_NUMBERS + (tables[s]?.[lid] ?? NO_ROUTE)]!;
+    return this.#edgeByPort[s * PORT_NUMBERS + (tables[s]?.portFor(lid) ?? NO_ROUTE)]!;
   }
 
   /** The switch's own LID, and those of the end ports on it. */
@@ -79,12 +85,6 @@ export class SwitchGraph {
       }
     }
     return exits;
-  }
-
-  /** A table for each switch, in whole blocks, with no routes. */
-  emptyTables(topLid: number): Uint8Array[] {
-    const size = Math.ceil((topLid + 1) / LIDS_PER_BLOCK) * LIDS_PER_BLOCK;
-    return this.switches.map(() => new Uint8Array(size).fill(NO_ROUTE));
   }
 }
 

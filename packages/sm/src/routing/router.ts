@@ -1,3 +1,4 @@
+import type { ForwardingTable } from '../subnet/forwarding-table.js';
 import type { KnownNode } from '../subnet/known.js';
 import { type Routing, routeWith } from './custom.js';
 import { SwitchGraph } from './graph.js';
@@ -18,7 +19,7 @@ export class Router {
   constructor(private readonly routing: Routing | undefined) {}
 
   /** Returns the tables in the order of `graph`. */
-  route(nodes: ReadonlyMap<bigint, KnownNode>, topLid: number): Uint8Array[] {
+  route(nodes: ReadonlyMap<bigint, KnownNode>, topLid: number): ForwardingTable[] {
     const switches = [...nodes.values()].filter(({ kind }) => kind === 'switch');
     const unchanged = this.routing ? undefined : this.#graphIfUnchanged(nodes, switches);
     const graph = unchanged ?? ranked(new SwitchGraph(switches));

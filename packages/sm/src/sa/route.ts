@@ -53,7 +53,7 @@ function walk(from: KnownPort, to: KnownPort, dlid: number): KnownPort[] | undef
   if (from === to) return [from];
   const way: KnownPort[] = [];
   const onward = ({ node }: KnownPort): KnownPort | undefined =>
-    node.ports[node.routes?.[dlid] ?? NO_ROUTE];
+    node.ports[node.routes?.portFor(dlid) ?? NO_ROUTE];
   let out = from.node.kind === 'switch' ? onward(from) : from;
   while (out !== to) {
     if (!out?.peer || stateOf(out) !== 'active' || way.includes(out)) return undefined;

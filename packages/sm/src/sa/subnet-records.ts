@@ -1,6 +1,5 @@
 // The records that tell what the latest sweep found.
 import {
-  LIDS_PER_BLOCK,
   LinearForwardingTableRecord,
   LinkRecord,
   NodeRecord,
@@ -102,11 +101,11 @@ export const forwardingTableRecords: RecordSource = {
     const matches = request.query.matcher();
     const asked = LinearForwardingTableRecord.get.lid(request.query.record);
     for (const { lid, node } of portsAsked(request, 'lid', asked)) {
-      for (let start = 0; node.routes && start < node.routes.length; start += LIDS_PER_BLOCK) {
+      for (let blockNum = 0; node.routes && blockNum < node.routes.blockCount; blockNum++) {
         const record = LinearForwardingTableRecord.encode({
           lid,
-          blockNum: start / LIDS_PER_BLOCK,
-          linearForwardingTable: { ports: node.routes.subarray(start, start + LIDS_PER_BLOCK) },
+          blockNum,
+          linearForwardingTable: { ports: node.routes.block(blockNum) },
         });
         if (matches(record)) yield record;
       }

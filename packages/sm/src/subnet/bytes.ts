@@ -1,11 +1,6 @@
-/** Whether two buffers agree from `start` up to `end`. */
-export function sameBytes(
-  a: Uint8Array,
-  b: Uint8Array,
-  start = 0,
-  end: number = a.length,
-): boolean {
-  for (let i = start; i < end; i++) if (a[i] !== b[i]) return false;
+/** Whether `b` starts with all of `a`. */
+export function sameBytes(a: Uint8Array, b: Uint8Array): boolean {
+  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
   return true;
 }
 

@@ -2,6 +2,7 @@
 import { activeRate, type LinkRate, type NodeKind } from '@ibkit/fabric';
 import { PortInfo } from '@ibkit/mad';
 import { formatGuid, LINK_LOCAL_PREFIX } from '@ibkit/packet';
+import type { ForwardingTable } from './forwarding-table.js';
 import type { LinkName, NodeName, PortName } from './results.js';
 
 /** The ports to leave by, one for each hop from the subnet manager's own. */
@@ -18,9 +19,9 @@ export interface KnownNode {
   readonly ports: (KnownPort | undefined)[];
   /** Of a switch: its SwitchInfo, as last read. */
   switchInfo: Uint8Array | undefined;
-  /** Of a switch: its linear forwarding table, in whole blocks. */
-  routes: Uint8Array | undefined;
-  /** For each of those blocks: 1 until the switch has confirmed it. */
+  /** Of a switch: its linear forwarding table. */
+  routes: ForwardingTable | undefined;
+  /** For each block of that table: 1 until the switch has confirmed it. */
   unconfirmed: Uint8Array | undefined;
 }
 
@@ -66,8 +67,17 @@ export function stateOf(port: KnownPort | undefined): string | number | undefine
   return port?.info && PortInfo.get.portState(port.info);
 }
 
+/** By the fields that state them, since decoding a whole PortInfo for each link is slow. */
+const rates = new Map<number, LinkRate | undefined>();
+
 export function rateOf({ info }: KnownPort): LinkRate | undefined {
-  return activeRate(PortInfo.decode(info!));
+  const { linkWidthActive, linkSpeedActive, linkSpeedExtActive, linkSpeedExtActive2 } =
+    PortInfo.get;
+  const speeds =
+    (linkSpeedActive(info!) << 16) | (linkSpeedExtActive(info!) << 8) | linkSpeedExtActive2(info!);
+  const key = (speeds << 8) | linkWidthActive(info!);
+  if (!rates.has(key)) rates.set(key, activeRate(PortInfo.decode(info!)));
+  return rates.get(key);
 }
 
 export function nameOf({ description, guid }: NodeName): string {

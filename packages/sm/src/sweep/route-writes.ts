@@ -1,7 +1,8 @@
-import { LIDS_PER_BLOCK, NO_ROUTE } from '@ibkit/mad';
+import { NO_ROUTE } from '@ibkit/mad';
 import type { Tables } from '../routing/graph.js';
 import type { Batch, SmpRequest } from '../smp/request.js';
 import { sameBytes } from '../subnet/bytes.js';
+import type { ForwardingTable } from '../subnet/forwarding-table.js';
 import type { KnownNode } from '../subnet/known.js';
 
 /** Takes switches from the routes they have to new ones, writing only the blocks that differ. */
@@ -11,16 +12,15 @@ export class RouteWrites {
 
   constructor(
     private readonly switches: readonly KnownNode[],
-    tables: readonly Uint8Array[],
+    tables: readonly ForwardingTable[],
   ) {
     this.oldTables = switches.map(({ routes }) => routes);
     for (const [s, node] of switches.entries()) {
       const [old, table] = [node.routes, tables[s]!];
-      const unconfirmed = new Uint8Array(table.length / LIDS_PER_BLOCK).fill(1);
+      const unconfirmed = new Uint8Array(table.blockCount).fill(1);
       for (let block = 0; old && block < unconfirmed.length; block++) {
-        const start = block * LIDS_PER_BLOCK;
-        const isSame = sameBytes(table, old, start, start + LIDS_PER_BLOCK);
-        if (isSame && node.unconfirmed![block] === 0) unconfirmed[block] = 0;
+        if (node.unconfirmed![block] === 0 && table.hasSameBlock(old, block))
+          unconfirmed[block] = 0;
       }
       node.routes = table;
       node.unconfirmed = unconfirmed;
@@ -40,7 +40,7 @@ export class RouteWrites {
       const old = this.oldTables[s];
       for (let block = 0; old && block < node.unconfirmed!.length; block++) {
         if (!node.unconfirmed![block]) continue;
-        const [before, data] = [blockOf(old, block), blockOf(node.routes!, block)];
+        const [before, data] = [old.block(block), node.routes!.block(block)];
         const common = data.map((port, i) => (port === before[i] ? port : NO_ROUTE));
         if (!sameBytes(before, common)) yield this.#write(node, block, common, false);
       }
@@ -51,7 +51,7 @@ export class RouteWrites {
     for (const node of this.switches) {
       for (let block = 0; block < node.unconfirmed!.length; block++) {
         if (node.unconfirmed![block])
-          yield this.#write(node, block, blockOf(node.routes!, block), true);
+          yield this.#write(node, block, node.routes!.block(block), true);
       }
     }
   }
@@ -63,8 +63,4 @@ export class RouteWrites {
     };
     return { to: node.path, attribute: 'linearForwardingTable', modifier, data, onReply };
   }
-}
-
-function blockOf(table: Uint8Array, block: number): Uint8Array {
-  return table.subarray(block * LIDS_PER_BLOCK, (block + 1) * LIDS_PER_BLOCK);
 }

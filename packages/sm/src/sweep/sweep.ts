@@ -2,6 +2,7 @@ import { printable } from '@ibkit/codec';
 import { PortInfo } from '@ibkit/mad';
 import type { SubnetManagerOptions } from '../options.js';
 import { findCreditLoop } from '../routing/credit-loop.js';
+import type { Tables } from '../routing/graph.js';
 import { findLostRoutes } from '../routing/lost-routes.js';
 import type { Router } from '../routing/router.js';
 import type { Batch } from '../smp/request.js';
@@ -98,7 +99,7 @@ export class Sweep {
     return topLid;
   }
 
-  #checkRoutes(tables: readonly Uint8Array[]): void {
+  #checkRoutes(tables: Tables): void {
     const { graph } = this.state.router;
     this.#problems.push(...findLostRoutes(graph, tables));
     this.#creditLoop = findCreditLoop(graph, [tables])?.map(linkName);
