@@ -81,6 +81,12 @@ export class MadAgent extends MadEndpoint<GmpAddress> {
     return (BigInt(this.owner) << 32n) | BigInt(this.#transactions);
   }
 
+  /** Gives a request a transaction ID of this agent's, for a sender that picks the low half itself. */
+  setTransactionId(request: Uint8Array, low: number): void {
+    TransactionId.set.owner(request, TRANSACTION_ID_AT, this.owner);
+    TransactionId.set.own(request, TRANSACTION_ID_AT, low);
+  }
+
   /**
    * Takes the port's requests of a class, for `onRequest`, until it is closed. Those that `accepts`
    * turns down are left to the next server.

@@ -13,6 +13,9 @@ export const TRANSACTION_ID_AT: number = MadHeader.offsetOf('transactionId');
 /** Stands for the requester's LID where the requester is this end. */
 export const OURSELVES = -1;
 
+const GOLDEN_RATIO = 0x9e37_79b1;
+const FEWEST_BUCKETS = 8;
+
 export function hasResponseBit(mad: Uint8Array): boolean {
   return (MadHeader.get.method(mad) & RESPONSE_BIT) !== 0;
 }
@@ -32,10 +35,10 @@ export class TransactionKey {
     return this;
   }
 
-  /** Small enough to be an immediate integer in any engine. */
+  /** Its high bits are the well mixed ones. */
   get hash(): number {
-    const sender = Math.imul(this.owner ^ (this.requester << 8) ^ this.mgmtClass, 0x9e37_79b1);
-    return (this.own ^ sender) & 0x3fff_ffff;
+    const sender = Math.imul(this.owner ^ (this.requester << 8) ^ this.mgmtClass, GOLDEN_RATIO);
+    return Math.imul(this.own ^ sender, GOLDEN_RATIO);
   }
 
   equals({ own, owner, mgmtClass, requester }: TransactionKey): boolean {
@@ -48,32 +51,43 @@ export class TransactionKey {
   }
 }
 
-/** The sends that are under way. Only the segments of a user's own RMPP share a key. */
+/**
+ * The sends that are under way. Only the segments of a user's own RMPP share a key. Unlike a `Map`,
+ * it allocates nothing while sends come and go.
+ */
 export class TransactionTable<Send extends { readonly key: TransactionKey }> {
-  readonly #buckets = new Map<number, Send[]>();
+  /** A power of 2 of them. */
+  #buckets: Send[][] = Array.from({ length: FEWEST_BUCKETS }, () => []);
+  #size = 0;
 
   get all(): Send[] {
-    return [...this.#buckets.values()].flat();
+    return this.#buckets.flat();
   }
 
   /** The oldest send with that key. */
   find(key: TransactionKey): Send | undefined {
-    const bucket = this.#buckets.get(key.hash);
-    if (bucket) for (const send of bucket) if (send.key.equals(key)) return send;
+    const bucket = this.#bucketOf(key);
+    for (let i = 0; i < bucket.length; i++) if (bucket[i]!.key.equals(key)) return bucket[i];
     return undefined;
   }
 
   add(send: Send): void {
-    const { hash } = send.key;
-    const bucket = this.#buckets.get(hash);
-    if (bucket) bucket.push(send);
-    else this.#buckets.set(hash, [send]);
+    if (++this.#size > this.#buckets.length) {
+      const { all } = this;
+      this.#buckets = Array.from({ length: 4 * this.#buckets.length }, () => []);
+      for (const each of all) this.#bucketOf(each.key).push(each);
+    }
+    this.#bucketOf(send.key).push(send);
   }
 
   remove(send: Send): void {
-    const { hash } = send.key;
-    const bucket = this.#buckets.get(hash)!;
-    if (bucket.length === 1) this.#buckets.delete(hash);
-    else bucket.splice(bucket.indexOf(send), 1);
+    const bucket = this.#bucketOf(send.key);
+    for (let i = bucket.indexOf(send) + 1; i < bucket.length; i++) bucket[i - 1] = bucket[i]!;
+    bucket.pop();
+    this.#size--;
+  }
+
+  #bucketOf({ hash }: TransactionKey): Send[] {
+    return this.#buckets[hash >>> (Math.clz32(this.#buckets.length) + 1)]!;
   }
 }

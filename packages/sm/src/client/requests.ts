@@ -54,7 +54,7 @@ export class Requests {
       checkLid(to as number);
     }
     const mad = new Uint8Array(MAD_SIZE);
-    new SmpEncoder(mKey).encode({ to, attribute, modifier, ...(data && { data }) }, 0, mad);
+    new SmpEncoder(mKey).encode({ to, attribute, modifier, ...(data && { data }) }, mad);
     const lid = typeof to === 'number' ? to : PERMISSIVE_LID;
     return this.station.transact(mad, { lid }, this.options).slice(SMP_DATA_OFFSET);
   }

@@ -5,7 +5,7 @@ import type { Batch } from '../smp/request.js';
 import type { Directory } from '../subnet/directory.js';
 import type { KnownNode } from '../subnet/known.js';
 import { wasWritten, writeBlock } from '../sweep/blocks.js';
-import { readSwitchInfo } from '../sweep/discovery.js';
+import { writeSwitchInfo } from '../sweep/discovery.js';
 import { FIRST_MLID, type Groups, RECEIVES } from './groups.js';
 
 const GROUPS_PER_BLOCK = 32;
@@ -45,7 +45,7 @@ function* raiseTops(switches: readonly KnownNode[], top: number): Batch {
     const data = node.switchInfo.slice();
     SwitchInfo.set.multicastFdbTop(data, 0, top);
     SwitchInfo.set.portStateChange(data, 0, false);
-    yield { ...readSwitchInfo(node), data };
+    yield writeSwitchInfo(node, data);
   }
 }
 

@@ -100,9 +100,10 @@ export class SmpClient {
   #fill(slot: Slot): void {
     slot.request = this.#batch.next().value;
     if (!slot.request) return;
-    slot.transactionId += WINDOW;
+    slot.transactionId = (slot.transactionId + WINDOW) >>> 0;
     slot.tries = 0;
-    this.#encoder.encode(slot.request, slot.transactionId, slot.mad);
+    this.#encoder.encode(slot.request, slot.mad);
+    this.#agent.setTransactionId(slot.mad, slot.transactionId);
     this.#send(slot);
   }
 

@@ -13,7 +13,7 @@ export interface SmpRequest {
   /** A directed route, or a LID. */
   readonly to: Path | number;
   readonly attribute: keyof typeof SmpAttribute;
-  readonly modifier?: number;
+  readonly modifier: number;
   /** With data it is a Set; without, a Get. */
   readonly data?: Uint8Array;
   /** `data` is valid only for the call. */
@@ -25,6 +25,7 @@ export interface SmpRequest {
 /** Requests whose order does not matter. They are made one by one, as they can be sent. */
 export type Batch = Iterable<SmpRequest>;
 
+const ATTRIBUTE_IDS = new Map(Object.entries(SmpAttribute));
 const INITIAL_PATH = DirectedSmp.offsetOf('initialPath');
 
 /** Writes one sender's requests. They start from a blank, since a sweep can have millions. */
@@ -43,14 +44,14 @@ export class SmpEncoder {
     });
   }
 
-  encode(request: SmpRequest, transactionId: number, mad: Uint8Array): void {
+  /** Leaves the transaction ID at 0. */
+  encode(request: SmpRequest, mad: Uint8Array): void {
     const { to, data } = request;
     const { set } = DirectedSmp;
     mad.set(typeof to === 'number' ? this.#byLid : this.#directed);
     set.method(mad, 0, data ? Method.set : Method.get);
-    set.transactionId(mad, 0, transactionId);
-    set.attributeId(mad, 0, SmpAttribute[request.attribute]);
-    set.attributeModifier(mad, 0, request.modifier ?? 0);
+    set.attributeId(mad, 0, ATTRIBUTE_IDS.get(request.attribute)!);
+    set.attributeModifier(mad, 0, request.modifier);
     if (data) mad.set(data, SMP_DATA_OFFSET);
     if (typeof to === 'number') return;
     set.hopCount(mad, 0, to.length);

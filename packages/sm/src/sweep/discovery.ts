@@ -70,7 +70,7 @@ export class Discovery {
         from.peer = port;
       }
     };
-    return { to: path, attribute: 'nodeInfo', onReply };
+    return { to: path, attribute: 'nodeInfo', modifier: 0, onReply };
   }
 
   #addNode(guid: bigint, kind: KnownNode['kind'], path: Path, data: Uint8Array): KnownNode {
@@ -113,10 +113,23 @@ export class Discovery {
 }
 
 export function readSwitchInfo(node: KnownNode): SmpRequest {
-  const onReply = (data: Uint8Array): void => {
+  return { to: node.path, attribute: 'switchInfo', modifier: 0, onReply: keepSwitchInfo(node) };
+}
+
+export function writeSwitchInfo(node: KnownNode, data: Uint8Array): SmpRequest {
+  return {
+    to: node.path,
+    attribute: 'switchInfo',
+    modifier: 0,
+    data,
+    onReply: keepSwitchInfo(node),
+  };
+}
+
+function keepSwitchInfo(node: KnownNode): (data: Uint8Array) => void {
+  return (data) => {
     node.switchInfo = data.slice(0, SwitchInfo.size);
   };
-  return { to: node.path, attribute: 'switchInfo', onReply };
 }
 
 export function showsPortStateChange({ switchInfo }: KnownNode): boolean {
@@ -128,6 +141,7 @@ function* readNodes(nodes: KnownNode[]): Batch {
     yield {
       to: node.path,
       attribute: 'nodeDescription',
+      modifier: 0,
       onReply(data) {
         node.description = NodeDescription.get.description(data);
         node.nodeDescription.set(data.subarray(0, NodeDescription.size));
@@ -140,7 +154,7 @@ function* readNodes(nodes: KnownNode[]): Batch {
 /** Writing the flag back as it was read clears it. */
 function* clearPortStateChange(nodes: KnownNode[]): Batch {
   for (const node of nodes) {
-    if (showsPortStateChange(node)) yield { ...readSwitchInfo(node), data: node.switchInfo! };
+    if (showsPortStateChange(node)) yield writeSwitchInfo(node, node.switchInfo!);
   }
 }
 

@@ -12,7 +12,7 @@ import {
   SUBNET_TIMEOUT,
   stateOf,
 } from '../subnet/known.js';
-import { readSwitchInfo } from './discovery.js';
+import { writeSwitchInfo } from './discovery.js';
 import { enforcesPartitions } from './partitions.js';
 
 // OpenSM's defaults.
@@ -88,7 +88,7 @@ export function* setUpSwitches(
     SwitchInfo.set.lifeTimeValue(data, 0, Math.max(SWITCH_LIFE, lifeOr(SWITCH_LIFE, options)));
     if (sameBytes(data, node.switchInfo)) continue;
     SwitchInfo.set.portStateChange(data, 0, false);
-    yield { ...readSwitchInfo(node), data };
+    yield writeSwitchInfo(node, data);
   }
 }
 
