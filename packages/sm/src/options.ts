@@ -129,6 +129,7 @@ export function checkKey(name: string, key: bigint = 0n): void {
 }
 
 export function checkPort(port: Port, user: string): void {
-  if (!(port instanceof Port)) throw new TypeError(`${user} needs a port, such as node.port(1)`);
+  if (!(port instanceof Port))
+    throw new ArgumentError(`${user} needs a port, such as node.port(1)`);
   if (port.endPort !== port) throw new ArgumentError(`on a switch, ${user} runs on port 0`);
 }

@@ -1,4 +1,4 @@
-import { checkKeys, checkRange, type KeyTable } from '@ibkit/codec';
+import { ArgumentError, checkKeys, checkRange, IbkitError, type KeyTable } from '@ibkit/codec';
 import type { Port, SmpSender, Timer } from '@ibkit/fabric';
 import {
   DirectedSmp,
@@ -51,7 +51,7 @@ export class SubnetManager {
   constructor(port: Port, options: SubnetManagerOptions = {}) {
     checkPort(port, 'a subnet manager');
     checkOptions(options);
-    if (port.isSm) throw new Error('a subnet manager already runs on this port');
+    if (port.isSm) throw new ArgumentError('a subnet manager already runs on this port');
     this.port = port;
     const { smps, fabric } = port.node;
     const router = new Router(options.routing);
@@ -119,7 +119,8 @@ export class SubnetManager {
    * is done as the fabric's clock runs, after any sweep that is under way.
    */
   sweep(onDone?: (result: SweepResult) => void): void {
-    if (this.#stops.length === 0) throw new Error('this subnet manager has been stopped');
+    if (this.#stops.length === 0)
+      throw new IbkitError('ERR_STOPPED', 'this subnet manager has been stopped');
     this.#scheduler.sweep('requested', onDone);
   }
 

@@ -1,4 +1,4 @@
-import { printable } from '@ibkit/codec';
+import { ArgumentError } from '@ibkit/codec';
 import { NO_ROUTE } from '@ibkit/mad';
 import type { ForwardingTable } from '../subnet/forwarding-table.js';
 import { nameOf } from '../subnet/known.js';
@@ -72,7 +72,7 @@ export function routeWith(routing: Routing, graph: SwitchGraph, topLid: number):
     destinations: Object.freeze(destinations),
   });
   if (typeof choose !== 'function') {
-    throw new TypeError('the routing function must return a function, (from, to) => link');
+    throw new ArgumentError('the routing function must return a function, (from, to) => link');
   }
   const tables = new TableBuilder(graph, topLid);
   const ports = new Uint8Array(graph.size);
@@ -86,7 +86,7 @@ export function routeWith(routing: Routing, graph: SwitchGraph, topLid: number):
       const link = choose(from, to);
       if (link !== undefined && !from.links.includes(link)) {
         const route = `from ${nameOf(from)} to LID ${to.lid}`;
-        throw new TypeError(printable(`the route ${route} is not one of that switch's links`));
+        throw new ArgumentError(`the route ${route} is not one of that switch's links`);
       }
       ports[s] = link?.port ?? NO_ROUTE;
     }

@@ -1,3 +1,5 @@
+import { ArgumentError } from '@ibkit/codec';
+
 const MOST_ENTRIES = 100_000;
 
 /** The latest entries of a history of any length. Its count and its listeners miss none. */
@@ -14,7 +16,7 @@ export class Log<Entry> {
   }
 
   listen(hear: (entry: Entry) => void): () => void {
-    if (typeof hear !== 'function') throw new TypeError('a listener must be a function');
+    if (typeof hear !== 'function') throw new ArgumentError('a listener must be a function');
     const listener = { hear };
     this.#listeners.add(listener);
     return () => void this.#listeners.delete(listener);
