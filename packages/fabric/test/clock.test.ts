@@ -92,14 +92,14 @@ test('events in streams, in order or not, run as if all had been in one heap', (
   fc.assert(
     fc.property(fc.array(step, { minLength: 600, maxLength: 900 }), (steps) => {
       const clock = new Clock();
-      const streams = [clock.stream(), clock.stream(), clock.stream()];
       const [added, fired] = [[], []];
+      const fire = (i) => fired.push([clock.now, i]);
+      const streams = [clock.stream(fire), clock.stream(fire), clock.stream(fire)];
       for (const [i, { stream, delay, runs }] of steps.entries()) {
         // The first stream has a fixed delay, so its ring fills, wraps and grows.
         const time = clock.now + (stream === 0 ? 20 : delay);
-        const event = { time, fire: () => fired.push([clock.now, i]) };
-        if (streams[stream]) streams[stream].add(time, event);
-        else clock.schedule(time, event);
+        if (streams[stream]) streams[stream].add(time, i);
+        else clock.at(time, () => fire(i));
         added.push([time, i]);
         clock.run({ maxEvents: runs });
       }

@@ -17,7 +17,9 @@ test.for([
     expect(a[name]).toBe(value);
   }
   for (const value of bad) {
-    expect(() => (a[name] = value)).toThrow(new RegExp(`${name} (is|must be) .*, not ${value}$`));
+    expect(() => (a[name] = value)).toThrow(
+      new RegExp(`${name} (is|must be) .*, not "?${value}"?$`),
+    );
     expect(a[name]).toBe(good.at(-1));
   }
 });

@@ -1,5 +1,5 @@
 import { ArgumentError, checkKeys, checkRange, type KeyTable } from '@ibkit/codec';
-import { Port } from '@ibkit/fabric';
+import { isPort, type Port } from '@ibkit/fabric';
 import type { Routing } from './routing/custom.js';
 
 /** Ports, each by its own GUID, its node's GUID, or its node's description. */
@@ -129,7 +129,6 @@ export function checkKey(name: string, key: bigint = 0n): void {
 }
 
 export function checkPort(port: Port, user: string): void {
-  if (!(port instanceof Port))
-    throw new ArgumentError(`${user} needs a port, such as node.port(1)`);
+  if (!isPort(port)) throw new ArgumentError(`${user} needs a port, such as node.port(1)`);
   if (port.endPort !== port) throw new ArgumentError(`on a switch, ${user} runs on port 0`);
 }

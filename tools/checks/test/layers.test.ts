@@ -12,6 +12,8 @@ const MAY_IMPORT = {
   packet: ['codec'],
   mad: ['packet'],
   capture: ['codec'],
+  fabric: 'time | topology < link < switch < model < management < fabric < faults',
+
   dissect: ['prm', 'mad', 'capture'],
   fabric: ['mad'],
   sm: ['fabric'],
@@ -36,6 +38,8 @@ const FOLDERS = {
     '* < properties < packets < attributes | exerciser < management | bench < generator < compliance < classes < node',
 
   sm: 'subnet < routing | smp < options < sweep < sa < client | manager',
+
+  fabric: 'time | topology < link < switch < model < management < fabric < faults',
 
   dissect: 'json < text < packets < *',
 

@@ -1,6 +1,5 @@
-import type { Fabric } from '../fabric.js';
-import type { FabricNode } from '../node.js';
-import type { Port } from '../port.js';
+import type { Fabric } from '../fabric/fabric.js';
+import type { FabricNode, Port } from '../model.js';
 import * as counterFaults from './counter-faults.js';
 import * as creditFaults from './credit-faults.js';
 import type { Fault } from './fault.js';

@@ -1,11 +1,16 @@
-import { MANAGEMENT_VL } from '@ibkit/packet';
-import { symbolTimeNs } from '../link/rate.js';
-import { reportPortError } from '../link/thresholds.js';
-import type { Port } from '../port.js';
-import { DATA_VL_CAP, type PortDefects } from '../ports/settings.js';
+import { Lrh, MANAGEMENT_VL } from '@ibkit/packet';
+import { FRAME, PORT, TRAIT } from '../link/columns.js';
+import type { Frame } from '../link/frame.js';
+import { dataLanes, waitingOn } from '../link/lanes.js';
+import { isUp } from '../link/ports.js';
+import { DATA_VL_CAP } from '../link/settings.js';
+import type { Row } from '../link/table.js';
+import { transmitNext } from '../link/transmit.js';
+import { reportPortError } from '../management/thresholds.js';
+import { symbolTimeNs } from '../topology/rate.js';
 import { optional, whole } from './fields.js';
 import { hold } from './holds.js';
-import type { Kind, Undo } from './kind.js';
+import type { Kind } from './kind.js';
 
 /** How long a port waits for a flow control packet before it gives up on its peer. */
 const WATCHDOG_SYMBOLS = 400_000;
@@ -27,38 +32,37 @@ export const withholdCredits: Kind<'withholdCredits'> = {
   },
 };
 
-function give(port: Port, defect: keyof PortDefects): Undo {
-  port.defects = { ...port.defects, [defect]: true };
-  return hold(port, defect, () => {
-    port.defects = { ...port.defects, [defect]: false };
-  });
-}
-
 export const ignoreCredits: Kind<'ignoreCredits'> = {
   prepare(site) {
-    const port = site.cabledPort();
+    const { links, row } = site.cabledPort();
+    const queueing = (frame: Row): void => {
+      links.frames.ints[frame + FRAME.TRAITS]! |= TRAIT.IGNORES_CREDITS;
+    };
     return () => {
-      const undo = give(port, 'ignoresCredits');
-      for (const lane of port.channel?.dataLanes ?? []) {
-        for (let frame = lane.head; frame; frame = frame.next) frame.ignoreCredits = true;
-      }
-      port.channel?.transmitNext();
+      const undo = site.fabric.hardware.wiretaps.add({ queueing }, row);
+      for (const lane of dataLanes(links, row)) waitingOn(links, lane).forEach(queueing);
+      transmitNext(links, row);
       return undo;
     };
   },
 };
 
+/** The port grants credits, but has no room for what they let in. */
 export const overrun: Kind<'overrun'> = {
   countsHits: true,
   prepare(site) {
     const port = site.cabledPort();
-    const peer = port.peer!;
+    const { links, row, peer } = port;
+    const resize = (blocks: number): void => {
+      links.ports.ints[row + PORT.BUFFER_BLOCKS] = blocks;
+    };
+    const sending = ({ buffer }: Frame): undefined => {
+      if (Lrh.get.vl(buffer) !== MANAGEMENT_VL) site.hits++;
+    };
     return () => {
-      const undo = give(port, 'overruns');
-      const unhook = peer.hook(({ vl }) => {
-        if (vl !== MANAGEMENT_VL) site.hits++;
-        return undefined;
-      });
+      resize(0);
+      const undo = hold(port, 'overruns', () => resize(links.bufferBlocks));
+      const unhook = site.fabric.hardware.wiretaps.add({ sending }, peer!.row);
       return () => {
         unhook();
         undo();
@@ -70,21 +74,21 @@ export const overrun: Kind<'overrun'> = {
 export const stopFlowControl: Kind<'stopFlowControl'> = {
   prepare(site) {
     const port = site.cabledPort();
+    const { links, row } = port;
     const peer = port.peer!;
-    const { clock } = site.fabric;
     return () => {
-      const undo = give(port, 'silent');
+      const undo = site.fabric.hardware.wiretaps.add({ swallowsGrants: true }, row);
       // Credits are not packets here, so the peer's watchdog runs only when they are known to stop.
-      const watchdog = clock.timer(() => {
-        if (!peer.channel) return;
+      const watchdog = links.clock.timer(() => {
+        if (!isUp(links, peer.row)) return;
         peer.counters.linkErrorRecoveries++;
-        if (peer.node.relay) reportPortError(peer, 131);
+        if (peer.node.tables) reportPortError(peer, 131);
       });
       watchdog.start(WATCHDOG_SYMBOLS * symbolTimeNs(port.rate));
       return () => {
         watchdog.stop();
         undo();
-        for (const lane of peer.channel?.dataLanes ?? []) lane.free(0, clock.now);
+        for (const lane of dataLanes(links, peer.row)) links.wire.grant(lane, links.clock.now);
       };
     };
   },

@@ -1,7 +1,6 @@
-import type { LinkSpeed, LinkWidth } from '../link/rate.js';
 import type { CounterName } from '../management/counter-views.js';
-import type { FabricNode } from '../node.js';
-import type { Port } from '../port.js';
+import type { FabricNode, Port } from '../model.js';
+import type { LinkSpeed, LinkWidth } from '../topology/rate.js';
 
 /** Where and when a fault strikes. Each kind says which of `node` and `port` it needs. */
 export interface FaultSite {

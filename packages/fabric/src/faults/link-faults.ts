@@ -1,6 +1,7 @@
-import { DEFAULT_RATE, SPEEDS, WIDTH_BITS } from '../link/rate.js';
-import { retrain, train } from '../link/training.js';
-import type { Port } from '../port.js';
+import { isUp } from '../link/ports.js';
+import { cablingOf, retrain, train } from '../link/training.js';
+import type { ManagedPort } from '../management/managed.js';
+import { DEFAULT_RATE, SPEEDS, WIDTH_BITS } from '../topology/rate.js';
 import {
   checkFields,
   duration,
@@ -15,16 +16,18 @@ import { hold, releaseHolds } from './holds.js';
 import type { Kind, Undo } from './kind.js';
 import { PLACE_RULES, Site } from './site.js';
 
-function setPulled(port: Port, pulled: boolean): void {
-  const { cabling } = port;
+const cableAt = ({ links, row }: ManagedPort) => cablingOf(links, row);
+
+function setPulled({ links, row }: ManagedPort, pulled: boolean): void {
+  const cabling = cablingOf(links, row);
   if (!cabling || cabling.pulled === pulled) return;
   cabling.pulled = pulled;
-  if (port.channel) retrain(port);
-  else train(port);
+  if (isUp(links, row)) retrain(links, row);
+  else train(links, row);
 }
 
-function pull(port: Port): Undo | undefined {
-  const { cabling } = port;
+function pull(port: ManagedPort): Undo | undefined {
+  const cabling = cableAt(port);
   setPulled(port, true);
   return cabling && hold(cabling, 'pulled', () => setPulled(port, false));
 }
@@ -42,9 +45,10 @@ export const plugCable: Kind<'plugCable'> = {
   prepare(site) {
     const port = site.cabledPort();
     return () => {
-      if (!port.cabling?.pulled) return undefined;
+      const cabling = cableAt(port);
+      if (!cabling?.pulled) return undefined;
       site.hits++;
-      releaseHolds(port.cabling, 'pulled');
+      releaseHolds(cabling, 'pulled');
       setPulled(port, false);
       return undefined;
     };
@@ -84,7 +88,7 @@ export const degrade: Kind<'degrade'> = {
   fields: RATE_RULES,
   prepare(site, { width, speed }) {
     const port = site.cabledPort();
-    const cabling = port.cabling!;
+    const cabling = cableAt(port)!;
     const { rated } = cabling;
     if (!width && !speed) throw new FaultError('it needs a width or a speed');
     if (
@@ -99,11 +103,11 @@ export const degrade: Kind<'degrade'> = {
     return () => {
       const limit = { ...cabling.degradedTo, ...(width && { width }), ...(speed && { speed }) };
       cabling.degradedTo = limit;
-      retrain(port);
+      retrain(port.links, port.row);
       return () => {
         if (cabling.degradedTo !== limit) return;
         cabling.degradedTo = undefined;
-        retrain(port);
+        retrain(port.links, port.row);
       };
     };
   },
@@ -122,7 +126,8 @@ export const addCable: Kind<'addCable'> = {
     checkFields(to, PLACE_RULES, 'to.');
     const ends = [site.port(), new Site(site.fabric, to).port()] as const;
     if (ends[0] === ends[1]) throw new FaultError('a cable cannot join a port to itself');
-    for (const { number, node, cabling } of ends) {
+    for (const end of ends) {
+      const [{ number, node }, cabling] = [end, cableAt(end)];
       // One that starts later takes the place of whatever cables it finds.
       const isTaken = cabling && !cabling.pulled && afterNs === undefined;
       if (number > 0 && !isTaken) continue;
@@ -130,7 +135,7 @@ export const addCable: Kind<'addCable'> = {
       throw new FaultError(`port ${number} of ${quote(node.description)} ${reason}`);
     }
     return () => {
-      const like = (ends[0].cabling ?? ends[1].cabling)?.rated ?? DEFAULT_RATE;
+      const like = (cableAt(ends[0]) ?? cableAt(ends[1]))?.rated ?? DEFAULT_RATE;
       for (const port of ends) setPulled(port, true);
       site.fabric.recable(...ends, { width: width ?? like.width, speed: speed ?? like.speed });
       return undefined;

@@ -1,53 +1,62 @@
 import { MadHeader } from '@ibkit/mad';
-import { Bth, Deth, Lrh, Opcode } from '@ibkit/packet';
+import { Bth, bthOffset, Deth, Lrh, Opcode } from '@ibkit/packet';
+import type { Mishap, WireHook } from '../fabric/wiretaps.js';
+import { FRAME, LANE } from '../link/columns.js';
 import type { Frame } from '../link/frame.js';
-import { bthOffset } from '../link/peek.js';
-import type { Mishap, WireHook } from '../link/wire.js';
+import { unshift } from '../link/lanes.js';
+import { occupy } from '../link/receive.js';
+import type { ManagedPort } from '../management/managed.js';
 import type { PacketChoice, PacketPattern } from './fault.js';
 import { checkFields, duration, fraction, optional, type Rules, whole } from './fields.js';
-import type { Kind, Strike } from './kind.js';
+import type { Kind, Strike, Undo } from './kind.js';
 import type { Site } from './site.js';
 
+type Picker = NonNullable<WireHook['sending']>;
+
+/** The `MARK` of a copy that a fault has made, which no fault picks again on the same link. */
+const DUPLICATE = 1;
+
 /** One wrong bit, which a VCRC always shows. */
-const flipBit: Mishap = (frame, { from }) => {
+const flipBit: Mishap = ({ frame, sender }) => {
   const packet = frame.packet();
-  const bit = from.node.fabric.random.below(8 * packet.length);
+  const bit = sender.node.fabric.random.below(8 * packet.length);
   packet[bit >> 3]! ^= 1 << (bit & 7);
-  frame.crcs = 'given';
-  return 0;
+  sender.links.frames.setGivenCrcs(frame.row, true);
 };
 
-const lose: Mishap = (frame, { from }) => {
-  if (frame.mishap !== 'lost') from.counters.vanishedPackets++;
-  frame.mishap = 'lost';
-  return 0;
+/** The sender gets its credits back when the packet would have arrived. */
+const lose: Mishap = (crossing) => {
+  const { frame, sender } = crossing;
+  if (!crossing.instead) sender.counters.vanishedPackets++;
+  crossing.instead = () => {
+    occupy(sender.links, frame.row);
+    frame.release();
+  };
 };
 
-const sendTwice: Mishap = (frame, channel) => {
-  const copy = channel.from.node.fabric.frames.copy(frame);
-  copy.mishap = 'duplicate';
-  frame.lane!.unshift(copy);
-  channel.queued++;
-  return 0;
+const sendTwice: Mishap = ({ frame, lane, sender: { links } }) => {
+  const copy = links.frames.copy(frame.row);
+  links.frames.ints[copy + FRAME.MARK] = DUPLICATE;
+  unshift(links, lane, copy);
 };
 
-/** Counts each packet that `hook` picks. */
-function counting(site: Site, hook: WireHook): WireHook {
-  return (frame, sender) => {
-    const mishap = hook(frame, sender);
+/** Hooks a port, or every port, and counts each packet that is picked. */
+function hook(site: Site, pick: Picker, port?: ManagedPort): Undo {
+  const sending: Picker = (frame, sender) => {
+    const mishap = pick(frame, sender);
     if (mishap) site.hits++;
     return mishap;
   };
+  return site.fabric.hardware.wiretaps.add({ sending }, port?.row);
 }
 
 /** Both ways on the link that is named, or on every link. */
-function onLinks(site: Site, pick: WireHook): Strike {
-  const hook = counting(site, pick);
-  if (!site.isNamed) return () => site.fabric.hook(hook);
+function onLinks(site: Site, pick: Picker): Strike {
+  if (!site.isNamed) return () => hook(site, pick);
   const port = site.cabledPort();
   const ends = [port, port.peer!];
   return () => {
-    const undos = ends.map((end) => end.hook(hook));
+    const undos = ends.map((end) => hook(site, pick, end));
     return () => {
       for (const undo of undos) undo();
     };
@@ -61,9 +70,10 @@ export const loss: Kind<'loss'> = {
     onLinks(site, () => (site.fabric.random.chance(chance) ? flipBit : undefined)),
 };
 
-const garbleSymbol: Mishap = (frame, channel) => {
-  channel.to.counters.symbolErrors++;
-  return flipBit(frame, channel);
+const garbleSymbol: Mishap = (crossing) => {
+  const { counters, lanes } = crossing.sender.links;
+  counters.add(lanes.ints[crossing.lane + LANE.TO]!, 'symbolErrors');
+  flipBit(crossing);
 };
 
 export const bitErrors: Kind<'bitErrors'> = {
@@ -112,7 +122,7 @@ const CHOICE_RULES: Rules = {
 function headersOf(frame: Frame): PacketPattern {
   const { buffer, length } = frame;
   if (length < Lrh.size) return {};
-  const bthAt = bthOffset(frame);
+  const bthAt = bthOffset(buffer);
   const bth = bthAt && length >= bthAt + Bth.size ? Bth.decode(buffer, bthAt) : undefined;
   const madAt = bthAt + Bth.size + Deth.size;
   const hasMad =
@@ -120,7 +130,7 @@ function headersOf(frame: Frame): PacketPattern {
   return { ...Lrh.decode(buffer), ...bth, ...(hasMad ? MadHeader.decode(buffer, madAt) : {}) };
 }
 
-function matcher(match: PacketChoice['match']): (...hop: Parameters<WireHook>) => boolean {
+function matcher(match: PacketChoice['match']): (...hop: Parameters<Picker>) => boolean {
   if (typeof match === 'function') return (frame, sender) => match(frame.packet(), sender);
   if (!match) return () => true;
   checkFields(match, PATTERN_RULES, 'match.');
@@ -139,13 +149,15 @@ function onChosen(site: Site, choice: PacketChoice, mishap: Mishap): Strike {
   const port = site.isNamed ? site.cabledPort() : undefined;
   return () => {
     let seen = 0;
-    const pick: WireHook = (frame, sender) => {
-      const isCandidate = (port || frame.hops === 0) && frame.mishap !== 'duplicate';
+    const pick: Picker = (frame, sender) => {
+      const { frames } = sender.links;
+      const isCopy = frames.ints[frame.row + FRAME.MARK] === DUPLICATE;
+      const isCandidate = (port || frames.isAtSource(frame.row)) && !isCopy;
       if (!isCandidate || !matches(frame, sender) || ++seen < nth) return undefined;
       if (seen === nth + count - 1) undo();
       return chance === undefined || site.fabric.random.chance(chance) ? mishap : undefined;
     };
-    const undo = (port ?? site.fabric).hook(counting(site, pick));
+    const undo = hook(site, pick, port);
     return undo;
   };
 }
@@ -165,5 +177,8 @@ export const duplicate: Kind<'duplicate'> = chosen(sendTwice);
 export const delay: Kind<'delay'> = {
   fields: { delayNs: duration, ...CHOICE_RULES },
   countsHits: true,
-  prepare: (site, fault) => onChosen(site, fault, () => fault.delayNs),
+  prepare: (site, fault) =>
+    onChosen(site, fault, (crossing) => {
+      crossing.lateNs += fault.delayNs;
+    }),
 };

@@ -1,6 +1,8 @@
-import type { Fabric } from '../fabric.js';
-import { FabricNode } from '../node.js';
-import { Port } from '../port.js';
+import type { Fabric, FabricView } from '../fabric/fabric.js';
+import { NodeView } from '../fabric/node-view.js';
+import { isPort } from '../fabric/port-view.js';
+import { type ManagedPort, managed } from '../management/managed.js';
+import type { Port } from '../model.js';
 import { TopologyError } from '../topology/topology.js';
 import type { FaultSite } from './fault.js';
 import { duration, FaultError, optional, quote, type Rules } from './fields.js';
@@ -8,11 +10,11 @@ import { duration, FaultError, optional, quote, type Rules } from './fields.js';
 export const PLACE_RULES: Rules = {
   node: optional({
     expected: "a node's id, description or GUID, as text",
-    accepts: (value) => typeof value === 'string' || value instanceof FabricNode,
+    accepts: (value) => typeof value === 'string' || value instanceof NodeView,
   }),
   port: optional({
     expected: "a port's number",
-    accepts: (value) => Number.isInteger(value) || value instanceof Port,
+    accepts: (value) => Number.isInteger(value) || isPort(value),
   }),
 };
 
@@ -25,7 +27,7 @@ export const SITE_RULES: Rules = {
 /** Finds what a fault names. Each method throws a `FaultError` if that is not what it needs. */
 export class Site {
   /** What has been asked for so far. */
-  readonly found: { node: FabricNode | undefined; port: Port | undefined } = {
+  readonly found: { node: NodeView | undefined; port: Port | undefined } = {
     node: undefined,
     port: undefined,
   };
@@ -33,10 +35,14 @@ export class Site {
   /** What `AppliedFault.hits` reports. */
   hits = 0;
 
+  readonly fabric: FabricView;
+
   constructor(
-    readonly fabric: Fabric,
+    fabric: Fabric,
     private readonly given: FaultSite,
-  ) {}
+  ) {
+    this.fabric = fabric as FabricView;
+  }
 
   get isNamed(): boolean {
     return this.given.node !== undefined || this.namesPort;
@@ -46,28 +52,29 @@ export class Site {
     return this.given.port !== undefined;
   }
 
-  node(): FabricNode {
+  node(): NodeView {
     const { node, port } = this.given;
     const found =
       typeof node === 'string' ? this.#named(node) : (node ?? (port as Port | undefined)?.node);
     if (!found) throw new FaultError('it needs a node');
     if (found.fabric !== this.fabric) throw new FaultError('that node is in another fabric');
-    this.found.node = found;
-    return found;
+    this.found.node = found as NodeView;
+    return this.found.node;
   }
 
-  wholeNode(): FabricNode {
+  wholeNode(): NodeView {
     if (typeof this.given.port === 'number')
       throw new FaultError('it is for a whole node, not a port');
     return this.node();
   }
 
-  port(): Port {
-    this.found.port = this.#portOf(this.node());
-    return this.found.port;
+  port(): ManagedPort {
+    const port = this.#portOf(this.node());
+    this.found.port = port;
+    return port;
   }
 
-  #portOf(node: FabricNode): Port {
+  #portOf(node: NodeView): ManagedPort {
     const { port } = this.given;
     if (port === undefined) {
       const cabled = node.ports.filter(({ peer }) => peer);
@@ -77,20 +84,20 @@ export class Site {
       );
     }
     const found = typeof port === 'number' ? node.port(port) : port;
-    if (found?.node === node) return found;
+    if (found?.node === node) return managed(found);
     const range = `${node.ports[0]!.number} to ${node.spec.portCount}`;
     throw new FaultError(
       `${quote(node.description)} has ports ${range}, and no port ${found?.number ?? port}`,
     );
   }
 
-  cabledPort(): Port {
+  cabledPort(): ManagedPort {
     const port = this.port();
     if (port.peer) return port;
     throw new FaultError(`port ${port.number} of ${quote(port.node.description)} has no cable`);
   }
 
-  #named(name: string): FabricNode {
+  #named(name: string): NodeView {
     try {
       const found = this.fabric.findNode(name);
       if (found) return found;

@@ -1,38 +1,52 @@
 // VL arbitration (IBA 7.6.9).
 import { CREDIT_BLOCK_SIZE } from '@ibkit/packet';
-import type { Lane } from './lane.js';
+import { LANE, PORT } from './columns.js';
+import { blocksOf, canSend } from './credits.js';
+import type { LaneArbiter, Links } from './links.js';
+import type { ArbitrationEntries, ArbitrationTables } from './settings.js';
+import { NONE, type Row } from './table.js';
 
-/** The entries of each of a port's two tables. */
-export const ARBITRATION_CAP = 8;
-
-type Entries = readonly { readonly vl: number; readonly weight: number }[];
-
-export interface ArbitrationTables {
-  readonly high: Entries;
-  readonly low: Entries;
-}
+const { FIRST_LANE, LAST_TRIED_LANE } = PORT;
+const { VL, NEXT_LANE, HEAD } = LANE;
 
 const NO_HIGH_LIMIT = 255;
 const HIGH_LIMIT_BLOCKS = 4096 / CREDIT_BLOCK_SIZE;
+
+/** With no tables, data lanes take turns by packet. `NONE` if no lane can send. */
+export function nextInTurn(links: Links, port: Row): Row {
+  const ports = links.ports.ints;
+  const lanes = links.lanes.ints;
+  const first = ports[port + FIRST_LANE]!;
+  if (!first) return NONE;
+  const last = ports[port + LAST_TRIED_LANE]!;
+  const start = (last && lanes[last + NEXT_LANE]!) || first;
+  let lane = start;
+  do {
+    ports[port + LAST_TRIED_LANE] = lane;
+    if (canSend(links, lane)) return lane;
+    lane = lanes[lane + NEXT_LANE]! || first;
+  } while (lane !== start);
+  return NONE;
+}
 
 /** One table. What an entry overspends comes off its next turn, so shares hold at any packet size. */
 class WeightedTurns {
   readonly #balances: number[];
   #current = -1;
 
-  constructor(private readonly entries: Entries) {
+  constructor(private readonly entries: ArbitrationEntries) {
     this.#balances = entries.map(() => 0);
   }
 
-  choose(lanes: Lane | undefined, now: number): Lane | undefined {
+  choose(links: Links, port: Row): Row {
     const { entries } = this;
     const balances = this.#balances;
     for (let unready = 0; unready <= entries.length; ) {
       const at = this.#current;
       const entry = at < 0 ? undefined : entries[at]!;
-      const lane = entry?.weight ? readyLane(lanes, entry.vl, now) : undefined;
+      const lane = entry?.weight ? readyLane(links, port, entry.vl) : NONE;
       if (lane && balances[at]! > 0) {
-        balances[at]! -= lane.head!.blocksNeeded();
+        balances[at]! -= blocksAtHead(links, lane);
         return lane;
       }
       unready = lane ? 0 : unready + 1;
@@ -40,37 +54,48 @@ class WeightedTurns {
       this.#current = (at + 1) % entries.length;
       balances[this.#current]! += entries[this.#current]!.weight;
     }
-    return undefined;
+    return NONE;
   }
 }
 
-function readyLane(first: Lane | undefined, vl: number, now: number): Lane | undefined {
-  for (let lane = first; lane; lane = lane.nextLane)
-    if (lane.vl === vl) return lane.canSend(now) ? lane : undefined;
-  return undefined;
+function readyLane(links: Links, port: Row, vl: number): Row {
+  const { ints } = links.lanes;
+  let lane = links.ports.ints[port + FIRST_LANE]!;
+  while (lane && ints[lane + VL] !== vl) lane = ints[lane + NEXT_LANE]!;
+  return lane && canSend(links, lane) ? lane : NONE;
+}
+
+function blocksAtHead(links: Links, lane: Row): number {
+  return blocksOf(links, links.lanes.ints[lane + HEAD]!);
 }
 
 /** High-priority lanes go first, but let one low-priority packet by each time they pass the limit. */
-export class Arbiter {
+export class Arbiter implements LaneArbiter {
   readonly #high: WeightedTurns;
   readonly #low: WeightedTurns;
   #highBlocks = 0;
 
-  constructor(readonly tables: ArbitrationTables) {
+  constructor(
+    private readonly links: Links,
+    private readonly port: Row,
+    readonly tables: ArbitrationTables,
+  ) {
     this.#high = new WeightedTurns(tables.high);
     this.#low = new WeightedTurns(tables.low);
   }
 
-  choose(lanes: Lane | undefined, highLimit: number, now: number): Lane | undefined {
+  choose(): Row {
+    const { links, port } = this;
+    const { vlHighLimit } = links.settings.of(port);
     const lowIsDue =
-      highLimit !== NO_HIGH_LIMIT && this.#highBlocks > highLimit * HIGH_LIMIT_BLOCKS;
+      vlHighLimit !== NO_HIGH_LIMIT && this.#highBlocks > vlHighLimit * HIGH_LIMIT_BLOCKS;
     if (lowIsDue) {
       this.#highBlocks = 0;
-      const low = this.#low.choose(lanes, now);
+      const low = this.#low.choose(links, port);
       if (low) return low;
     }
-    const high = this.#high.choose(lanes, now);
-    this.#highBlocks = high ? this.#highBlocks + high.head!.blocksNeeded() : 0;
-    return high ?? this.#low.choose(lanes, now);
+    const high = this.#high.choose(links, port);
+    this.#highBlocks = high ? this.#highBlocks + blocksAtHead(links, high) : 0;
+    return high || this.#low.choose(links, port);
   }
 }

@@ -1,6 +1,6 @@
 // The widths and speeds that a port supports and enables, and the rate that two ports agree on.
 import { Capability, Capability2 } from '@ibkit/mad';
-import { type LinkRate, type LinkSpeed, SPEEDS, WIDTH_BITS } from './rate.js';
+import { type LinkRate, type LinkSpeed, SPEEDS, WIDTH_BITS } from '../topology/rate.js';
 
 /** Sets of widths and speeds, with the bits of PortInfo and of Mellanox's extension to it. */
 export interface RateMasks {

@@ -7,8 +7,8 @@ import {
   SMP_DATA_OFFSET,
   SmpAttribute,
 } from '@ibkit/mad';
-import type { Port } from '../port.js';
 import type { Attribute } from './attribute.js';
+import type { ManagedPort } from './managed.js';
 import { ledInfo, nodeDescription, nodeInfo } from './node-attributes.js';
 import { mlnxExtPortInfo, portInfo } from './port-attributes.js';
 import {
@@ -37,13 +37,13 @@ const DATA_AT = MAD_OFFSET + SMP_DATA_OFFSET;
 const DATA_END = MAD_OFFSET + DirectedSmp.offsetOf('initialPath');
 
 /** The subnet management agent: turns the request in a packet into its response, in place. */
-export function answer(packet: Uint8Array, port: Port, trusted: boolean): void {
+export function answer(packet: Uint8Array, port: ManagedPort, trusted: boolean): void {
   const status = serve(packet, port, trusted);
   MadHeader.set.method(packet, MAD_OFFSET, Method.getResponse);
   MadHeader.set.status(packet, MAD_OFFSET, status);
 }
 
-function serve(packet: Uint8Array, port: Port, trusted: boolean): number {
+function serve(packet: Uint8Array, port: ManagedPort, trusted: boolean): number {
   const { get } = MadHeader;
   if (get.baseVersion(packet, MAD_OFFSET) !== 1 || get.classVersion(packet, MAD_OFFSET) !== 1) {
     return MadStatus.badVersion;
@@ -51,7 +51,7 @@ function serve(packet: Uint8Array, port: Port, trusted: boolean): number {
   const method = get.method(packet, MAD_OFFSET);
   if (method !== Method.get && method !== Method.set) return MadStatus.unsupportedMethod;
   const attribute = ATTRIBUTES.get(get.attributeId(packet, MAD_OFFSET));
-  if (!attribute || (attribute.switchOnly && !port.node.relay)) {
+  if (!attribute || (attribute.switchOnly && !port.node.tables)) {
     return MadStatus.unsupportedAttribute;
   }
   if (method === Method.set && !attribute.set) return MadStatus.unsupportedAttribute;

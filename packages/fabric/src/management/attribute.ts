@@ -1,9 +1,9 @@
-import type { Port } from '../port.js';
+import type { ManagedPort } from './managed.js';
 
 /** An SMP as an agent sees it. */
 export interface AttributeRequest {
   /** The port by which it came in. */
-  readonly port: Port;
+  readonly port: ManagedPort;
   readonly modifier: number;
   /** It may see the M_Key. */
   readonly trusted: boolean;

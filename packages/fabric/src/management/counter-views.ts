@@ -1,8 +1,10 @@
 // A port counts once, in `port.counters`. Each performance attribute is a view of those totals,
 // shifted by whatever has been reset or set.
 import { Vcrc } from '@ibkit/packet';
-import type { Port } from '../port.js';
-import { type PortTotals, timesCaused } from '../ports/counters.js';
+import type { Counter } from '../link/counters.js';
+import { countWait } from '../link/transmit.js';
+import type { Port } from '../model.js';
+import { type ManagedPort, managed } from './managed.js';
 
 /** A counter of the PortCounters or PortCountersExtended attribute. */
 export type CounterName =
@@ -38,29 +40,32 @@ const TICK_NS = 4;
 const words = (bytes: number, packets: number): number =>
   Math.max(0, bytes - Vcrc.size * packets) / 4;
 
-const TOTALS: Readonly<Record<CounterName, (totals: PortTotals) => number>> = {
-  symbolErrorCounter: (totals) => totals.symbolErrors,
-  linkErrorRecoveryCounter: (totals) => totals.linkErrorRecoveries,
-  linkDownedCounter: (totals) => totals.linkDowns,
-  portRcvErrors: (totals) => totals.receiveErrors + totals.bufferOverruns,
-  portRcvRemotePhysicalErrors: (totals) => totals.remotePhysicalErrors,
-  portRcvSwitchRelayErrors: (totals) => totals.relayErrors,
-  portXmitDiscards: (totals) => totals.transmitDiscards,
-  portXmitConstraintErrors: (totals) => totals.transmitConstraintErrors,
-  portRcvConstraintErrors: (totals) => totals.receiveConstraintErrors,
-  localLinkIntegrityErrors: (totals) => totals.linkIntegrityErrors,
-  excessiveBufferOverrunErrors: (totals) => totals.excessiveOverruns,
-  vl15Dropped: (totals) => totals.vl15Dropped,
-  qp1Dropped: (totals) => totals.qp1Dropped,
-  portXmitWait: (totals) => totals.transmitWaitNs / TICK_NS,
-  portXmitData: (totals) => words(totals.transmittedBytes, totals.transmittedPackets),
-  portRcvData: (totals) => words(totals.receivedBytes, totals.receivedPackets),
-  portXmitPkts: (totals) => totals.transmittedPackets,
-  portRcvPkts: (totals) => totals.receivedPackets,
-  portUnicastXmitPkts: (totals) => totals.transmittedPackets - totals.transmittedMulticastPackets,
-  portUnicastRcvPkts: (totals) => totals.receivedPackets - totals.receivedMulticastPackets,
-  portMulticastXmitPkts: (totals) => totals.transmittedMulticastPackets,
-  portMulticastRcvPkts: (totals) => totals.receivedMulticastPackets,
+type Totals = (name: Counter) => number;
+
+const TOTALS: Readonly<Record<CounterName, (total: Totals) => number>> = {
+  symbolErrorCounter: (total) => total('symbolErrors'),
+  linkErrorRecoveryCounter: (total) => total('linkErrorRecoveries'),
+  linkDownedCounter: (total) => total('linkDowns'),
+  portRcvErrors: (total) => total('receiveErrors') + total('bufferOverruns'),
+  portRcvRemotePhysicalErrors: (total) => total('remotePhysicalErrors'),
+  portRcvSwitchRelayErrors: (total) => total('relayErrors'),
+  portXmitDiscards: (total) => total('transmitDiscards'),
+  portXmitConstraintErrors: (total) => total('transmitConstraintErrors'),
+  portRcvConstraintErrors: (total) => total('receiveConstraintErrors'),
+  localLinkIntegrityErrors: (total) => total('linkIntegrityErrors'),
+  excessiveBufferOverrunErrors: (total) => total('excessiveOverruns'),
+  vl15Dropped: (total) => total('vl15Dropped'),
+  qp1Dropped: (total) => total('qp1Dropped'),
+  portXmitWait: (total) => total('transmitWaitNs') / TICK_NS,
+  portXmitData: (total) => words(total('transmittedBytes'), total('transmittedPackets')),
+  portRcvData: (total) => words(total('receivedBytes'), total('receivedPackets')),
+  portXmitPkts: (total) => total('transmittedPackets'),
+  portRcvPkts: (total) => total('receivedPackets'),
+  portUnicastXmitPkts: (total) =>
+    total('transmittedPackets') - total('transmittedMulticastPackets'),
+  portUnicastRcvPkts: (total) => total('receivedPackets') - total('receivedMulticastPackets'),
+  portMulticastXmitPkts: (total) => total('transmittedMulticastPackets'),
+  portMulticastRcvPkts: (total) => total('receivedMulticastPackets'),
 };
 
 /** Every counter that a port has. */
@@ -68,18 +73,16 @@ export const COUNTER_NAMES: readonly CounterName[] = Object.keys(TOTALS) as read
 
 /** The counters of PortRcvErrorDetails and PortXmitDiscardDetails. */
 const DETAILS = {
-  portLocalPhysicalErrors: (totals) => timesCaused(totals, 'damaged'),
-  portMalformedPacketErrors: (totals) => totals.receiveErrors - timesCaused(totals, 'damaged'),
-  portBufferOverrunErrors: (totals) => totals.bufferOverruns,
-  portDlidMappingErrors: (totals) =>
-    totals.relayErrors - timesCaused(totals, 'noLane') - timesCaused(totals, 'looping'),
-  portVlMappingErrors: (totals) => timesCaused(totals, 'noLane'),
-  portLoopingErrors: (totals) => timesCaused(totals, 'looping'),
-  portInactiveDiscards: (totals) =>
-    totals.transmitDiscards - timesCaused(totals, 'tooLong') - timesCaused(totals, 'tooOld'),
-  portNeighborMtuDiscards: (totals) => timesCaused(totals, 'tooLong'),
-  portSwHoqLifetimeLimitDiscards: (totals) => timesCaused(totals, 'tooOld'),
-} satisfies Record<string, (totals: PortTotals) => number>;
+  portLocalPhysicalErrors: (total) => total('damaged'),
+  portMalformedPacketErrors: (total) => total('receiveErrors') - total('damaged'),
+  portBufferOverrunErrors: (total) => total('bufferOverruns'),
+  portDlidMappingErrors: (total) => total('relayErrors') - total('noLane') - total('looping'),
+  portVlMappingErrors: (total) => total('noLane'),
+  portLoopingErrors: (total) => total('looping'),
+  portInactiveDiscards: (total) => total('transmitDiscards') - total('tooLong') - total('tooOld'),
+  portNeighborMtuDiscards: (total) => total('tooLong'),
+  portSwHoqLifetimeLimitDiscards: (total) => total('tooOld'),
+} satisfies Record<string, (total: Totals) => number>;
 
 const EVERY_TOTAL = { ...TOTALS, ...DETAILS };
 
@@ -91,20 +94,24 @@ type Shifts = Record<CounterView, Partial<Record<AnyCounter, bigint>>>;
 
 const shifts = new WeakMap<Port, Shifts>();
 
-function total(port: Port, name: AnyCounter): bigint {
-  port.channel?.countWait();
-  return BigInt(Math.floor(EVERY_TOTAL[name](port.counters)));
+function totalsOf({ links, row }: ManagedPort): Totals {
+  countWait(links, row);
+  return (name) => links.counters.get(row, name);
+}
+
+function total(port: ManagedPort, name: AnyCounter): bigint {
+  return BigInt(Math.floor(EVERY_TOTAL[name](totalsOf(port))));
 }
 
 /** Before it is cut to the width of a field. */
-export function counterValue(port: Port, view: CounterView, name: AnyCounter): bigint {
+export function counterValue(port: ManagedPort, view: CounterView, name: AnyCounter): bigint {
   const value = total(port, name) + (shifts.get(port)?.[view][name] ?? 0n);
   return value < 0n ? 0n : value;
 }
 
 /** Sets it in one view, or in both. It counts on from there. */
 export function setCounterValue(
-  port: Port,
+  port: ManagedPort,
   name: AnyCounter,
   value: bigint,
   view?: CounterView,
@@ -117,7 +124,7 @@ export function setCounterValue(
   if (view !== 'basic') ofPort.extended[name] = shift;
 }
 
-export function clearCounters(port: Port): void {
+export function clearCounters(port: ManagedPort): void {
   for (const name in EVERY_TOTAL) setCounterValue(port, name as AnyCounter, 0n);
 }
 
@@ -131,9 +138,9 @@ const NOTHING_COUNTED = Object.fromEntries(COUNTER_NAMES.map((name) => [name, 0]
 export function readCounters(port: Port): Record<CounterName, number> {
   const values = { ...NOTHING_COUNTED };
   const isShifted = shifts.has(port);
-  port.channel?.countWait();
+  const totals = totalsOf(managed(port));
   for (const [name, count] of TOTALS_IN_ORDER) {
-    const value = isShifted ? Number(counterValue(port, 'extended', name)) : count(port.counters);
+    const value = isShifted ? Number(counterValue(managed(port), 'extended', name)) : count(totals);
     if (value > 0) values[name] = Math.floor(value);
   }
   return values;

@@ -2,16 +2,26 @@
 // 14.2.2). Each step edits the packet in place, and says where it goes next.
 import { DirectedSmp, MAD_OFFSET, MAX_DIRECTED_HOPS } from '@ibkit/mad';
 import { Lrh, PERMISSIVE_LID } from '@ibkit/packet';
-import type { Port } from '../port.js';
+import { FRAME, PORT, TRAIT } from '../link/columns.js';
+import type { Frame } from '../link/frame.js';
+import type { Links } from '../link/links.js';
+import { NONE, type Row } from '../link/table.js';
+import { send } from '../link/transmit.js';
+import { siblingPort } from '../switch/relay.js';
+import type { ManagedPort } from './managed.js';
+
+const { NUMBER } = PORT;
+const { TRAITS } = FRAME;
+const { DIRECTED } = TRAIT;
 
 /** A port to leave by; this node; wherever the DLID now in the LRH leads; or nowhere. */
-export type Next = Port | 'local' | 'byLid' | undefined;
+export type Next = ManagedPort | 'local' | 'byLid' | undefined;
 
 const INITIAL_PATH = MAD_OFFSET + DirectedSmp.offsetOf('initialPath');
 const RETURN_PATH = MAD_OFFSET + DirectedSmp.offsetOf('returnPath');
 
 /** The first step of a request or a response. */
-export function depart(packet: Uint8Array, port: Port): Next {
+export function depart(packet: Uint8Array, port: ManagedPort): Next {
   const { get } = DirectedSmp;
   const returning = get.returning(packet, MAD_OFFSET);
   const start = returning ? get.hopCount(packet, MAD_OFFSET) + 1 : 0;
@@ -22,11 +32,11 @@ export function depart(packet: Uint8Array, port: Port): Next {
     return routeByLid(packet, port.endPort.lid, dlid);
   }
   const next = step(packet, port);
-  return typeof next !== 'object' || next === port || port.node.relay ? next : undefined;
+  return typeof next !== 'object' || next === port || port.node.tables ? next : undefined;
 }
 
 /** Any later step. Only a switch passes SMPs on. */
-export function arrive(packet: Uint8Array, port: Port): Next {
+export function arrive(packet: Uint8Array, port: ManagedPort): Next {
   const { get } = DirectedSmp;
   const pointer = get.hopPointer(packet, MAD_OFFSET);
   const hopCount = get.hopCount(packet, MAD_OFFSET);
@@ -37,28 +47,38 @@ export function arrive(packet: Uint8Array, port: Port): Next {
   if (pointer === (returning ? 0 : hopCount + 1)) return 'local';
   if (!returning && isOnDirectedPart) packet[RETURN_PATH + pointer] = port.number;
   const next = step(packet, port);
-  return next === 'local' || port.node.relay ? next : undefined;
+  return next === 'local' || port.node.tables ? next : undefined;
 }
 
 /**
- * The commonest step, at a switch that neither begins nor ends the directed part. It needs none of
- * the checks of `arrive`, which the node before has made. Elsewhere it does nothing.
+ * The commonest step, at a switch that neither begins nor ends the directed part, taken on rows. It
+ * needs none of the checks of `arrive`, which the node before has made. Returns whether it was that step.
  */
-export function passThrough(packet: Uint8Array, port: Port): Port | undefined {
+export function passThrough(links: Links, inPort: Row, frame: Row): boolean {
+  if (!(links.frames.ints[frame + TRAITS]! & DIRECTED)) return false;
   const { get, set } = DirectedSmp;
+  const packet = links.frames.at(frame).buffer;
   const returning = get.returning(packet, MAD_OFFSET);
   const pointer = get.hopPointer(packet, MAD_OFFSET);
   const next = returning ? pointer - 1 : pointer + 1;
-  if (next === 0 || next > get.hopCount(packet, MAD_OFFSET)) return undefined;
+  if (next === 0 || next > get.hopCount(packet, MAD_OFFSET)) return false;
   const number = packet[(returning ? RETURN_PATH : INITIAL_PATH) + next]!;
-  const outPort = number === 0 ? undefined : port.node.ports[number];
-  if (!outPort) return undefined;
-  if (!returning) packet[RETURN_PATH + pointer] = port.number;
+  const outPort = number === 0 ? NONE : siblingPort(links, inPort, number);
+  if (!outPort) return false;
+  if (!returning) packet[RETURN_PATH + pointer] = links.ports.ints[inPort + NUMBER]!;
   set.hopPointer(packet, MAD_OFFSET, next);
-  return outPort;
+  links.frames.setGivenCrcs(frame, false);
+  send(links, outPort, frame);
+  return true;
 }
 
-function step(packet: Uint8Array, { node, endPort }: Port): Next {
+/** Takes over a sound SMP, and sends it out of the port that `depart` or `arrive` named. */
+export function sendDirected({ links, row }: ManagedPort, frame: Frame): void {
+  links.frames.ints[links.frames.load(frame) + TRAITS]! |= DIRECTED;
+  send(links, row, frame.row);
+}
+
+function step(packet: Uint8Array, { node, endPort }: ManagedPort): Next {
   const { get, set } = DirectedSmp;
   const hopCount = get.hopCount(packet, MAD_OFFSET);
   if (hopCount > MAX_DIRECTED_HOPS) return undefined;

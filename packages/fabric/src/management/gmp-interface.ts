@@ -9,62 +9,53 @@ import {
   RmppFlag,
   RmppHeader,
 } from '@ibkit/mad';
-import { MANAGEMENT_VL } from '@ibkit/packet';
+import { Lrh, MANAGEMENT_VL } from '@ibkit/packet';
 import type { Frame } from '../link/frame.js';
-import { isForQp1, vlOf } from '../link/peek.js';
-import type { FabricNode } from '../node.js';
-import type { Port } from '../port.js';
-import { type GmpAddress, type GmpSender, gmpFrame, readGmp } from './gmp-packet.js';
+import { discard } from '../link/lanes.js';
+import type { GmpAddress, GmpInterface, GmpSender, Port } from '../model.js';
+import { gmpFrame, isForQp1, readGmp } from './gmp-packet.js';
 import { AGENT_LATENCY_NS, Listeners } from './listeners.js';
+import { type ManagedNode, managed } from './managed.js';
 import { servePerformance } from './performance-agent.js';
 
 const NEVER_ANSWERED: readonly number[] = [Method.send, Method.trap, Method.trapRepress];
 
 /** A node's QP 1, which carries the MADs of every class but subnet management. */
-export class GmpInterface {
-  readonly #node: FabricNode;
+export class Qp1 implements GmpInterface {
+  readonly #node: ManagedNode;
   readonly #listeners = new Listeners<(mad: Uint8Array, from: GmpSender) => void>();
   readonly #servers = new Listeners<(mad: Uint8Array, from: GmpSender) => boolean>();
   #psn = 0;
 
-  /** @internal */
-  constructor(node: FabricNode) {
+  constructor(node: ManagedNode) {
     this.#node = node;
   }
 
-  /** Sends a 256-byte MAD from one of the node's ports: port 0, if it is a switch. */
   send(port: Port, mad: Uint8Array, to: GmpAddress): void {
     if (mad.length !== MAD_SIZE) throw new ArgumentError(`a MAD has 256 bytes, not ${mad.length}`);
-    const { fabric, relay, hasPower } = this.#node;
-    const { endPort } = port;
-    if (!hasPower) return;
+    const { fabric, tables, powered } = this.#node;
+    const { endPort, links, row } = managed(port);
+    if (!powered) return;
     const frame = gmpFrame(endPort, mad, to, this.#psn);
     this.#psn = (this.#psn + 1) & 0xffffff;
     if (endPort.hasLid(to.lid)) {
       endPort.reportLoopback(frame);
       fabric.clock.after(AGENT_LATENCY_NS, () => this.#loopBack(endPort, frame));
-    } else if (relay) relay.receive(endPort, frame);
-    else if (vlOf(frame) === MANAGEMENT_VL) port.discard(frame);
+    } else if (tables) this.#node.sendFromPort0(links.frames.load(frame));
+    else if (Lrh.get.vl(frame.buffer) === MANAGEMENT_VL) discard(links, row, frame.row);
     else port.send(frame);
   }
 
-  /** Shows `listener` each response that arrives, until the returned function is called. */
   listen(listener: (mad: Uint8Array, from: GmpSender) => void): () => void {
     return this.#listeners.add(listener);
   }
 
-  /**
-   * Hands `server` each MAD of a class that is not a response, until the returned function is called.
-   * It returns `false` to leave one to the next server. A request that none takes goes to the
-   * node's performance agent, or is answered as unsupported.
-   */
   serve(mgmtClass: number, server: (mad: Uint8Array, from: GmpSender) => unknown): () => void {
     return this.#servers.add(
       (mad, from) => MadHeader.get.mgmtClass(mad) === mgmtClass && server(mad, from) !== false,
     );
   }
 
-  /** Takes over a frame that came in for QP 1. */
   receive(port: Port, frame: Frame): void {
     const gmp = readGmp(port.endPort, frame);
     frame.release();
@@ -78,9 +69,9 @@ export class GmpInterface {
   }
 
   #loopBack(port: Port, frame: Frame): void {
-    const { device, relay } = this.#node;
+    const { device, tables } = this.#node;
     if (isForQp1(frame) && !device?.receivesGmps) this.receive(port, frame);
-    else if (device && !relay) device.receive(port, frame);
+    else if (device && !tables) device.receive(port, frame);
     else frame.release();
   }
 
@@ -92,7 +83,9 @@ export class GmpInterface {
     if (isRmpp || NEVER_ANSWERED.includes(method)) return;
     this.#node.fabric.clock.after(AGENT_LATENCY_NS, () => {
       const isServed = mgmtClass === MgmtClass.performance;
-      const status = isServed ? servePerformance(mad, from.port) : MadStatus.unsupportedAttribute;
+      const status = isServed
+        ? servePerformance(mad, managed(from.port))
+        : MadStatus.unsupportedAttribute;
       MadHeader.set.status(mad, 0, status);
       MadHeader.set.method(
         mad,

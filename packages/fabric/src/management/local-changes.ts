@@ -1,6 +1,6 @@
 import { Capability } from '@ibkit/mad';
 import { supportedRates } from '../link/training.js';
-import type { Port } from '../port.js';
+import type { ManagedPort } from './managed.js';
 
 /** Bits of trap 144's `changeFlags`. */
 export const LocalChange = {
@@ -21,15 +21,18 @@ const OF_EVERY_PORT =
 const OF_A_SWITCH = Capability.pKeySwitchExternalPortTrap | Capability.multicastFdbTop;
 
 /** The capability masks of a port that has an address. A switch's speak for all of its ports. */
-export function capabilityMasks(port: Port): { capabilityMask: number; capabilityMask2: number } {
-  const { relay, ports, spec } = port.node;
+export function capabilityMasks(port: ManagedPort): {
+  capabilityMask: number;
+  capabilityMask2: number;
+} {
+  const { tables, ports, spec } = port.node;
   let mask = OF_EVERY_PORT | port.settings.capabilities;
-  mask |= relay ? OF_A_SWITCH : Capability.clientReregistration;
+  mask |= tables ? OF_A_SWITCH : Capability.clientReregistration;
   // Linux sets it as a host boots, before any manager could hear of a change by trap 144.
   if (spec.kind === 'adapter') mask |= Capability.communicationManagement;
   let mask2 = 0;
-  for (const each of relay ? ports : [port]) {
-    const [needed, needed2] = supportedRates(each).capabilities;
+  for (const each of tables ? ports : [port]) {
+    const [needed, needed2] = supportedRates(each.links, each.row).capabilities;
     mask |= needed;
     mask2 |= needed2;
   }
@@ -37,7 +40,7 @@ export function capabilityMasks(port: Port): { capabilityMask: number; capabilit
 }
 
 /** Raises trap 144. With no `changeFlags`, it is the capability mask that changed. */
-export function reportLocalChange(port: Port, changeFlags: number): void {
+export function reportLocalChange(port: ManagedPort, changeFlags: number): void {
   const details = { lid: port.lid, otherLocalChanges: changeFlags !== 0, changeFlags };
   port.node.traps.raise(
     port,

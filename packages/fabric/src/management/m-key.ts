@@ -1,8 +1,8 @@
 // M_Key protection (IBA 14.2.4).
 import { DirectedSmp, MAD_OFFSET, Method, MgmtClass } from '@ibkit/mad';
 import { Lrh } from '@ibkit/packet';
-import type { Port } from '../port.js';
-import { countViolation } from '../ports/keys.js';
+import { countViolation } from './bad-keys.js';
+import type { ManagedPort } from './managed.js';
 
 const RETURN_PATH_ROOM = 30;
 
@@ -10,7 +10,7 @@ const RETURN_PATH_ROOM = 30;
 export type Access = 'trusted' | 'limited' | 'refused';
 
 /** Checks the request in a packet against the port's key. A refusal is counted and raises trap 256. */
-export function checkMKey(packet: Uint8Array, port: Port): Access {
+export function checkMKey(packet: Uint8Array, port: ManagedPort): Access {
   if (port.settings.mKey === 0n) return 'trusted';
   const { now } = port.node.fabric.clock;
   // The lease needs no timer: only a request can show that it has run out.

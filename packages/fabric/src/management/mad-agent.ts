@@ -1,8 +1,7 @@
 import { ArgumentError, checkKeys, checkRange, type KeyTable } from '@ibkit/codec';
 import { MadHeader, MgmtClass } from '@ibkit/mad';
-import type { Port } from '../port.js';
+import type { GmpAddress, Port } from '../model.js';
 import type { Clock } from '../time/clock.js';
-import type { GmpAddress } from './gmp-packet.js';
 import { HANDLING_KEYS, MadEndpoint } from './mad-endpoint.js';
 import { TRANSACTION_ID_AT, TransactionId } from './mad-transactions.js';
 import type { MadHandling } from './mad-types.js';

@@ -1,5 +1,5 @@
 import { LedInfo, NodeDescription, NodeInfo } from '@ibkit/mad';
-import { P_KEY_CAP } from '../ports/settings.js';
+import { P_KEY_CAP } from '../switch/port-rules.js';
 import type { Attribute } from './attribute.js';
 
 export const nodeInfo: Attribute = {

@@ -8,11 +8,10 @@ import {
   Method,
   SMP_DATA_OFFSET,
 } from '@ibkit/mad';
-import type { FabricNode } from '../node.js';
-import type { Port } from '../port.js';
 import { COUNTER_ATTRIBUTES, type CounterAttribute } from './counter-attributes.js';
 import { type AnyCounter, counterValue, setCounterValue } from './counter-views.js';
 import { RESPONSE_TIME } from './listeners.js';
+import type { ManagedPort } from './managed.js';
 
 /** The attribute starts where it does in an SMP. */
 const AT = SMP_DATA_OFFSET;
@@ -29,7 +28,7 @@ const EXTENDED_ERROR_COUNTERS = 1 << 1;
 type Selects = Record<'portSelect' | 'counterSelect' | 'counterSelect2', number>;
 
 /** Puts the answer to a request in its place, and returns the status. */
-export function servePerformance(mad: Uint8Array, port: Port): number {
+export function servePerformance(mad: Uint8Array, port: ManagedPort): number {
   const { baseVersion, classVersion, method, attributeId } = MadHeader.decode(mad);
   if (baseVersion !== 1 || classVersion !== 1) return MadStatus.badVersion;
   if (method !== Method.get && method !== Method.set) return MadStatus.unsupportedMethod;
@@ -52,7 +51,7 @@ export function servePerformance(mad: Uint8Array, port: Port): number {
 function serveCounters(
   { view, layout, selects }: CounterAttribute,
   mad: Uint8Array,
-  asked: Port,
+  asked: ManagedPort,
   isSet: boolean,
 ): number {
   const { portSelect, counterSelect, counterSelect2 } = layout.decode(mad, AT) as Selects;
@@ -77,7 +76,7 @@ function serveCounters(
 }
 
 /** On an end node, port 0 means the one that is asked. */
-function selectPorts(asked: Port, portSelect: number): FabricNode['ports'] | undefined {
+function selectPorts(asked: ManagedPort, portSelect: number): readonly ManagedPort[] | undefined {
   const { node } = asked;
   if (portSelect === ALL_PORTS) return node.ports;
   const port = portSelect === 0 ? asked : node.port(portSelect);

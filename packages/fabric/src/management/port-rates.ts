@@ -3,14 +3,17 @@ import type { Value } from '@ibkit/codec';
 import type { PortInfo } from '@ibkit/mad';
 import type { RateMasks } from '../link/negotiation.js';
 import { enabledRates, supportedRates } from '../link/training.js';
-import type { Port } from '../port.js';
 import { LocalChange, reportLocalChange } from './local-changes.js';
+import type { ManagedPort } from './managed.js';
 
 const INVALID = -1;
 
 /** What a Set asks to enable; `undefined` if a field names nothing that the port supports. */
-export function wantedRates(port: Port, wanted: Value<typeof PortInfo>): RateMasks | undefined {
-  const [can, old] = [supportedRates(port), enabledRates(port)];
+export function wantedRates(
+  port: ManagedPort,
+  wanted: Value<typeof PortInfo>,
+): RateMasks | undefined {
+  const [can, old] = [supportedRates(port.links, port.row), enabledRates(port.links, port.row)];
   const width = maskFor(wanted.linkWidthEnabled, can.width, old.width, 255);
   const speed = maskFor(wanted.linkSpeedEnabled, can.speed, old.speed, 15);
   const extended = maskFor(wanted.linkSpeedExtEnabled, can.extended, old.extended, 31, 30);
@@ -33,8 +36,8 @@ function maskFor(
 }
 
 /** They take effect when the link next trains. A change raises trap 144. */
-export function enableRates(port: Port, masks: RateMasks): void {
-  const old = enabledRates(port);
+export function enableRates(port: ManagedPort, masks: RateMasks): void {
+  const old = enabledRates(port.links, port.row);
   const isSameSpeed =
     masks.speed === old.speed &&
     masks.extended === old.extended &&
@@ -44,6 +47,6 @@ export function enableRates(port: Port, masks: RateMasks): void {
     (masks.width === old.width ? 0 : LocalChange.linkWidthEnabled) |
     (isSameSpeed ? 0 : LocalChange.linkSpeedEnabled);
   if (changes === 0) return;
-  port.configure({ enabledRates: masks });
+  port.links.settings.change(port.row, { enabledRates: masks });
   reportLocalChange(port.endPort, changes);
 }

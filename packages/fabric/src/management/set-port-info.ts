@@ -1,15 +1,17 @@
 import type { Value } from '@ibkit/codec';
 import type { PortInfo } from '@ibkit/mad';
 import { MAX_UNICAST_LID } from '@ibkit/packet';
-import { retrain, train } from '../link/training.js';
-import type { Port } from '../port.js';
-import { DATA_VL_CAP, MTU_CAP, vlCode } from '../ports/settings.js';
+import { isUp } from '../link/ports.js';
+import { DATA_VL_CAP, MTU_CAP } from '../link/settings.js';
+import { reconfigure, retrain, train } from '../link/training.js';
+import type { ManagedPort } from './managed.js';
 import { enableRates, wantedRates } from './port-rates.js';
+import { vlCode } from './settings.js';
 
 type Wanted = Value<typeof PortInfo>;
 
 /** Changes nothing, and returns false, if a value is invalid or the port cannot go to the wanted state. */
-export function setPortInfo(port: Port, wanted: Wanted, askedThrough: Port): boolean {
+export function setPortInfo(port: ManagedPort, wanted: Wanted, askedThrough: ManagedPort): boolean {
   const rates = isValid(port, wanted) && wantedRates(port, wanted);
   if (!rates) return false;
   if (port.endPort === port) setAddresses(port, wanted);
@@ -20,7 +22,7 @@ export function setPortInfo(port: Port, wanted: Wanted, askedThrough: Port): boo
   return true;
 }
 
-function isValid(port: Port, wanted: Wanted): boolean {
+function isValid(port: ManagedPort, wanted: Wanted): boolean {
   const { portState, portPhysicalState, lid, masterSmLid, neighborMtu, operationalVls } = wanted;
   const physicalStates = port.number === 0 ? [] : ['sleep', 'polling', 'disabled'];
   const advances = portState === 'armed' || portState === 'active';
@@ -34,17 +36,17 @@ function isValid(port: Port, wanted: Wanted): boolean {
   );
 }
 
-function setAddresses(port: Port, wanted: Wanted): void {
+function setAddresses(port: ManagedPort, wanted: Wanted): void {
   const { device } = port.node;
   const lidChanged = port.lid !== wanted.lid || port.lmc !== wanted.lmc;
   const smChanged = port.smLid !== wanted.masterSmLid || port.smSl !== wanted.masterSmSl;
   const prefixChanged = port.gidPrefix !== wanted.gidPrefix;
-  port.gidPrefix = wanted.gidPrefix;
   port.lid = wanted.lid;
   port.lmc = wanted.lmc;
-  port.smLid = wanted.masterSmLid;
-  port.smSl = wanted.masterSmSl;
   port.configure({
+    gidPrefix: wanted.gidPrefix,
+    smLid: wanted.masterSmLid,
+    smSl: wanted.masterSmSl,
     mKey: wanted.mKey,
     mKeyLeasePeriod: wanted.mKeyLeasePeriod,
     mKeyProtectBits: wanted.mKeyProtectBits,
@@ -59,8 +61,8 @@ function setAddresses(port: Port, wanted: Wanted): void {
   if (wanted.clientReregister) device?.portConfigured?.(port, 'clientReregister');
 }
 
-function setFilters(port: Port, wanted: Wanted): void {
-  port.configure({
+function setFilters(port: ManagedPort, wanted: Wanted): void {
+  port.rules.change(port.row, {
     partitionEnforcementInbound: wanted.partitionEnforcementInbound,
     partitionEnforcementOutbound: wanted.partitionEnforcementOutbound,
     filterRawInbound: wanted.filterRawInbound,
@@ -68,34 +70,36 @@ function setFilters(port: Port, wanted: Wanted): void {
   });
 }
 
-function setLink(port: Port, wanted: Wanted): void {
+function setLink(port: ManagedPort, wanted: Wanted): void {
+  const { links, row } = port;
   const { neighborMtu, operationalVls, linkDownDefaultState } = wanted;
   if (neighborMtu) port.mtuCode = neighborMtu;
   if (operationalVls) port.dataVls = 1 << (operationalVls - 1);
   if (linkDownDefaultState === 'sleep' || linkDownDefaultState === 'polling') {
-    port.configure({ linkDownDefaultState });
+    links.settings.change(row, { linkDownDefaultState });
   }
   const { vlHighLimit, vlStallCount, hoqLife, localPhyErrors, overrunErrors } = wanted;
-  if (port.configure({ vlHighLimit, vlStallCount, hoqLife, localPhyErrors, overrunErrors }))
-    port.channel?.reconfigure();
+  const limits = { vlHighLimit, vlStallCount, hoqLife, localPhyErrors, overrunErrors };
+  if (links.settings.change(row, limits)) reconfigure(links, row);
 }
 
-function setStates(port: Port, wanted: Wanted, askedThrough: Port): void {
+function setStates(port: ManagedPort, wanted: Wanted, askedThrough: ManagedPort): void {
+  const { links, row } = port;
   const { portState, portPhysicalState: physical } = wanted;
   if (portState === 'armed' || portState === 'active') port.advanceTo(portState);
   const state =
     physical === 'noChange' ? undefined : (physical as 'sleep' | 'polling' | 'disabled');
-  if (!state && !(portState === 'down' && port.channel)) {
-    if (port.state === 'down') train(port);
+  if (!state && !(portState === 'down' && isUp(links, row))) {
+    if (port.state === 'down') train(links, row);
   } else if (askedThrough === port) {
     // The response has to cross this very link first.
-    port.node.fabric.clock.after(lastWordsNs(port), () => retrain(port, state));
+    links.clock.after(lastWordsNs(port), () => retrain(links, row, state));
   } else {
-    retrain(port, state);
+    retrain(links, row, state);
   }
 }
 
 /** Enough for an SMP to follow the longest packet over the slowest link. */
-function lastWordsNs({ node: { fabric } }: Port): number {
-  return 20_000 + fabric.linkLatencyNs + fabric.switchLatencyNs;
+function lastWordsNs({ links }: ManagedPort): number {
+  return 20_000 + links.linkLatencyNs + links.switchLatencyNs;
 }

@@ -1,7 +1,7 @@
 import { LIDS_PER_BLOCK, MulticastForwardingTable, SwitchInfo } from '@ibkit/mad';
-import { P_KEY_CAP } from '../ports/settings.js';
 import { MULTICAST_CAPACITY } from '../switch/multicast-table.js';
-import { TABLE_CAPACITY } from '../switch/relay.js';
+import { P_KEY_CAP } from '../switch/port-rules.js';
+import { TABLE_CAPACITY } from '../switch/tables.js';
 import type { Attribute, AttributeRequest } from './attribute.js';
 
 export const switchInfo: Attribute = {
@@ -10,15 +10,15 @@ export const switchInfo: Attribute = {
     const info = {
       linearFdbCap: TABLE_CAPACITY,
       multicastFdbCap: MULTICAST_CAPACITY,
-      linearFdbTop: node.relay!.top,
-      multicastFdbTop: node.relay!.multicast.top,
-      ...node.relay!.settings,
+      linearFdbTop: node.tables!.top,
+      multicastFdbTop: node.tables!.multicast.top,
+      ...node.tables!.settings,
       partitionEnforcementCap: P_KEY_CAP,
       inboundEnforcementCap: true,
       outboundEnforcementCap: true,
       filterRawInboundCap: true,
       filterRawOutboundCap: true,
-      portStateChange: node.relay!.portStateChanged,
+      portStateChange: node.tables!.portStateChanged,
       enhancedPort0: node.spec.enhancedPort0 ?? false,
     };
     SwitchInfo.encode(info, packet, at);
@@ -29,21 +29,21 @@ export const switchInfo: Attribute = {
     const { linearFdbTop, multicastFdbTop, portStateChange } = wanted;
     const { lifeTimeValue, defaultMulticastPrimaryPort, defaultMulticastNotPrimaryPort } = wanted;
     if (linearFdbTop >= TABLE_CAPACITY) return false;
-    node.relay!.top = linearFdbTop;
-    node.relay!.multicast.top = multicastFdbTop;
-    node.relay!.settings = {
+    node.tables!.top = linearFdbTop;
+    node.tables!.multicast.top = multicastFdbTop;
+    node.tables!.settings = {
       lifeTimeValue,
       defaultMulticastPrimaryPort,
       defaultMulticastNotPrimaryPort,
     };
-    if (portStateChange) node.relay!.portStateChanged = false;
+    if (portStateChange) node.tables!.portStateChanged = false;
     return true;
   },
 };
 
 function tableOf({ port, modifier }: AttributeRequest): Uint8Array | undefined {
   const end = (modifier + 1) * LIDS_PER_BLOCK;
-  return end <= TABLE_CAPACITY ? port.node.relay!.tableUpTo(end) : undefined;
+  return end <= TABLE_CAPACITY ? port.node.tables!.linearUpTo(end) : undefined;
 }
 
 /** Quicker than making the view that `set` needs. */
@@ -66,7 +66,7 @@ export const linearForwardingTable: Attribute = {
 };
 
 function masksOf({ port, modifier }: AttributeRequest): Uint16Array | undefined {
-  return port.node.relay!.multicast.block(modifier & 0x1ff, modifier >>> 28);
+  return port.node.tables!.multicast.block(modifier & 0x1ff, modifier >>> 28);
 }
 
 export const multicastForwardingTable: Attribute = {

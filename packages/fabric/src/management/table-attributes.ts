@@ -1,15 +1,16 @@
 import { GuidInfo, PKeyTable, SlToVlMappingTable, VlArbitrationTable } from '@ibkit/mad';
-import { ARBITRATION_CAP, type ArbitrationTables } from '../link/arbiter.js';
-import type { Port } from '../port.js';
-import { DATA_VL_CAP, P_KEY_CAP } from '../ports/settings.js';
+import { ARBITRATION_CAP, type ArbitrationTables, DATA_VL_CAP } from '../link/settings.js';
+import { reconfigure } from '../link/training.js';
+import { P_KEY_CAP } from '../switch/port-rules.js';
 import type { Attribute, AttributeRequest } from './attribute.js';
+import type { ManagedPort } from './managed.js';
 
 const P_KEYS_PER_BLOCK = 32;
 const SERVICE_LEVELS = 16;
 
 /** An end node has only the tables of the port that is asked, whatever the modifier says. */
-function subject({ port }: AttributeRequest, number: number): Port | undefined {
-  return port.node.relay ? port.node.port(number) : port;
+function subject({ port }: AttributeRequest, number: number): ManagedPort | undefined {
+  return port.node.tables ? port.node.port(number) : port;
 }
 
 /** An attribute whose modifier may name a table that does not exist. */
@@ -55,7 +56,7 @@ export const pKeyTable: Attribute = table(
 export const slToVlMappingTable: Attribute = table(
   (request) => {
     const port = subject(request, request.modifier & 0xff);
-    const inPort = request.port.node.relay ? (request.modifier >>> 8) & 0xff : 0;
+    const inPort = request.port.node.tables ? (request.modifier >>> 8) & 0xff : 0;
     return port && inPort <= port.node.spec.portCount ? { port, inPort } : undefined;
   },
   ({ port, inPort }, packet, at) => {
@@ -64,10 +65,10 @@ export const slToVlMappingTable: Attribute = table(
   },
   ({ port, inPort }, packet, at) => {
     const vls = SlToVlMappingTable.get.vls(packet, at);
-    const slToVl = [...(port.settings.slToVl ?? [])];
+    const slToVl = [...(port.rules.of(port.row).slToVl ?? [])];
     // A switch has a table for each pair of ports, and they are nearly always alike.
     slToVl[inPort] = slToVl.find((known) => known?.every((vl, sl) => vl === vls[sl])) ?? vls;
-    port.configure({ slToVl });
+    port.rules.change(port.row, { slToVl });
     port.node.device?.portConfigured?.(port, 'slToVl');
   },
 );
@@ -86,14 +87,15 @@ export const vlArbitrationTable: Attribute = table(
   (request) => {
     const port = subject(request, request.modifier & 0xffff);
     const priority = PRIORITY_OF_BLOCK[request.modifier >>> 16];
-    return port && priority && { port, priority, tables: port.settings.arbitration ?? EVEN_SHARES };
+    const tables = port?.links.settings.of(port.row).arbitration ?? EVEN_SHARES;
+    return port && priority && { port, priority, tables };
   },
   ({ tables, priority }, packet, at) => {
     VlArbitrationTable.encode({ entries: [...tables[priority]] }, packet, at);
   },
-  ({ port, tables, priority }, packet, at) => {
+  ({ port: { links, row }, tables, priority }, packet, at) => {
     const entries = VlArbitrationTable.get.entries(packet, at).slice(0, ARBITRATION_CAP);
-    port.configure({ arbitration: { ...tables, [priority]: entries } });
-    port.channel?.reconfigure();
+    links.settings.change(row, { arbitration: { ...tables, [priority]: entries } });
+    reconfigure(links, row);
   },
 );

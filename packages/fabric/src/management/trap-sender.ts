@@ -1,14 +1,11 @@
 import type { Input } from '@ibkit/codec';
 import { GenericSmpNotice, LidRoutedSmp, Method, MgmtClass, SmpAttribute } from '@ibkit/mad';
-import type { FabricNode } from '../node.js';
-import type { Port } from '../port.js';
-import { timeoutNs } from '../ports/settings.js';
+import { timeoutNs } from '../link/settings.js';
 import type { Timer } from '../time/timers.js';
 import { AGENT_LATENCY_NS } from './listeners.js';
+import type { ManagedNode, ManagedPort, NodeTrap, TrapDetails, Traps } from './managed.js';
 
 type NoticeInput = Input<typeof GenericSmpNotice>;
-type NodeTrap = 128 | 129 | 130 | 131 | 144 | 145 | 256 | 257 | 258 | 259;
-type Details<Trap> = Extract<NoticeInput, { trapNumber: Trap }>['details'];
 
 const PRODUCER_TYPES = { adapter: 1, switch: 2, router: 3 };
 const NOTICE_TYPES = { urgent: 1, security: 2, informational: 4 };
@@ -18,7 +15,7 @@ const LONGEST_REPEAT_NS = 60e9;
 
 /** A trap that has not been repressed yet. */
 interface Outstanding {
-  readonly port: Port;
+  readonly port: ManagedPort;
   readonly key: number;
   readonly repeat: Timer;
   /** The latest notice of its kind, if that has not been sent yet. */
@@ -34,17 +31,16 @@ interface Outstanding {
  * port's SubnetTimeout and doubles, so that repeats cannot keep the clock busy for ever. One trap of
  * a kind is outstanding at a time, and the latest of those raised meanwhile follows it.
  */
-export class TrapSender {
+export class TrapSender implements Traps {
   readonly #outstanding = new Map<number, Outstanding>();
   #lastTransactionId = 0n;
 
-  constructor(private readonly node: FabricNode) {}
+  constructor(private readonly node: ManagedNode) {}
 
-  /** `port` has the address; `subject` tells apart traps with one number, such as by their port. */
   raise<Trap extends NodeTrap>(
-    port: Port,
+    port: ManagedPort,
     trapNumber: Trap,
-    details: Details<Trap>,
+    details: TrapDetails<Trap>,
     subject: number = port.number,
   ): void {
     if (port.smLid === 0 || port.lid === 0) return;
@@ -76,7 +72,7 @@ export class TrapSender {
     for (const trap of this.#outstanding.values()) this.#close(trap);
   }
 
-  #open(port: Port, key: number, notice: Uint8Array): Outstanding {
+  #open(port: ManagedPort, key: number, notice: Uint8Array): Outstanding {
     const repeat = this.node.fabric.clock.timer(() => this.#send(trap), { background: true });
     const trap: Outstanding = {
       port,

@@ -1,134 +1,155 @@
-import { LIDS_PER_BLOCK, NO_ROUTE } from '@ibkit/mad';
-import { MANAGEMENT_VL, MAX_UNICAST_LID } from '@ibkit/packet';
-import type { Device } from '../device.js';
-import type { Frame } from '../link/frame.js';
-import { isForQp1, longestPacket } from '../link/peek.js';
-import type { FabricNode } from '../node.js';
-import type { Port } from '../port.js';
-import { type Cause, countCause } from '../ports/counters.js';
-import { mayEnter, mayLeave } from './filters.js';
+import { MANAGEMENT_VL } from '@ibkit/packet';
+import { FRAME, PORT, PORT_FLAG, TRAIT } from '../link/columns.js';
+import type { Cause } from '../link/counters.js';
+import { discard } from '../link/lanes.js';
+import type { Links } from '../link/links.js';
+import { longestPacket } from '../link/settings.js';
+import { NONE, type Row } from '../link/table.js';
+import { send } from '../link/transmit.js';
 import { MulticastTable } from './multicast-table.js';
+import type { PortRules } from './port-rules.js';
+import type { SwitchTables } from './tables.js';
 
-export const TABLE_CAPACITY: number = MAX_UNICAST_LID + 1;
+const { SIZE, FLAGS, NODE, NUMBER, PORT_COUNT, MTU_CODE } = PORT;
+const { HAS_RULES } = PORT_FLAG;
+const { TAIL_NS, LENGTH, TRAITS, DLID, SL, FRAME_VL, ORIGINAL, COPIES } = FRAME;
+const { MULTICAST } = TRAIT;
+const VL15 = MANAGEMENT_VL;
 
-/** The fields of SwitchInfo that a switch keeps just as they are set, with their first values. */
-const POWER_ON_SETTINGS = {
-  lifeTimeValue: 31,
-  defaultMulticastPrimaryPort: NO_ROUTE,
-  defaultMulticastNotPrimaryPort: NO_ROUTE,
-};
+/** Where a packet goes: out of a port, to the switch's own port 0, to each of a group, or `NONE`. */
+export type Route = Row | readonly Row[];
 
-const NO_TABLE = new Uint8Array(0);
+/** All that switches tell the layers above them. */
+export interface SwitchListener {
+  /** Offers a frame for port 0, and returns whether it was taken over. */
+  takeIn(inPort: Row, frame: Row): boolean;
+  /** A port's partition enforcement is about to discard a frame. */
+  refusedPKey(port: Row, frame: Row): void;
+}
 
-/** Forwards by the forwarding tables. A packet keeps its input buffer until it has left. */
-export class SwitchRelay implements Device {
-  /** The highest LID that the linear table is valid for. */
-  top = 0;
-  portStateChanged = false;
-  settings: Readonly<typeof POWER_ON_SETTINGS> = POWER_ON_SETTINGS;
-  multicast: MulticastTable;
-  #table = NO_TABLE;
-  readonly #ports: readonly Port[];
+/** The port with this number on the same switch as `port`; `NONE` if there is none. */
+export function siblingPort({ ports: { ints } }: Links, port: Row, number: number): Row {
+  if (number > ints[port + PORT_COUNT]!) return NONE;
+  return port + (number - ints[port + NUMBER]!) * SIZE;
+}
 
-  constructor(private readonly node: FabricNode) {
-    this.#ports = node.ports;
-    this.multicast = new MulticastTable(node.spec.portCount);
+/**
+ * The relays of all of a fabric's switches, in two steps: `choose` a route by the tables, and
+ * `forward` the packet along it. A packet keeps its input buffer until it has left.
+ */
+export class Relay {
+  /** By the node's index. */
+  readonly tables: (SwitchTables | undefined)[] = [];
+
+  constructor(
+    private readonly links: Links,
+    private readonly rules: PortRules,
+    private readonly listener: SwitchListener,
+  ) {}
+
+  /** Takes over a frame whose row is loaded. */
+  relay(inPort: Row, frame: Row): void {
+    this.forward(inPort, frame, this.choose(inPort, frame));
   }
 
-  /** Forgets everything, as when the power goes. */
-  reset(): void {
-    this.top = 0;
-    this.settings = POWER_ON_SETTINGS;
-    this.multicast = new MulticastTable(this.node.spec.portCount);
-    this.#table = NO_TABLE;
+  /** Where the linear table of a port's switch sends a LID. */
+  portFor(inPort: Row, dlid: number): Row {
+    const tables = this.tables[this.links.ports.ints[inPort + NODE]!]!;
+    return siblingPort(this.links, inPort, tables.portFor(dlid));
   }
 
-  receive(inPort: Port, frame: Frame): void {
-    frame.readRoute();
-    this.route(inPort, frame);
+  choose(inPort: Row, frame: Row): Route {
+    const { ints } = this.links.frames;
+    const outPort = this.portFor(inPort, ints[frame + DLID]!);
+    if (outPort || !(ints[frame + TRAITS]! & MULTICAST)) return outPort;
+    return ints[frame + FRAME_VL] === VL15 ? NONE : this.#group(inPort, ints[frame + DLID]!);
   }
 
-  /** Where the linear table sends a LID: port 0 for the switch's own. */
-  portFor(dlid: number): Port | undefined {
-    const route = dlid <= this.top && dlid < this.#table.length ? this.#table[dlid]! : NO_ROUTE;
-    return route === NO_ROUTE ? undefined : this.#ports[route];
+  /** Takes over a frame whose row is loaded. */
+  forward(inPort: Row, frame: Row, route: Route): void {
+    const { links } = this;
+    const ports = links.ports.ints;
+    const isData = links.frames.ints[frame + FRAME_VL] !== VL15;
+    if (isData && ports[inPort + FLAGS]! & HAS_RULES && this.#filter(inPort, frame, 'in')) return;
+    if (typeof route !== 'number') this.#replicate(inPort, frame, route);
+    else if (!route) this.#refuse(inPort, frame);
+    else if (ports[route + NUMBER] === 0) this.#takeIn(inPort, frame);
+    else if (route === inPort) this.#refuse(inPort, frame, 'looping');
+    else this.#leave(inPort, frame, route);
   }
 
-  /** Takes over a frame whose route has been read. */
-  route(inPort: Port, frame: Frame): void {
-    const isData = frame.vl !== MANAGEMENT_VL;
-    if (isData && !mayEnter(inPort, frame)) {
-      frame.release();
-      return;
-    }
-    const outPort = this.portFor(frame.dlid);
-    if (outPort?.number === 0) this.#takeIn(inPort, frame);
-    else if (!outPort && isData && frame.multicast) this.#replicate(inPort, frame, frame.dlid);
-    else if (!outPort) refuse(inPort, frame);
-    else if (outPort === inPort) refuse(inPort, frame, 'looping');
-    else if (isData) forward(inPort, outPort, frame);
-    else outPort.relay(frame);
-  }
-
-  /** The linear table, which grows only as far as it is used. */
-  tableUpTo(end: number): Uint8Array {
-    if (end > this.#table.length) {
-      const toTop = Math.ceil((this.top + 1) / LIDS_PER_BLOCK) * LIDS_PER_BLOCK;
-      const grown = new Uint8Array(end <= toTop ? toTop : Math.min(2 * end, TABLE_CAPACITY));
-      grown.fill(NO_ROUTE).set(this.#table);
-      this.#table = grown;
-    }
-    return this.#table;
-  }
-
-  /** Port 0 has QPs 0 and 1, and no others. */
-  #takeIn(inPort: Port, frame: Frame): void {
-    if (frame.vl === MANAGEMENT_VL) this.node.smps.receive(inPort, frame);
-    else if (isForQp1(frame)) this.node.gmps.receive(inPort, frame);
-    else refuse(inPort, frame);
-  }
-
-  #replicate(inPort: Port, frame: Frame, mlid: number): void {
-    const { ports, fabric } = this.node;
-    const masks = this.multicast.masksOf(mlid);
+  #group(inPort: Row, mlid: number): Route {
+    const { links } = this;
+    const { ints } = links.ports;
+    const { multicast, settings } = this.tables[ints[inPort + NODE]!]!;
+    const inNumber = ints[inPort + NUMBER]!;
+    const masks = multicast.masksOf(mlid);
     if (!masks) {
-      const { defaultMulticastPrimaryPort: primary, defaultMulticastNotPrimaryPort: other } =
-        this.settings;
-      const outPort = ports[inPort.number === primary ? other : primary];
-      if (outPort?.number && outPort !== inPort) forward(inPort, outPort, frame);
-      else refuse(inPort, frame);
-      return;
+      const primary = settings.defaultMulticastPrimaryPort;
+      const number = inNumber === primary ? settings.defaultMulticastNotPrimaryPort : primary;
+      return number === 0 || number === inNumber ? NONE : siblingPort(links, inPort, number);
     }
+    const members = [];
+    for (let number = 1; number <= ints[inPort + PORT_COUNT]!; number++) {
+      if (number !== inNumber && MulticastTable.includes(masks, mlid, number))
+        members.push(siblingPort(links, inPort, number));
+    }
+    return members;
+  }
+
+  #replicate(inPort: Row, frame: Row, outPorts: readonly Row[]): void {
+    const { frames } = this.links;
     // The loop holds a share too, or a copy that leaves at once would free the original under it.
-    frame.copies = 1;
-    for (let number = 1; number < ports.length; number++) {
-      if (number === inPort.number || !MulticastTable.includes(masks, mlid, number)) continue;
-      const copy = fabric.frames.copy(frame);
-      copy.tailNs = frame.tailNs;
-      copy.original = frame;
-      frame.copies++;
-      forward(inPort, ports[number]!, copy);
+    frames.ints[frame + COPIES] = 1;
+    for (const outPort of outPorts) {
+      const copy = frames.copy(frame);
+      frames.floats[(copy >> 1) + TAIL_NS] = frames.floats[(frame >> 1) + TAIL_NS]!;
+      frames.ints[copy + ORIGINAL] = frame;
+      frames.ints[frame + COPIES]!++;
+      this.#leave(inPort, copy, outPort);
     }
-    if (--frame.copies === 0) frame.release();
+    if (--frames.ints[frame + COPIES]! === 0) frames.release(frame);
   }
-}
 
-function forward(inPort: Port, outPort: Port, frame: Frame): void {
-  const vl = outPort.vlFor(frame.sl, inPort.number);
-  if (vl === MANAGEMENT_VL) {
-    refuse(inPort, frame, 'noLane');
-  } else if (frame.length > longestPacket(outPort.mtuCode)) {
-    outPort.discard(frame, 'tooLong');
-  } else if (mayLeave(outPort, frame)) {
-    if (vl !== frame.vl) frame.moveToLane(vl);
-    outPort.relay(frame);
-  } else {
-    frame.release();
+  #leave(inPort: Row, frame: Row, outPort: Row): void {
+    const { links } = this;
+    const ports = links.ports.ints;
+    const frames = links.frames.ints;
+    if (frames[frame + FRAME_VL] !== VL15) {
+      const vl = this.rules.vlFor(outPort, frames[frame + SL]!, ports[inPort + NUMBER]!);
+      if (vl === VL15) {
+        this.#refuse(inPort, frame, 'noLane');
+        return;
+      }
+      if (frames[frame + LENGTH]! > longestPacket(ports[outPort + MTU_CODE]!)) {
+        discard(links, outPort, frame, 'tooLong');
+        return;
+      }
+      if (ports[outPort + FLAGS]! & HAS_RULES && this.#filter(outPort, frame, 'out')) return;
+      if (vl !== frames[frame + FRAME_VL]) links.frames.moveToLane(frame, vl);
+    }
+    send(links, outPort, frame);
   }
-}
 
-function refuse(inPort: Port, frame: Frame, cause?: Cause): void {
-  if (cause) countCause(inPort.counters, cause);
-  inPort.counters.relayErrors++;
-  frame.release();
+  /** Returns whether the port's rules have discarded the frame. */
+  #filter(port: Row, frame: Row, way: 'in' | 'out'): boolean {
+    const violation = this.rules.violation(port, frame, way);
+    if (!violation) return false;
+    if (violation === 'pKey') this.listener.refusedPKey(port, frame);
+    const counter = way === 'in' ? 'receiveConstraintErrors' : 'transmitConstraintErrors';
+    this.links.counters.add(port, counter);
+    this.links.frames.release(frame);
+    return true;
+  }
+
+  #takeIn(inPort: Row, frame: Row): void {
+    if (!this.listener.takeIn(inPort, frame)) this.#refuse(inPort, frame);
+  }
+
+  #refuse(inPort: Row, frame: Row, cause?: Cause): void {
+    const { counters, frames } = this.links;
+    if (cause) counters.add(inPort, cause);
+    counters.add(inPort, 'relayErrors');
+    frames.release(frame);
+  }
 }

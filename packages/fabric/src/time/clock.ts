@@ -1,5 +1,5 @@
 import { ArgumentError, checkKeys, type KeyTable } from '@ibkit/codec';
-import { type ClockEvent, EventQueue, type Stream } from './event-queue.js';
+import { EventQueue, type Stream } from './event-queue.js';
 import { checkDelay, QueuedTimer, type Timer, TimerQueue } from './timers.js';
 
 /** Where a run of the clock stops early. */
@@ -21,6 +21,15 @@ export class Clock {
   readonly #events = new EventQueue();
   readonly #timers = new TimerQueue();
   readonly #background = new TimerQueue();
+  /** The actions that wait, by the subjects of their events. */
+  readonly #actions: ((() => void) | undefined)[] = [];
+  readonly #freeSubjects: number[] = [];
+  readonly #actionEvents = this.#events.stream((subject) => {
+    const action = this.#actions[subject]!;
+    this.#actions[subject] = undefined;
+    this.#freeSubjects.push(subject);
+    action();
+  });
 
   /** Nanoseconds since the start, with fractions. */
   get now(): number {
@@ -38,19 +47,21 @@ export class Clock {
     return Math.min(this.#events.nextTime, timerNs);
   }
 
-  /** @internal */
-  schedule(timeNs: number, event: ClockEvent): void {
-    this.#events.add(timeNs, event);
+  /** @internal Events that are integers for one handler, and so allocate nothing. */
+  stream(handler: (subject: number) => void): Stream {
+    return this.#events.stream(handler);
   }
 
-  /** @internal A quicker way to schedule events whose times mostly rise. */
-  stream(): Stream {
-    return this.#events.stream();
+  /** @internal Runs `action` at a time that is not before now. */
+  at(timeNs: number, action: () => void): void {
+    const subject = this.#freeSubjects.pop() ?? this.#actions.length;
+    this.#actions[subject] = action;
+    this.#actionEvents.add(timeNs, subject);
   }
 
   /** Runs `action` later. Actions for the same instant run in the order they were scheduled. */
   after(delayNs: number, action: () => void): void {
-    this.#events.add(this.#now + checkDelay(delayNs), { fire: action });
+    this.at(this.#now + checkDelay(delayNs), action);
   }
 
   /**
@@ -85,7 +96,7 @@ export class Clock {
       }
       if (time === eventTime) {
         this.#now = time;
-        this.#events.pop().fire();
+        this.#events.fireNext();
       } else {
         // Asking whether the clock is idle may have dropped the entry that `time` came from.
         const timer = timers.nextTime === time ? timers.takeExpired() : undefined;

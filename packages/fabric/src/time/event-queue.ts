@@ -1,32 +1,33 @@
 import { EventHeap } from './event-heap.js';
 
-/** Frames and channels are their own events, so that a hop allocates nothing. */
-export interface ClockEvent {
-  fire(): void;
-}
+/** An event in the heap is one integer: its subject times this, plus the index of its stream. */
+const MOST_STREAMS = 16;
 
 /**
- * Events by time, and ties in the order they were added. Most events come a fixed delay after their
- * cause, so those of one kind are added in order and need no heap: each kind has a `Stream`.
+ * Events by time, and ties in the order they were added. An event is an integer, its subject, for
+ * the handler of a `Stream`. Most events come a fixed delay after their cause, so those of one
+ * stream are added in order and need no heap.
  */
 export class EventQueue {
   /** `Infinity` if there are no events. */
   nextTime = Infinity;
   size = 0;
   #added = 0;
-  readonly #heap = new EventHeap<ClockEvent>();
+  readonly #heap = new EventHeap<number>();
   readonly #streams: Stream[] = [];
-  /** The one that has the next event; the heap if `undefined`. */
+  /** The stream that has the next event; the heap if `undefined`. */
   #next: Stream | undefined = undefined;
 
-  stream(): Stream {
-    const stream = new Stream(this);
+  stream(handler: (subject: number) => void): Stream {
+    if (this.#streams.length === MOST_STREAMS) throw new Error('a clock has too many streams');
+    const stream = new Stream(this, this.#streams.length, handler);
     this.#streams.push(stream);
     return stream;
   }
 
-  add(time: number, event: ClockEvent): void {
-    this.#heap.push(time, event, this.enlist(time, undefined));
+  /** Takes an event that would break the order of its stream. */
+  addOutOfOrder(time: number, stream: Stream, subject: number): void {
+    this.#heap.push(time, subject * MOST_STREAMS + stream.index, this.enlist(time, undefined));
   }
 
   /** Counts in an event that `stream` will hold, and returns its serial number. */
@@ -39,8 +40,22 @@ export class EventQueue {
     return this.#added++;
   }
 
-  pop(): ClockEvent {
-    const event = this.#next ? this.#next.pop() : this.#heap.pop();
+  fireNext(): void {
+    let stream = this.#next;
+    let subject: number;
+    if (stream) {
+      subject = stream.pop();
+    } else {
+      const event = this.#heap.pop();
+      stream = this.#streams[event % MOST_STREAMS]!;
+      subject = (event - stream.index) / MOST_STREAMS;
+    }
+    this.size--;
+    this.#findNext();
+    stream.handler(subject);
+  }
+
+  #findNext(): void {
     const streams = this.#streams;
     let { nextTime, nextSerial } = this.#heap;
     let next: Stream | undefined;
@@ -54,33 +69,38 @@ export class EventQueue {
     }
     this.nextTime = nextTime;
     this.#next = next;
-    this.size--;
-    return event;
   }
 }
 
-/** A ring of events in the order of their times. One that would break the order goes to the heap. */
+const FIRST_CAPACITY = 16;
+
+/** The events of one handler, in a ring in the order of their times. */
 export class Stream {
   nextTime = Infinity;
   nextSerial = Infinity;
   #lastTime = -Infinity;
   #first = 0;
   #size = 0;
-  #events: (ClockEvent | undefined)[] = new Array(64).fill(undefined);
-  /** A time and a serial number for each. */
-  #keys = new Float64Array(2 * 64);
+  #subjects = new Int32Array(FIRST_CAPACITY);
+  /** A time and a serial number for each event. */
+  #keys = new Float64Array(2 * FIRST_CAPACITY);
 
-  constructor(private readonly queue: EventQueue) {}
+  constructor(
+    private readonly queue: EventQueue,
+    readonly index: number,
+    readonly handler: (subject: number) => void,
+  ) {}
 
-  add(time: number, event: ClockEvent): void {
-    if (time < this.#lastTime) {
-      this.queue.add(time, event);
+  /** Has the handler called with `subject` at `time`. */
+  add(time: number, subject: number): void {
+    if (time < this.#lastTime && this.#size > 0) {
+      this.queue.addOutOfOrder(time, this, subject);
       return;
     }
-    if (this.#size === this.#events.length) this.#grow();
+    if (this.#size === this.#subjects.length) this.#grow();
     const serial = this.queue.enlist(time, this);
-    const slot = this.#slot(this.#size);
-    this.#events[slot] = event;
+    const slot = (this.#first + this.#size) & (this.#subjects.length - 1);
+    this.#subjects[slot] = subject;
     this.#keys[2 * slot] = this.#lastTime = time;
     this.#keys[2 * slot + 1] = serial;
     if (this.#size++ > 0) return;
@@ -88,28 +108,25 @@ export class Stream {
     this.nextSerial = serial;
   }
 
-  pop(): ClockEvent {
-    const event = this.#events[this.#first]!;
-    this.#events[this.#first] = undefined;
-    const first = this.#slot(1);
+  pop(): number {
+    const subject = this.#subjects[this.#first]!;
+    const first = (this.#first + 1) & (this.#subjects.length - 1);
     const isEmpty = --this.#size === 0;
     this.#first = first;
     this.nextTime = isEmpty ? Infinity : this.#keys[2 * first]!;
     this.nextSerial = isEmpty ? Infinity : this.#keys[2 * first + 1]!;
-    return event;
-  }
-
-  #slot(index: number): number {
-    return (this.#first + index) & (this.#events.length - 1);
+    return subject;
   }
 
   /** A full ring twice over holds its events in order from the same first slot. */
   #grow(): void {
-    const keys = new Float64Array(2 * this.#keys.length);
-    keys.set(this.#keys);
-    keys.set(this.#keys, this.#keys.length);
-    this.#keys = keys;
-    this.#events = this.#events.concat(this.#events);
-    this.#events.fill(undefined, 0, this.#first).fill(undefined, this.#first + this.#size);
+    this.#subjects = twiceOver(this.#subjects, new Int32Array(2 * this.#size));
+    this.#keys = twiceOver(this.#keys, new Float64Array(4 * this.#size));
   }
+}
+
+function twiceOver<Ring extends Int32Array | Float64Array>(ring: Ring, doubled: Ring): Ring {
+  doubled.set(ring);
+  doubled.set(ring, ring.length);
+  return doubled;
 }

@@ -18,24 +18,6 @@ const nameOf = ({ node, address: { port } }: Owner): string =>
 const cite = (other: Owner, from: Owner): string =>
   `${nameOf(other)} at ${placeOf(other).seenFrom(placeOf(from))}`;
 
-export function readAddress(
-  port: number,
-  guid: bigint,
-  comment: string,
-  where: Location,
-): PortAddress {
-  const number = (name: string): number =>
-    Number(
-      new RegExp(String.raw`\b${name}\s+(-?(?:0x[0-9a-f]+|\d+))`, 'i').exec(comment)?.[1] ?? 0,
-    );
-  return {
-    port,
-    guid,
-    lid: where.checkRange('a LID', number('lid'), 0, 0xffff),
-    lmc: where.checkRange('an LMC', number('lmc'), 0, 7),
-  };
-}
-
 /** These are warnings, since a dump of a fabric that no manager has swept can have any of them. */
 export function checkAddresses(records: Records): void {
   const owners = [...records.nodes.values()].flatMap((node) =>

@@ -1,6 +1,6 @@
 // Pairs up the port lines of a topology file, which list each cable from both of its ends.
 import { formatGuid } from '@ibkit/packet';
-import { DEFAULT_RATE, type LinkRate, SPEEDS } from '../link/rate.js';
+import { DEFAULT_RATE, type LinkRate, SPEEDS } from './rate.js';
 import type { PortRecord, Records } from './records.js';
 import type { Cable } from './topology.js';
 import type { Warnings } from './warnings.js';

@@ -1,7 +1,7 @@
 // What any topology must be, whether it was read, generated or written as an object.
 import { checkKeys, type KeyTable } from '@ibkit/codec';
 import { MAX_UNICAST_LID } from '@ibkit/packet';
-import type { LinkRate } from '../link/rate.js';
+import type { LinkRate } from './rate.js';
 import {
   type Cable,
   type CableEnd,

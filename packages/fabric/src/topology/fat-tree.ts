@@ -1,6 +1,6 @@
 import { checkKeys } from '@ibkit/codec';
-import type { LinkRate } from '../link/rate.js';
 import { checkLidCount, RATE_KEYS, refuse } from './check.js';
+import type { LinkRate } from './rate.js';
 import { type Cable, type NodeSpec, type Topology, TopologyError } from './topology.js';
 
 const MELLANOX = 0x2c9;

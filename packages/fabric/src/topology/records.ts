@@ -1,9 +1,9 @@
 // Collects a topology file's lines into one record for each node, following includes.
 import { MAX_UNICAST_LID } from '@ibkit/packet';
-import { readAddress } from './addresses.js';
 import { MAX_PORTS } from './check.js';
 import { Location } from './location.js';
 import { GUID_ID, Settings } from './settings.js';
+import { readAddress } from './stated-address.js';
 import { type StatedRate, statedRate } from './stated-rate.js';
 import { StrayText } from './stray-text.js';
 import { type NodeStatement, type PortStatement, parseLine, type Statement } from './syntax.js';

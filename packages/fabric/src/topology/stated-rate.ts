@@ -1,6 +1,7 @@
 // What one end of a cable says about its width and speed.
-import { type LinkSpeed, type LinkWidth, SPEEDS, WIDTH_BITS } from '../link/rate.js';
+
 import type { Location } from './location.js';
+import { type LinkSpeed, type LinkWidth, SPEEDS, WIDTH_BITS } from './rate.js';
 import type { PortStatement } from './syntax.js';
 import type { Warnings } from './warnings.js';
 

@@ -1,5 +1,5 @@
 import { IbkitError } from '@ibkit/codec';
-import type { LinkRate } from '../link/rate.js';
+import type { LinkRate } from './rate.js';
 
 /** An `adapter` is a channel adapter. A router is an end node that forwards nothing. */
 export type NodeKind = 'switch' | 'adapter' | 'router';

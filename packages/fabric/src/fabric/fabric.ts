@@ -1,0 +1,156 @@
+import { ArgumentError, checkKeys, type KeyTable } from '@ibkit/codec';
+import { CREDIT_BLOCK_SIZE } from '@ibkit/packet';
+import type { Frame } from '../link/frame.js';
+import { peerOf } from '../link/ports.js';
+import { longestPacket, MAX_CREDITS, MTU_CAP } from '../link/settings.js';
+import { connect, disconnect } from '../link/training.js';
+import type { ManagedPort } from '../management/managed.js';
+import type { FabricModel, Tap } from '../model.js';
+import { Clock } from '../time/clock.js';
+import { Random } from '../time/random.js';
+import { checkTopology } from '../topology/check.js';
+import { guidOf } from '../topology/guid.js';
+import { type LinkRate, SPEEDS, WIDTH_BITS } from '../topology/rate.js';
+import { type CableEnd, type Topology, TopologyError } from '../topology/topology.js';
+import { Hardware } from './hardware.js';
+import { NodeView } from './node-view.js';
+
+/** The physical constants of a fabric, and its seed. */
+export interface FabricOptions {
+  /** 1 unless given. */
+  readonly seed?: number | undefined;
+  /** From one port to its peer. 50 unless given. */
+  readonly linkLatencyNs?: number | undefined;
+  /** From a packet's first byte entering a switch to its leaving. 100 unless given. */
+  readonly switchLatencyNs?: number | undefined;
+  /** Each lane's receive buffer, in 64-byte blocks: 66 to 2048. 1024 unless given. */
+  readonly bufferBlocks?: number | undefined;
+}
+
+const OPTIONS: KeyTable<FabricOptions> = {
+  seed: true,
+  linkLatencyNs: true,
+  switchLatencyNs: true,
+  bufferBlocks: true,
+};
+
+/** Room for one packet at the largest MTU, with every header. */
+const FEWEST_BUFFER_BLOCKS = Math.ceil(longestPacket(MTU_CAP) / CREDIT_BLOCK_SIZE);
+
+type Link = readonly [ManagedPort, ManagedPort];
+
+/** @internal Every `Fabric` is one. */
+export class FabricView implements FabricModel {
+  readonly clock: Clock = new Clock();
+  readonly random: Random;
+  readonly nodes: readonly NodeView[];
+  readonly hardware: Hardware;
+  #links: readonly Link[];
+
+  constructor(topology: Topology, options: FabricOptions = {}) {
+    checkTopology(topology);
+    checkKeys('a fabric', options, OPTIONS);
+    const { seed = 1, linkLatencyNs = 50, switchLatencyNs = 100, bufferBlocks = 1024 } = options;
+    if (![linkLatencyNs, switchLatencyNs].every((ns) => Number.isFinite(ns) && ns >= 0)) {
+      throw new ArgumentError('a latency must be 0 ns or more');
+    }
+    if (!(bufferBlocks >= FEWEST_BUFFER_BLOCKS && bufferBlocks <= MAX_CREDITS)) {
+      throw new ArgumentError(
+        `bufferBlocks must be from ${FEWEST_BUFFER_BLOCKS} to ${MAX_CREDITS}`,
+      );
+    }
+    this.random = new Random(seed);
+    const portCount = topology.nodes.reduce(
+      (sum, { kind, portCount }) => sum + portCount + (kind === 'switch' ? 1 : 0),
+      0,
+    );
+    const constants = { linkLatencyNs, switchLatencyNs, bufferBlocks: Math.floor(bufferBlocks) };
+    this.hardware = new Hardware(this.clock, portCount, constants);
+    this.nodes = topology.nodes.map((spec, i) => new NodeView(this, spec, i, this.hardware));
+    this.#links = topology.cables.map(({ ends, rate }, index) => {
+      const [a, b] = [this.#freePort(ends[0], index), this.#freePort(ends[1], index)];
+      if (a === b) throw new TopologyError(`cable ${index} joins a port to itself`);
+      if (!WIDTH_BITS.has(rate.width) || !SPEEDS.has(rate.speed)) {
+        throw new TopologyError(`cable ${index}: there is no rate ${rate.width}x${rate.speed}`);
+      }
+      connect(a.links, a.row, b.row, rate);
+      return [a, b];
+    });
+  }
+
+  get links(): readonly Link[] {
+    return this.#links;
+  }
+
+  get packetHops(): number {
+    return this.hardware.links.packetHops;
+  }
+
+  get droppedPackets(): number {
+    return this.hardware.links.counters.dropped;
+  }
+
+  findNode(name: string): NodeView | undefined {
+    const { nodes } = this;
+    const byId = nodes.find(({ spec }) => spec.id === name);
+    if (byId) return byId;
+    const described = nodes.filter(
+      (node) => node.description === name || node.spec.description === name,
+    );
+    if (described.length > 1) {
+      throw new TopologyError(
+        `${described.length} nodes are called "${name}": give an id, such as "${described[0]!.spec.id}"`,
+      );
+    }
+    const guid = guidOf(name);
+    return (
+      described[0] ??
+      nodes.find(({ spec }) => spec.guid === guid) ??
+      nodes.find(({ ports }) => ports.some((port) => port.guid === guid))
+    );
+  }
+
+  allocateFrame(length: number): Frame {
+    return this.hardware.links.frames.take(length);
+  }
+
+  frameOf(packet: Uint8Array): Frame {
+    const frame = this.allocateFrame(packet.length);
+    frame.buffer.set(packet);
+    this.hardware.links.frames.setGivenCrcs(frame.row, true);
+    return frame;
+  }
+
+  tap(tap: Tap): () => void {
+    const { wiretaps, loopbackTaps } = this.hardware;
+    const [unhook, remove] = [wiretaps.tap(tap), loopbackTaps.add(tap)];
+    return () => {
+      unhook();
+      remove();
+    };
+  }
+
+  /** Joins two ports whose links are down, and takes their old cables away. */
+  recable(a: ManagedPort, b: ManagedPort, rate: LinkRate): void {
+    const { links } = this.hardware;
+    for (const end of [a.peer, b.peer, a, b]) if (end) disconnect(links, end.row);
+    this.#links = [...this.#links.filter(([end]) => peerOf(links, end.row)), [a, b]];
+    connect(links, a.row, b.row, rate);
+  }
+
+  #freePort(end: CableEnd, cable: number): ManagedPort {
+    const port = end.port > 0 ? this.nodes[end.node]?.port(end.port) : undefined;
+    if (port && !port.peer) return port;
+    const fault = port ? 'already has a cable' : 'does not exist';
+    throw new TopologyError(`cable ${cable}: port ${end.port} of node ${end.node} ${fault}`);
+  }
+}
+
+/** A topology, powered on: every link is trained, and waits for a subnet manager. */
+export type Fabric = FabricModel;
+
+/** Powers a topology on. Throws a `TopologyError` if it cannot be built. */
+export const Fabric: new (topology: Topology, options?: FabricOptions) => Fabric = FabricView;
+
+/** @internal */
+export const hardwareOf = (fabric: Fabric): Hardware => (fabric as FabricView).hardware;

@@ -1,0 +1,141 @@
+import { MANAGEMENT_VL, PERMISSIVE_LID } from '@ibkit/packet';
+import { FRAME, LANE, PORT, PORT_FLAG, portIndex } from '../link/columns.js';
+import { createLinks } from '../link/create.js';
+import type { Frame } from '../link/frame.js';
+import type { DiscardReason, LinkConstants, LinkListener, Links } from '../link/links.js';
+import { PortSettings } from '../link/port-settings.js';
+import { isPhysicalError } from '../link/receive.js';
+import type { Row } from '../link/table.js';
+import { reportRefusedPKey } from '../management/bad-keys.js';
+import { passThrough } from '../management/directed-route.js';
+import { isForQp1 } from '../management/gmp-packet.js';
+import { Listeners } from '../management/listeners.js';
+import type { ManagedPort } from '../management/managed.js';
+import { AGENT_AT_POWER_ON, type AgentSettings } from '../management/settings.js';
+import { ErrorThresholds } from '../management/thresholds.js';
+import type { Tap } from '../model.js';
+import { PortRules } from '../switch/port-rules.js';
+import { Relay, type SwitchListener } from '../switch/relay.js';
+import type { Clock } from '../time/clock.js';
+import { announceGrant } from './link-packets.js';
+import { Wiretaps } from './wiretaps.js';
+
+const { FLAGS } = PORT;
+const { RELAYED } = PORT_FLAG;
+const { DLID, FRAME_VL } = FRAME;
+const VL15 = MANAGEMENT_VL;
+const PERMISSIVE = PERMISSIVE_LID;
+
+/** A fabric's links and switches. It hands what they report, in rows, to agents and devices. */
+export class Hardware implements LinkListener, SwitchListener {
+  readonly links: Links;
+  readonly rules: PortRules;
+  readonly relay: Relay;
+  readonly agentSettings: PortSettings<AgentSettings>;
+  readonly wiretaps: Wiretaps;
+  /** For packets that cross no link. */
+  readonly loopbackTaps = new Listeners<Tap>();
+  /** By `portIndex`. */
+  readonly ports: ManagedPort[] = [];
+  /** Of the ports that have had an error since their links came up. */
+  readonly #thresholds = new Map<Row, ErrorThresholds>();
+  #announcesGrants = false;
+
+  constructor(clock: Clock, portCount: number, constants: LinkConstants) {
+    this.links = createLinks(clock, portCount, constants, this);
+    this.rules = new PortRules(this.links, portCount);
+    this.relay = new Relay(this.links, this.rules, this);
+    this.agentSettings = new PortSettings(portCount, AGENT_AT_POWER_ON);
+    this.wiretaps = new Wiretaps(this.links, (port) => this.portAt(port));
+  }
+
+  portAt(port: Row): ManagedPort {
+    return this.ports[portIndex(port)]!;
+  }
+
+  /** The frame of a row, as a device or an agent is to get it. */
+  handOver(row: Row): Frame {
+    const frame = this.links.frames.at(row);
+    frame.ignoreCredits = false;
+    return frame;
+  }
+
+  /** From now on, grants become link packets for the devices that watch those. */
+  announceGrants(): void {
+    if (this.#announcesGrants) return;
+    this.#announcesGrants = true;
+    const { lanes } = this.links;
+    this.wiretaps.add({
+      granted: (lane) => announceGrant(this.portAt(lanes.ints[lane + LANE.FROM]!), lane),
+    });
+  }
+
+  arrived(port: Row, frame: Row): void {
+    const { links } = this;
+    const { ints } = links.frames;
+    // Where a switch's own relay is the device, its two calls are made on rows.
+    if (!(links.ports.ints[port + FLAGS]! & RELAYED)) this.#deliver(port, frame);
+    else if (ints[frame + FRAME_VL] !== VL15 || ints[frame + DLID] !== PERMISSIVE)
+      this.relay.relay(port, frame);
+    else if (!passThrough(links, port, frame)) this.#deliver(port, frame);
+  }
+
+  drained(row: Row): void {
+    if (this.links.ports.ints[row + FLAGS]! & RELAYED) return;
+    const port = this.portAt(row);
+    port.node.device?.drained?.(port);
+  }
+
+  changed(row: Row, what: 'link' | 'state'): void {
+    const port = this.portAt(row);
+    const { node, endPort } = port;
+    if (what === 'link') this.#thresholds.delete(row);
+    if (what === 'link' && node.tables && node.powered) {
+      node.tables.portStateChanged = true;
+      node.traps.raise(endPort, 128, { switchLid: endPort.lid });
+    }
+    node.device?.portChanged?.(port);
+  }
+
+  failed(row: Row, why: DiscardReason, frame: Row): void {
+    const port = this.portAt(row);
+    if (why === 'overrun') this.#thresholdsOf(port).overrun();
+    else if (isPhysicalError(why)) this.#thresholdsOf(port).damagedPacket();
+    port.node.device?.discarded?.(port, this.handOver(frame), why);
+  }
+
+  /** Port 0 has QPs 0 and 1, and no others. */
+  takeIn(inPort: Row, row: Row): boolean {
+    const [port, frame] = [this.portAt(inPort), this.handOver(row)];
+    if (this.links.frames.ints[row + FRAME_VL] === VL15) port.node.smps.receive(port, frame);
+    else if (isForQp1(frame)) port.node.gmps.receive(port, frame);
+    else return false;
+    return true;
+  }
+
+  refusedPKey(port: Row, frame: Row): void {
+    reportRefusedPKey(this.portAt(port), this.links.frames.at(frame));
+  }
+
+  #deliver(inPort: Row, row: Row): void {
+    const { ints } = this.links.frames;
+    const port = this.portAt(inPort);
+    const frame = this.handOver(row);
+    const { node } = port;
+    const { device, tables } = node;
+    const isSmp = ints[row + FRAME_VL] === VL15 && (!tables || ints[row + DLID] === PERMISSIVE);
+    if (isSmp && !device?.receivesSmps) node.smps.receive(port, frame);
+    else if (!tables && isForQp1(frame) && !device?.receivesGmps) node.gmps.receive(port, frame);
+    else if (device) device.receive(port, frame);
+    else {
+      this.links.counters.add(inPort, 'vanishedPackets');
+      frame.release();
+    }
+  }
+
+  #thresholdsOf(port: ManagedPort): ErrorThresholds {
+    const thresholds = this.#thresholds.get(port.row) ?? new ErrorThresholds(port);
+    this.#thresholds.set(port.row, thresholds);
+    return thresholds;
+  }
+}

@@ -1,0 +1,116 @@
+// The state of all of a fabric's links. The other files of this folder are functions on it.
+import type { Clock } from '../time/clock.js';
+import type { Stream } from '../time/event-queue.js';
+import type { Timer } from '../time/timers.js';
+import type { LinkRate } from '../topology/rate.js';
+import type { Counters } from './counters.js';
+import type { FramePool } from './frame-pool.js';
+import type { PortSettings } from './port-settings.js';
+import type { ArbitrationTables, LinkSettings } from './settings.js';
+import type { Row, Table } from './table.js';
+
+/** Why a port discarded a packet. `markedBad` is an "end of bad packet" delimiter. */
+export type DiscardReason =
+  | 'markedBad'
+  | 'delimiter'
+  | 'vcrc'
+  | 'icrc'
+  | 'linkVersion'
+  | 'length'
+  | 'dlid'
+  | 'vl'
+  | 'portState'
+  | 'overrun';
+
+/** All that links tell the layers above them. */
+export interface LinkListener {
+  /** Takes over a frame that passed the port's checks. */
+  arrived(port: Row, frame: Row): void;
+  /** One of the port's lanes has nothing more waiting. */
+  drained(port: Row): void;
+  /** The port's link went up or down, or else only its state changed. */
+  changed(port: Row, what: 'link' | 'state'): void;
+  /** The port is about to discard a frame, which it has counted. */
+  failed(port: Row, why: DiscardReason, frame: Row): void;
+}
+
+/** The steps by which a port uses its cable. Taps and faults wrap them from outside. */
+export interface Wire {
+  /** Puts a frame in the queue of a lane. */
+  queue(lane: Row, frame: Row): void;
+  /** Takes a frame that has begun to leave to the far end of its lane. */
+  carry(lane: Row, frame: Row): void;
+  /** Tells a lane's sender of the room that its receiver has at `timeNs`. */
+  grant(lane: Row, timeNs: number): void;
+}
+
+/** The cable between two ports. */
+export interface Cabling {
+  /** The best that the cable and its ports can do. */
+  readonly rated: LinkRate;
+  /** What it last trained to. */
+  active: LinkRate;
+  pulled: boolean;
+  degradedTo: Partial<LinkRate> | undefined;
+}
+
+/** Chooses among a port's data lanes. */
+export interface LaneArbiter {
+  readonly tables: ArbitrationTables;
+  /** `NONE` if no lane can send. */
+  choose(): Row;
+}
+
+/** The physical constants of a fabric. */
+export interface LinkConstants {
+  readonly linkLatencyNs: number;
+  readonly switchLatencyNs: number;
+  /** The buffer that a lane's receiver advertises, unless it is told otherwise. */
+  readonly bufferBlocks: number;
+}
+
+/** The events that links make. Each stream has one delay, nearly always, and so stays in order. */
+export interface LinkEvents {
+  /** A frame's first bytes have crossed a switch. */
+  readonly heads: Stream;
+  /** A whole frame has crossed a switch. */
+  readonly stored: Stream;
+  /** A whole frame has reached a node. */
+  readonly tails: Stream;
+  /** Enough of a frame has come in over a slow link for it to start on a faster one. */
+  readonly departures: Stream;
+  /** A port's wire is free again. */
+  readonly ends: Stream;
+  /** Credit has reached a port that waits for it. */
+  readonly grants: Stream;
+  /** A port tries again, after any other delay. */
+  readonly retries: Stream;
+}
+
+export interface Links extends LinkConstants {
+  readonly clock: Clock;
+  readonly events: LinkEvents;
+  readonly listener: LinkListener;
+  wire: Wire;
+
+  readonly ports: Table;
+  readonly lanes: Table;
+  readonly grants: Table;
+  /** The first of the grants' rows that are not in use. */
+  freeGrant: Row;
+  readonly frames: FramePool;
+  /** How many times a packet has crossed a link. */
+  packetHops: number;
+
+  readonly counters: Counters;
+  readonly settings: PortSettings<LinkSettings>;
+  /** By `portIndex`. */
+  readonly cables: (Cabling | undefined)[];
+  /** By `portIndex`: the timer for the head of a port's queues, once it has needed one. */
+  readonly expiries: (Timer | undefined)[];
+  readonly arbiters: Map<Row, LaneArbiter>;
+  /** By port, then lane: the buffers that are advertised in place of the real ones. */
+  readonly creditOverrides: Map<Row, (number | undefined)[]>;
+  /** What a port had sent, and for how long, when its link last went down. */
+  readonly earlierUse: Map<Row, { readonly bytes: number; readonly busyNs: number }>;
+}
