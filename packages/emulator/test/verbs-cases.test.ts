@@ -109,9 +109,7 @@ describe.skipIf(!hasVerbsPrograms())('C programs under AddressSanitizer', () => 
 
     const isFreed = async () => {
       expect((await live.control({ command: 'status' })).clients).toEqual([]);
-      expect(live.subnet.adapters.flatMap(({ engine }) => [...engine.queuePairs.keys()])).toEqual(
-        [],
-      );
+      expect(live.subnet.adapters.flatMap(({ queuePairs }) => [...queuePairs.keys()])).toEqual([]);
       expect(openMemories()).toEqual([]);
     };
     await vi.waitFor(isFreed, { timeout: 60_000, interval: 5 });

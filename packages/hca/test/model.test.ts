@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { checkSeeds } from '../../../tools/bench/src/model.ts';
+import { checkSeeds } from './model.ts';
 
 test('under loss, duplication, reordering and late memory, each request happens once, in order', () => {
-  const { droppedPackets, ...tally } = checkSeeds(400);
+  const { droppedPackets, ...tally } = checkSeeds(Number(process.env.MODEL_SEEDS ?? 400));
   // The faults must have bitten in every way, or agreement would mean little.
   for (const [name, count] of Object.entries(tally)) expect(count, name).toBeGreaterThan(100);
-}, 60_000);
+});

@@ -1,6 +1,6 @@
-import { Adapter, connect } from '@ibkit/hca';
+import { type Clock, Fabric, parseTopology } from '@ibkit/fabric';
+import { Adapter, connect, type HostMemory, LocalMemory } from '@ibkit/hca';
 import { buildPacket, Opcode, parsePacket } from '@ibkit/packet';
-import { activePair, LateMemory } from '../../../tools/bench/src/model.ts';
 
 export const FAMILIES = ['mlx5', 'arbel'];
 export const Q_KEY = 0x1111_2222;
@@ -10,6 +10,46 @@ export const OPERANDS = { fetchAdd: { add: 1n }, compareSwap: { compare: 0n, swa
 const OPCODE_NAMES = new Map(
   Object.entries(Opcode).map(([name, opcode]) => [opcode, name.slice(2)]),
 );
+
+const BACK_TO_BACK = parseTopology({
+  source: 'pair',
+  text: 'Ca 1 "a"\n[1] "b"[1] 4xQDR\nCa 1 "b"\n[1] "a"[1]\n',
+});
+
+/** Two hosts on one cable, with LIDs 1 and 2. */
+export function activePair(seed = 1): Fabric {
+  const fabric = new Fabric(BACK_TO_BACK, { seed });
+  const ports = fabric.links[0]!;
+  for (const [index, port] of ports.entries()) port.lid = index + 1;
+  for (const state of ['armed', 'active'] as const) for (const port of ports) port.advanceTo(state);
+  return fabric;
+}
+
+/** Memory whose accesses take effect in order, each after `delayNs()`. */
+export class LateMemory extends LocalMemory {
+  #busyUntil = 0;
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly delayNs: () => number,
+  ) {
+    super();
+  }
+
+  override read(...access: Parameters<HostMemory['read']>): void {
+    this.#later(() => super.read(...access));
+  }
+
+  override write(...access: Parameters<HostMemory['write']>): void {
+    this.#later(() => super.write(...access));
+  }
+
+  #later(access: () => void): void {
+    const { clock } = this;
+    this.#busyUntil = Math.ceil(Math.max(this.#busyUntil, clock.now + this.delayNs())) + 1;
+    clock.after(this.#busyUntil - clock.now, access);
+  }
+}
 
 /**
  * Two hosts on one cable, with a queue pair each: connected or activated, unless `connection` is

@@ -3,10 +3,11 @@ import { Icrc, roceIcrc } from './checksums.js';
 import { DEFAULT_HOP_LIMIT, filledGrh, filledIpv6, withDefaults } from './defaults.js';
 import { Grh } from './headers.js';
 import { inputCheck, TRANSPORT_KEYS } from './input-checks.js';
+import { fillIpv4Checksum } from './internet-checksum.js';
 import {
   Ethernet,
   EtherType,
-  IP_PROTOCOL_UDP,
+  IpProtocol,
   Ipv4,
   Ipv6,
   ROCE_UDP_PORT,
@@ -101,7 +102,7 @@ export function buildRoce(input: RoceInput): Uint8Array {
   } else {
     const udpAt = bthAt - Udp.size;
     const length = frame.length - udpAt;
-    if (ipv6) Ipv6.encode(filledIpv6(ipv6, length, IP_PROTOCOL_UDP), frame, networkAt);
+    if (ipv6) Ipv6.encode(filledIpv6(ipv6, length, IpProtocol.udp), frame, networkAt);
     else writeIpv4(ipv4, frame, networkAt);
     const defaults = { sourcePort: FIRST_DYNAMIC_PORT, destinationPort: ROCE_UDP_PORT, length };
     Udp.encode(withDefaults(udp, defaults), frame, udpAt);
@@ -117,12 +118,8 @@ function writeIpv4(given: Input<typeof Ipv4> | undefined, frame: Uint8Array, at:
     totalLength: frame.length - at,
     dontFragment: true,
     timeToLive: DEFAULT_HOP_LIMIT,
-    protocol: IP_PROTOCOL_UDP,
+    protocol: IpProtocol.udp,
   });
   Ipv4.encode(header, frame, at);
-  if (header.checksum !== undefined) return;
-  let sum = 0;
-  for (let i = at; i < at + Ipv4.size; i += 2) sum += (frame[i]! << 8) | frame[i + 1]!;
-  while (sum > 0xffff) sum = (sum & 0xffff) + (sum >> 16);
-  Ipv4.set.checksum(frame, at, sum ^ 0xffff);
+  if (header.checksum === undefined) fillIpv4Checksum(frame, at, at + Ipv4.size);
 }

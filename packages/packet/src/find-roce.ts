@@ -5,7 +5,7 @@ import type { Layer } from './layer.js';
 import {
   Ethernet,
   EtherType,
-  IP_PROTOCOL_UDP,
+  IpProtocol,
   Ipv4,
   Ipv6,
   LinuxCooked,
@@ -23,6 +23,7 @@ import {
   Ipv6Fragment,
   Mpls,
   TunnelType,
+  UdpPort,
   VnTag,
   Vxlan,
 } from './tunnel-headers.js';
@@ -30,17 +31,12 @@ import {
 /** The header with which a captured frame starts. `rawIp` is IPv4 or IPv6. */
 export type RoceFraming = 'ethernet' | 'linuxCooked' | 'linuxCooked2' | 'rawIp';
 
-const IpProtocol = { ipv4: 4, ipv6: 41, fragment: 44, gre: 47, mpls: 137 } as const;
 /** Hop-by-hop options, routing, and destination options, which Linux adds to tunnels over IPv6. */
-const IPV6_EXTENSIONS = [0, 43, 60];
-const UdpPort = {
-  gre: 4754,
-  vxlan: 4789,
-  vxlanGpe: 4790,
-  geneve: 6081,
-  mpls: 6635,
-  linuxVxlan: 8472,
-} as const;
+const IPV6_EXTENSIONS: number[] = [
+  IpProtocol.hopByHop,
+  IpProtocol.routing,
+  IpProtocol.destinationOptions,
+];
 const ETHER_TYPES: number[] = Object.values(EtherType);
 const VLAN_TYPES: number[] = [EtherType.vlan, EtherType.serviceVlan, EtherType.legacyServiceVlan];
 /** By `vxlan.nextProtocol`, which is 0 where the header does not use it. */
@@ -199,7 +195,7 @@ export class RoceSearch {
   #content(protocol: number, datagram: Datagram): Next {
     const { network, contentAt } = datagram;
     let port: number | undefined;
-    if (protocol === IP_PROTOCOL_UDP) {
+    if (protocol === IpProtocol.udp) {
       if (!this.#has(contentAt, UDP_PORTS_SIZE)) return 'tooShort';
       port = Udp.get.destinationPort(this.bytes, contentAt);
       if (port === ROCE_UDP_PORT) {

@@ -52,6 +52,8 @@ export {
   Rwh,
   Xrceth,
 } from './headers.js';
+export type { Checksums } from './internet-checksum.js';
+export { fillChecksums } from './internet-checksum.js';
 export type { Layer } from './layer.js';
 export { LAYOUTS } from './layouts.js';
 export { bthOffset, DEFAULT_P_KEY, declaredLength, MANAGEMENT_VL } from './link-layer.js';
@@ -73,6 +75,7 @@ export { parseLinkPacket, parsePacket } from './parse.js';
 export type { FrameOptions } from './parse-frame.js';
 export { parseFrame } from './parse-frame.js';
 export { parseRoce, whyNotRoce } from './parse-roce.js';
+export { segmentTcp } from './segment-tcp.js';
 export type { SyndromeDescription } from './syndromes.js';
 export { describeSyndrome, rnrDelayNs, rnrNak, Syndrome } from './syndromes.js';
 export { Erspan2, Erspan3, Geneve, Gre, Mpls, VnTag, Vxlan } from './tunnel-headers.js';

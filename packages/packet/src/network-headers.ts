@@ -19,12 +19,24 @@ export const EtherType = {
 /** The UDP destination port of RoCE v2. */
 export const ROCE_UDP_PORT = 4791;
 
-export const IP_PROTOCOL_UDP = 17;
+/** The values of IPv4's `protocol` and IPv6's `nextHeader`. */
+export const IpProtocol = {
+  hopByHop: 0,
+  ipv4: 4,
+  tcp: 6,
+  udp: 17,
+  ipv6: 41,
+  routing: 43,
+  fragment: 44,
+  gre: 47,
+  destinationOptions: 60,
+  mpls: 137,
+} as const;
 
 export const etherType = uint(16, { hex: true, names: EtherType });
 const mac = uint(48, { format: formatMac });
 const ipv4Address = uint(32, { hex: true, format: formatIpv4 });
-const ipProtocol = uint(8, { names: { udp: IP_PROTOCOL_UDP } });
+const ipProtocol = uint(8, { names: { udp: IpProtocol.udp } });
 
 /** Ethernet header. */
 export const Ethernet = struct({
@@ -132,5 +144,31 @@ export const Udp = struct({
     destinationPort: uint(16, { names: { roce: ROCE_UDP_PORT } }),
     length: uint(16, { doc: 'In bytes, this header included' }),
     checksum: uint(16, { hex: true, doc: 'RoCE v2 leaves it zero' }),
+  },
+});
+
+/** TCP header, without options. */
+export const Tcp = struct({
+  name: 'tcp',
+  size: 20,
+  doc: 'TCP header, without options (RFC 9293)',
+  fields: {
+    sourcePort: uint(16),
+    destinationPort: uint(16),
+    sequence: uint(32),
+    acknowledgment: uint(32),
+    headerLength: uint(4, { doc: 'In 4-byte words, options included' }),
+    reserved100: reserved(4),
+    cwr: flag(),
+    ece: flag(),
+    urg: flag(),
+    ack: flag(),
+    psh: flag(),
+    rst: flag(),
+    syn: flag(),
+    fin: flag(),
+    window: uint(16),
+    checksum: uint(16),
+    urgentPointer: uint(16),
   },
 });

@@ -5,6 +5,16 @@ import { EtherType, etherType } from './network-headers.js';
 /** What GRE and Geneve can carry, besides what an Ethernet header can. */
 export const TunnelType = { ethernet: 0x6558, erspan: 0x88be, erspan3: 0x22eb } as const;
 
+/** The UDP destination ports of tunnels. */
+export const UdpPort = {
+  gre: 4754,
+  vxlan: 4789,
+  vxlanGpe: 4790,
+  geneve: 6081,
+  mpls: 6635,
+  linuxVxlan: 8472,
+} as const;
+
 const protocol = uint(16, { hex: true, names: { ...EtherType, ...TunnelType } });
 
 /** GRE header, without its optional words. */

@@ -9,7 +9,6 @@ import { benchmarkHopBounds } from './hop-bounds.js';
 import { benchmarkHops } from './hops.js';
 import { benchmarkIbsim } from './ibsim.js';
 import type { Row } from './measure.js';
-import { benchmarkModel } from './model.js';
 import { benchmarkRun } from './release.js';
 import { benchmarkGrowth } from './scale.js';
 import { benchmarkStartUp } from './start-up.js';
@@ -39,7 +38,6 @@ const BENCHMARKS: Record<string, () => Rows | Promise<Rows>> = {
     ...(await benchmarkIbsim('fat-tree:36x2')),
     ...(await benchmarkIbsim('fat-tree:20x3')),
   ],
-  model: () => benchmarkModel(10_000),
   verbs: benchmarkVerbs,
 };
 

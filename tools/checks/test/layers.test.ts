@@ -41,6 +41,8 @@ const FOLDERS = {
 
   fabric: 'time | topology < link < switch < model < management < fabric < faults',
 
+  hca: 'memory < common < formats | wire < transport < device < verbs',
+
   dissect: 'json < text < packets < *',
 
   emulator: 'input < output | traffic < subnet < scenario < report < live < cli',

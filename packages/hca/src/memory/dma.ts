@@ -1,41 +1,67 @@
-import type { Extent } from './region.js';
+import type { Done, Extent } from './region.js';
 
-/** Who waits for a transfer. */
+/** Whether accesses to host memory worked, or `pending` if they have not all ended yet. */
+export type DmaResult = boolean | 'pending';
+
+/** Waits for a transfer that was `pending`. */
 export interface DmaClient {
-  transferred(ok: boolean): void;
+  /** `scratch` is the transfer's own, and lasts only for the call. */
+  transferred(ok: boolean, scratch: Uint8Array): void;
 }
 
-/** Moves bytes between a packet and a list of extents. It is used again and again, one job at a time. */
+/** Room for the largest entry of any ring. */
+export const SCRATCH_SIZE = 1024;
+
+const IDLE: Dma[] = [];
+
+/**
+ * One transfer: any number of accesses to host memory, each of which may end at once or later. If all
+ * end at once, `end` returns the result and nobody is called back, so callers can loop without
+ * deepening the stack. All adapters share the idle ones, so a transfer allocates nothing.
+ */
 export class Dma {
-  #client: DmaClient | undefined = undefined;
+  /** Hears the result if it was `pending`. */
+  client: DmaClient | undefined = undefined;
   #unfinished = 0;
   #ok = true;
+  #scratch: Uint8Array | undefined = undefined;
 
-  begin(client: DmaClient): this {
-    this.#client = client;
-    this.#unfinished = 1;
-    this.#ok = true;
-    return this;
+  static begin(): Dma {
+    const dma = IDLE.pop() ?? new Dma();
+    dma.#unfinished = 1;
+    dma.#ok = true;
+    return dma;
   }
 
-  /** Gathers or scatters the `length` bytes that are `start` bytes into the list. */
+  /** For a WQE, a CQE or an atomic's value. After `end`, it lasts until the next `begin`. */
+  get scratch(): Uint8Array {
+    this.#scratch ??= new Uint8Array(SCRATCH_SIZE);
+    return this.#scratch;
+  }
+
+  /** Counts one more access, or chain of accesses, which must call the returned function once. */
+  expect(): Done {
+    this.#unfinished++;
+    return this.#done;
+  }
+
+  /** Gathers or scatters the `length` bytes that are `start` bytes into the extents. */
   move(
     direction: 'read' | 'write',
-    extents: readonly Extent[],
+    extents: Extent,
     start: number,
     length: number,
     packet: Uint8Array,
     at: number,
   ): this {
     let skip = start;
-    for (let i = 0, moved = 0; moved < length; i++) {
-      const { storage, offset, length: room } = extents[i]!;
+    for (let extent = extents, moved = 0; moved < length; extent = extent.next!) {
+      const { storage, offset, length: room } = extent;
       const count = Math.min(room - skip, length - moved);
       if (count > 0) {
-        this.#unfinished++;
         if (direction === 'read')
-          storage.read(offset + skip, packet, at + moved, count, this.#done);
-        else storage.write(offset + skip, packet, at + moved, count, this.#done);
+          storage.read(offset + skip, packet, at + moved, count, this.expect());
+        else storage.write(offset + skip, packet, at + moved, count, this.expect());
         moved += count;
       }
       skip = Math.max(0, skip - room);
@@ -43,16 +69,23 @@ export class Dma {
     return this;
   }
 
-  /** The client hears once all moves have ended, which may be now. */
-  end(): void {
-    this.#done(true);
+  end(client?: DmaClient): DmaResult {
+    if (--this.#unfinished > 0) {
+      this.client = client;
+      return 'pending';
+    }
+    IDLE.push(this);
+    return this.#ok;
   }
 
-  readonly #done = (ok: boolean): void => {
-    this.#ok &&= ok;
+  readonly #done: Done = (ok) => {
+    if (!ok) this.#ok = false;
     if (--this.#unfinished > 0) return;
-    const client = this.#client!;
-    this.#client = undefined;
-    client.transferred(this.#ok);
+    const client = this.client!;
+    this.client = undefined;
+    client.transferred(this.#ok, this.#scratch ?? NO_SCRATCH);
+    IDLE.push(this);
   };
 }
+
+const NO_SCRATCH = new Uint8Array(0);

@@ -1,9 +1,10 @@
 import type { Random } from '@ibkit/fabric';
 import {
   type Access,
-  type Extent,
+  Extent,
   InlineData,
   type Mapping,
+  NO_BYTES,
   Region,
   type Segment,
 } from './region.js';
@@ -20,14 +21,12 @@ const FIRST_INDEX = 0x10;
 const INDEXES = 2 ** 24;
 export const MAX_KEYS: number = INDEXES - FIRST_INDEX;
 
-const NOTHING: readonly Extent[] = [];
-
 /** A key is an index, then a byte of chance so that a stale or guessed one rarely fits. */
 export class KeyTable {
   readonly #entries = new Map<number, Region | Window>();
   #lastIndex = FIRST_INDEX - 1;
 
-  constructor(private readonly random: Random) {}
+  constructor(private readonly random: Pick<Random, 'below'>) {}
 
   get isFull(): boolean {
     return this.#entries.size === MAX_KEYS;
@@ -41,6 +40,12 @@ export class KeyTable {
     return this.#add(new Window(this.#freeKey(), type, domain));
   }
 
+  /** A window is found by its index, since binding changes the low byte of its key. */
+  find(key: number): Region | Window | undefined {
+    const entry = this.#entries.get(key >>> 8);
+    return entry instanceof Window || entry?.key === key ? entry : undefined;
+  }
+
   remove(entry: Region | Window): void {
     if (entry instanceof Window) entry.unbind();
     else entry.valid = false;
@@ -52,26 +57,28 @@ export class KeyTable {
     pieces: readonly (Segment | Uint8Array)[],
     domain: number,
     access?: Access,
-  ): Extent[] | undefined {
-    const extents: Extent[] = [];
-    for (const piece of pieces) {
+  ): Extent | undefined {
+    let list: Extent | undefined;
+    for (let i = pieces.length - 1; i >= 0; i--) {
+      const piece = pieces[i]!;
       const extent =
         piece instanceof Uint8Array
-          ? { storage: new InlineData(piece), offset: 0, length: piece.length }
+          ? new Extent(new InlineData(piece), 0, piece.length)
           : open(this.#region(piece.key), piece, domain, access);
       if (!extent) return undefined;
-      extents.push(extent);
+      extent.next = list;
+      list = extent;
     }
-    return extents;
+    return list ?? NO_BYTES;
   }
 
   /** Opens a receive's segments. One that runs past its region is cut there, and ends the list. */
-  resolveReceive(segments: readonly Segment[], domain: number): Extent[] | undefined {
+  resolveReceive(segments: readonly Segment[], domain: number): Extent | undefined {
     const whole = this.resolveLocal(segments, domain, 'localWrite');
     if (whole) return whole;
     const reachable: Segment[] = [];
     for (const segment of segments) {
-      const { address = 0n, length = 0 } = this.#region(segment.key)?.mapping ?? {};
+      const { address = 0n, length = 0 } = this.#region(segment.key) ?? {};
       const room = length - Number(segment.address - address);
       if (room <= 0 || room >= segment.length) {
         reachable.push(segment);
@@ -84,11 +91,10 @@ export class KeyTable {
   }
 
   /** Opens a segment for a peer, who may also use a window. An empty range needs no key (IBA C9-88). */
-  resolveRemote(segment: Segment, user: User, access: Access): readonly Extent[] | undefined {
-    if (segment.length === 0) return NOTHING;
+  resolveRemote(segment: Segment, user: User, access: Access): Extent | undefined {
+    if (segment.length === 0) return NO_BYTES;
     const region = this.#region(segment.key) ?? this.#boundWindow(segment.key, user)?.view;
-    const extent = open(region, segment, user.domain, access);
-    return extent && [extent];
+    return open(region, segment, user.domain, access);
   }
 
   bind(binding: Binding, { qpn, domain }: User): boolean {
@@ -134,7 +140,7 @@ function open(
   domain: number,
   access: Access | undefined,
 ): Extent | undefined {
-  if (region?.mapping.domain !== domain) return undefined;
-  if (access && !region.mapping.access.includes(access)) return undefined;
+  if (region?.domain !== domain) return undefined;
+  if (access && !region.access.includes(access)) return undefined;
   return region.extent(address, length);
 }

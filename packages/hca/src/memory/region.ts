@@ -14,7 +14,7 @@ export interface Segment {
   readonly key: number;
 }
 
-type Done = (ok: boolean) => void;
+export type Done = (ok: boolean) => void;
 
 /** Bytes that a message may be gathered from or scattered to. */
 export interface Storage {
@@ -24,11 +24,20 @@ export interface Storage {
   write(offset: number, from: Uint8Array, at: number, length: number, done: Done): void;
 }
 
-/** A segment that passed its key's checks. */
-export interface Extent {
-  readonly storage: Storage;
-  readonly offset: number;
-  readonly length: number;
+/** A segment that passed its key's checks. A gather or scatter list is a chain of them. */
+export class Extent {
+  next: Extent | undefined = undefined;
+
+  constructor(
+    readonly storage: Storage,
+    readonly offset: number,
+    readonly length: number,
+  ) {}
+
+  /** Of this extent and all that follow it. */
+  get totalLength(): number {
+    return this.length + (this.next?.totalLength ?? 0);
+  }
 }
 
 /** Where a region lies, and who may use it. */
@@ -44,36 +53,47 @@ export interface Mapping {
 }
 
 /** The adapter's record of registered memory, or of the part of it that a window shows. */
-export class Region implements Storage {
+export class Region implements Storage, Mapping {
+  /** Every access looks at this, so a message stops at the first packet after its key is gone. */
   valid = true;
+  readonly memory: HostMemory;
+  readonly hostAddress: bigint;
+  readonly key: number;
+  readonly address: bigint;
+  readonly length: number;
+  readonly domain: number;
+  readonly access: readonly Access[];
   /** How many windows are bound to it. */
   windows = 0;
 
-  constructor(
-    readonly key: number,
-    readonly mapping: Mapping,
-  ) {}
+  constructor(key: number, mapping: Mapping) {
+    this.memory = mapping.memory;
+    this.hostAddress = mapping.hostAddress;
+    this.key = key;
+    this.address = mapping.address;
+    this.length = mapping.length;
+    this.domain = mapping.domain;
+    this.access = mapping.access;
+  }
 
   get blamesKey(): boolean {
-    return !this.valid || this.mapping.memory.failsByProtection === true;
+    return !this.valid || this.memory.failsByProtection === true;
   }
 
   /** `undefined` unless it covers the range. */
   extent(address: bigint, length: number): Extent | undefined {
-    const offset = Number(address - this.mapping.address);
-    const fits = offset >= 0 && offset + length <= this.mapping.length;
-    return fits ? { storage: this, offset, length } : undefined;
+    const offset = Number(address - this.address);
+    const fits = offset >= 0 && offset + length <= this.length;
+    return fits ? new Extent(this, offset, length) : undefined;
   }
 
   read(offset: number, into: Uint8Array, at: number, length: number, done: Done): void {
-    const { memory, hostAddress } = this.mapping;
-    if (this.valid) memory.read(hostAddress, offset, into, at, length, done);
+    if (this.valid) this.memory.read(this.hostAddress, offset, into, at, length, done);
     else done(false);
   }
 
   write(offset: number, from: Uint8Array, at: number, length: number, done: Done): void {
-    const { memory, hostAddress } = this.mapping;
-    if (this.valid) memory.write(hostAddress, offset, from, at, length, done);
+    if (this.valid) this.memory.write(this.hostAddress, offset, from, at, length, done);
     else done(false);
   }
 }
@@ -93,6 +113,9 @@ export class InlineData implements Storage {
     done(false);
   }
 }
+
+/** The list of a message with no bytes. */
+export const NO_BYTES: Extent = new Extent(new InlineData(new Uint8Array(0)), 0, 0);
 
 export function totalLength(pieces: readonly { readonly length: number }[]): number {
   let sum = 0;

@@ -43,8 +43,9 @@ export class Window {
     if (!parent || !extent || !this.#mayShow(parent, access)) return false;
     this.unbind();
     this.view = new Region(key, {
-      ...parent.mapping,
-      hostAddress: parent.mapping.hostAddress + BigInt(extent.offset),
+      memory: parent.memory,
+      domain: parent.domain,
+      hostAddress: parent.hostAddress + BigInt(extent.offset),
       address: zeroBased ? 0n : target.address,
       length: target.length,
       access,
@@ -62,12 +63,12 @@ export class Window {
     this.view = this.#parent = undefined;
   }
 
-  #mayShow({ mapping }: Region, access: readonly Access[]): boolean {
+  #mayShow(region: Region, access: readonly Access[]): boolean {
     const writes = access.includes('remoteWrite') || access.includes('remoteAtomic');
     return (
-      mapping.domain === this.domain &&
-      mapping.access.includes('bindWindow') &&
-      (!writes || mapping.access.includes('localWrite'))
+      region.domain === this.domain &&
+      region.access.includes('bindWindow') &&
+      (!writes || region.access.includes('localWrite'))
     );
   }
 }

@@ -1,12 +1,11 @@
 import { Bth, Deth, Grh, Ieth, ImmDt, Lrh, Reth } from '@ibkit/packet';
 import { CompletionSyndrome } from '@ibkit/prm';
-import type { Arrival } from '../engine/arrival.js';
-import { mtuOf } from '../engine/port-tables.js';
-import type { QpContext } from '../engine/qp-context.js';
-import type { ReceiveTaker } from '../engine/receive-queue.js';
-import type { DmaClient } from '../memory/dma.js';
+import { Completion, MAX_MESSAGE_SIZE, type ReceiveWork } from '../common/work.js';
+import { Dma, type DmaClient, type DmaResult } from '../memory/dma.js';
 import { type Extent, totalLength } from '../memory/region.js';
-import { Completion, MAX_MESSAGE_SIZE, type ReceiveWork } from '../work.js';
+import type { Arrival } from '../wire/arrival.js';
+import { ReceiveCursor } from './cursors.js';
+import type { Owner, ReceiveTaker, Taken } from './queue-pair.js';
 
 /** What became of a packet. Each transport has its own answer to each. */
 export type Outcome =
@@ -21,51 +20,49 @@ export type Outcome =
   /** The receive WQE, or the memory itself, is at fault. */
   | 'localFault';
 
+/** Or the packet waits for host memory, or the queue pair has stopped while it did. */
+type Progress = Outcome | 'pending' | 'stopped';
+
 export interface InboxClient {
-  /** The inbox calls the packet's `done` afterwards. */
   settled(outcome: Outcome, packet: Arrival): void;
 }
 
 /** Puts the packets of SENDs and WRITEs in memory, and completes the receive WQEs that they take. */
 export class Inbox implements DmaClient, ReceiveTaker {
+  readonly #cursor = new ReceiveCursor();
   /** The message that is under way. */
-  operation: 'send' | 'write' | undefined = undefined;
-  #extents: readonly Extent[] | undefined = undefined;
-  #room = 0;
-  #received = 0;
+  #operation: 'send' | 'write' | undefined = undefined;
   /** It stays here for the next message if its own is dropped. */
   #work: ReceiveWork | undefined = undefined;
-  #packet: Arrival | undefined = undefined;
-  #client: InboxClient | undefined = undefined;
+  #kept: { readonly packet: Arrival; readonly client: InboxClient } | undefined = undefined;
 
-  constructor(private readonly qp: QpContext) {}
+  constructor(private readonly qp: Owner) {}
 
-  accept(packet: Arrival, client: InboxClient): void {
-    this.#packet = packet;
-    this.#client = client;
-    if (!this.#isWellFormed(packet)) {
-      this.#settle('invalid');
-      return;
-    }
-    const { operation, headers } = packet.info!;
-    const needsWork = operation === 'send' || headers.includes('immDt');
-    if (needsWork && !this.#work) this.qp.setup.receives.take(this);
-    else this.#store(packet);
+  get isInMessage(): boolean {
+    return this.#operation !== undefined;
   }
 
-  took(ok: boolean, work: ReceiveWork | undefined): void {
-    this.#work = work;
-    if (!this.qp.isReceiving) this.#drop();
-    else if (work) this.#store(this.#packet!);
-    else this.#settle(ok ? 'noReceive' : 'localFault');
+  /** Takes a packet that has the expected PSN. False if it keeps it, and will call its `resume`. */
+  accept(packet: Arrival, client: InboxClient): boolean {
+    const cursor = this.#cursor;
+    const progress = cursor.isMiddle(packet)
+      ? this.#stored(cursor.store(packet, this), packet)
+      : this.#admit(packet);
+    return this.#settle(progress, packet, client);
+  }
+
+  took(taken: Taken): void {
+    this.#resume(this.#use(taken, this.#kept!.packet));
   }
 
   transferred(ok: boolean): void {
-    const packet = this.#packet!;
-    if (!this.qp.isReceiving) this.#drop();
-    else if (ok) this.#settle(packet.info!.last ? this.#finish(packet) : 'stored');
-    else if (this.operation === 'send') this.#settle('localFault');
-    else this.#settle(this.#extents![0]!.storage.blamesKey ? 'badRemoteKey' : 'localFault');
+    this.#resume(this.#stored(ok, this.#kept!.packet));
+  }
+
+  /** Forgets the message that is under way. */
+  endMessage(): void {
+    this.#operation = undefined;
+    this.#cursor.close();
   }
 
   /** Completes the receive WQE in hand with an error. False if there is none. */
@@ -73,86 +70,120 @@ export class Inbox implements DmaClient, ReceiveTaker {
     if (!this.#work) return false;
     const completion = this.#completion();
     completion.syndrome = syndrome;
-    this.qp.setup.receiveCompletions.push(completion);
+    this.qp.completeReceive(completion);
     return true;
   }
 
   /** Completes every WQE posted so far as flushed. Those of a shared queue stay for others. */
   flush(): void {
-    const { receives } = this.qp.setup;
+    const { receives } = this.qp;
     this.failReceive(CompletionSyndrome.flushed);
     if (receives.srqn !== undefined) return;
-    const flusher: ReceiveTaker = {
-      took: (_, work) => {
-        if (!work || !this.qp.alive) return;
-        this.#work = work;
-        this.failReceive(CompletionSyndrome.flushed);
-        receives.take(flusher);
+    const flusher = {
+      took: (first: Taken | 'pending'): void => {
+        for (
+          let work = first;
+          typeof work === 'object' && this.qp.alive;
+          work = receives.take(flusher)
+        ) {
+          this.#work = work;
+          this.failReceive(CompletionSyndrome.flushed);
+        }
       },
     };
-    receives.take(flusher);
+    flusher.took(receives.take(flusher));
   }
 
   abandon(): void {
-    if (this.#work) this.qp.setup.receives.giveBack(this.#work);
+    if (this.#work) this.qp.receives.giveBack(this.#work);
     this.#work = undefined;
+  }
+
+  #settle(progress: Progress, packet: Arrival, client: InboxClient): boolean {
+    if (progress === 'pending') {
+      this.#kept = { packet, client };
+      return false;
+    }
+    if (progress !== 'stopped') {
+      client.settled(progress, packet);
+      return true;
+    }
+    if (this.qp.alive) this.failReceive(CompletionSyndrome.flushed);
+    else this.abandon();
+    packet.isDropped = true;
+    return true;
+  }
+
+  #resume(progress: Progress): void {
+    const { packet, client } = this.#kept!;
+    this.#kept = undefined;
+    if (this.#settle(progress, packet, client)) packet.resume();
+  }
+
+  #admit(packet: Arrival): Progress {
+    if (!this.#isWellFormed(packet)) return 'invalid';
+    const { operation, headers } = packet.info!;
+    const needsWork = operation === 'send' || headers.includes('immDt');
+    if (!needsWork || this.#work) return this.#store(packet);
+    const taken = this.qp.receives.take(this);
+    return taken === 'pending' ? taken : this.#use(taken, packet);
   }
 
   #isWellFormed({ info, payloadLength }: Arrival): boolean {
     if (info?.operation !== 'send' && info?.operation !== 'write') return false;
     const { first, last, operation } = info;
-    if (this.operation !== (first ? undefined : operation)) return false;
-    const mtu = this.qp.route ? this.qp.attributes.mtu : mtuOf(this.qp.port!);
+    if (this.#operation !== (first ? undefined : operation)) return false;
+    const { mtu } = this.qp;
     return last ? payloadLength <= mtu && (first || payloadLength > 0) : payloadLength === mtu;
   }
 
-  #store(packet: Arrival): void {
-    const { info, bytes, payloadAt, payloadLength, dma } = packet;
-    const refusal = info!.first ? this.#begin(packet) : undefined;
-    const start = this.#received;
-    const end = start + payloadLength;
-    if (refusal) {
-      this.#settle(refusal);
-    } else if (this.operation === 'send' && end > this.#room) {
-      // The room is less than was posted if the receive runs past its region.
-      this.#settle(this.#room < totalLength(this.#work!.segments) ? 'localFault' : 'tooLong');
-    } else if (
-      this.operation === 'write' &&
-      (info!.last ? end !== this.#room : end >= this.#room)
-    ) {
-      this.#settle('invalid');
-    } else {
-      this.#received = end;
-      dma.begin(this);
-      if (info!.transport === 'ud' && packet.hasGrh)
-        dma.move('write', this.#extents!, 0, Grh.size, bytes, Lrh.size);
-      dma.move('write', this.#extents!, start, payloadLength, bytes, payloadAt).end();
+  #use(taken: Taken, packet: Arrival): Progress {
+    this.#work = typeof taken === 'object' ? taken : undefined;
+    if (!this.qp.isReceiving) return 'stopped';
+    if (this.#work) return this.#store(packet);
+    return taken === 'none' ? 'noReceive' : 'localFault';
+  }
+
+  #store(packet: Arrival): Progress {
+    const { first, last, operation, transport } = packet.info!;
+    const cursor = this.#cursor;
+    if (first) {
+      const extents = this.#resolve(packet);
+      if (typeof extents === 'string') return extents;
+      this.#operation = operation as 'send' | 'write';
+      // A datagram's buffer starts with room for a GRH, whether it has one or not.
+      cursor.open(extents, transport === 'ud' ? Grh.size : 0);
     }
+    const { room } = cursor;
+    const end = cursor.filled + packet.payloadLength;
+    // The room is less than was posted if the receive runs past its region.
+    if (operation === 'send' && end > room)
+      return room < totalLength(this.#work!.segments) ? 'localFault' : 'tooLong';
+    if (operation === 'write' && (last ? end !== room : end >= room)) return 'invalid';
+    if (!last) cursor.expectMore(packet);
+    const dma = Dma.begin();
+    if (transport === 'ud' && packet.hasGrh)
+      dma.move('write', cursor.extents, 0, Grh.size, packet.bytes, Lrh.size);
+    return this.#stored(cursor.store(packet, this, dma), packet);
   }
 
   /** Finds where a message goes, or says why it goes nowhere. */
-  #begin({ info, bytes, headersAt }: Arrival): Outcome | undefined {
+  #resolve({ info, bytes, headersAt }: Arrival): Extent | Outcome {
     const { qp } = this;
-    const { keys } = qp.engine;
-    // A datagram's buffer starts with room for a GRH, whether it has one or not.
-    this.#received = info!.transport === 'ud' ? Grh.size : 0;
-    if (info!.operation === 'send') {
-      this.#extents = keys.resolveReceive(this.#work!.segments, qp.setup.receiveDomain);
-      if (!this.#extents) return 'localFault';
-    } else {
-      const {
-        virtualAddress: address,
-        rKey: key,
-        dmaLength: length,
-      } = Reth.decode(bytes, headersAt);
-      if (length > MAX_MESSAGE_SIZE || !qp.attributes.access.includes('remoteWrite'))
-        return 'invalid';
-      this.#extents = keys.resolveRemote({ address, length, key }, qp, 'remoteWrite');
-      if (!this.#extents) return 'badRemoteKey';
-    }
-    this.operation = info!.operation as 'send' | 'write';
-    this.#room = totalLength(this.#extents);
-    return undefined;
+    if (info!.operation === 'send')
+      return qp.keys.resolveReceive(this.#work!.segments, qp.receives.domain) ?? 'localFault';
+    const { virtualAddress: address, rKey: key, dmaLength: length } = Reth.decode(bytes, headersAt);
+    if (length > MAX_MESSAGE_SIZE || !qp.attributes.access.includes('remoteWrite'))
+      return 'invalid';
+    return qp.keys.resolveRemote({ address, length, key }, qp, 'remoteWrite') ?? 'badRemoteKey';
+  }
+
+  #stored(ok: DmaResult, packet: Arrival): Progress {
+    if (ok === 'pending') return ok;
+    if (!this.qp.isReceiving) return 'stopped';
+    if (ok) return packet.info!.last ? this.#finish(packet) : 'stored';
+    const blamesKey = this.#operation === 'write' && this.#cursor.extents.storage.blamesKey;
+    return blamesKey ? 'badRemoteKey' : 'localFault';
   }
 
   #finish(packet: Arrival): Outcome {
@@ -161,15 +192,15 @@ export class Inbox implements DmaClient, ReceiveTaker {
     const { operation, headers, transport } = packet.info!;
     const lastHeader = headers.at(-1);
     const lastHeaderAt = packet.payloadAt - ImmDt.size;
-    this.operation = this.#extents = undefined;
+    const byteCount = this.#cursor.filled;
+    this.endMessage();
     if (operation === 'write' && lastHeader !== 'immDt') return 'stored';
     const invalidated = lastHeader === 'ieth' ? Ieth.get.rKey(bytes, lastHeaderAt) : undefined;
-    if (invalidated !== undefined && !qp.engine.keys.invalidate(invalidated, qp))
-      return 'badInvalidation';
+    if (invalidated !== undefined && !qp.keys.invalidate(invalidated, qp)) return 'badInvalidation';
 
     const completion = this.#completion();
     completion.opcode = packet.opcode;
-    completion.byteCount = this.#received;
+    completion.byteCount = byteCount;
     completion.isWrite = operation === 'write';
     if (lastHeader === 'immDt') completion.immediate = ImmDt.get.data(bytes, lastHeaderAt);
     completion.invalidated = invalidated;
@@ -180,27 +211,14 @@ export class Inbox implements DmaClient, ReceiveTaker {
     completion.hasGrh = transport === 'ud' && packet.hasGrh;
     completion.sourceQpn =
       transport === 'ud' ? Deth.get.srcQp(bytes, packet.headersAt) : qp.attributes.remoteQpn;
-    qp.setup.receiveCompletions.push(completion);
+    qp.completeReceive(completion);
     return 'stored';
   }
 
   #completion(): Completion {
     const completion = new Completion(this.qp.qpn, this.#work!.tag, false);
-    completion.srqn = this.qp.setup.receives.srqn ?? 0;
+    completion.srqn = this.qp.receives.srqn ?? 0;
     this.#work = undefined;
     return completion;
-  }
-
-  #settle(outcome: Outcome): void {
-    const packet = this.#packet!;
-    this.#client!.settled(outcome, packet);
-    packet.done();
-  }
-
-  /** The queue pair stopped while host memory kept the packet waiting. */
-  #drop(): void {
-    if (this.qp.alive) this.failReceive(CompletionSyndrome.flushed);
-    else this.abandon();
-    this.#packet!.drop();
   }
 }

@@ -1,7 +1,4 @@
 import { CompletionSyndrome } from '@ibkit/prm';
-import { mtuOf } from '../engine/port-tables.js';
-import type { QpContext } from '../engine/qp-context.js';
-import { type Extent, totalLength } from '../memory/region.js';
 import {
   ATOMIC_SIZE,
   fetchesData,
@@ -9,7 +6,9 @@ import {
   MAX_MESSAGE_SIZE,
   type QueuePairType,
   type SendWork,
-} from '../work.js';
+} from '../common/work.js';
+import { type Extent, totalLength } from '../memory/region.js';
+import type { Owner } from './queue-pair.js';
 
 const LOCAL: readonly SendWork['operation'][] = ['nop', 'bindWindow', 'localInvalidate'];
 const ALLOWED: Record<QueuePairType, readonly SendWork['operation'][]> = {
@@ -24,8 +23,9 @@ export class Message {
   readonly length: number;
   /** Its response carries data. */
   readonly fetches: boolean;
+  readonly #isLocal: boolean;
   /** `undefined` if a local key is bad. A READ or an atomic finds out when its data arrives. */
-  readonly extents: readonly Extent[] | undefined;
+  readonly extents: Extent | undefined;
   /** Not 0 if it has failed locally. */
   syndrome: number;
   /** It owns the packets from `first` up to `end`; a READ, its responses. */
@@ -34,12 +34,13 @@ export class Message {
 
   constructor(
     readonly work: SendWork,
-    qp: QpContext,
+    qp: Owner,
   ) {
     this.length = totalLength(work.pieces);
     this.fetches = fetchesData(work.operation);
+    this.#isLocal = LOCAL.includes(work.operation);
     const access = this.fetches ? 'localWrite' : undefined;
-    this.extents = qp.engine.keys.resolveLocal(work.pieces, qp.domain, access);
+    this.extents = qp.keys.resolveLocal(work.pieces, qp.domain, access);
     if (!isLegal(work, qp)) this.syndrome = CompletionSyndrome.localQpOperation;
     else if (!this.#hasLegalLength(qp)) this.syndrome = CompletionSyndrome.localLength;
     else this.syndrome = this.extents || this.fetches ? 0 : CompletionSyndrome.localProtection;
@@ -47,13 +48,13 @@ export class Message {
 
   /** It has failed already, or is not meant to leave the adapter. */
   get sendsNothing(): boolean {
-    return this.syndrome !== 0 || LOCAL.includes(this.work.operation);
+    return this.syndrome !== 0 || this.#isLocal;
   }
 
   /** Ends a message that `sendsNothing`, which must be the oldest. */
-  finishLocally(qp: QpContext): void {
+  finishLocally(qp: Owner): void {
     const { operation, binding, invalidate } = this.work;
-    const { keys } = qp.engine;
+    const { keys } = qp;
     const refused =
       !this.syndrome &&
       (binding
@@ -62,22 +63,22 @@ export class Message {
     this.finish(qp, refused ? CompletionSyndrome.memoryWindowBind : this.syndrome);
   }
 
-  finish(qp: QpContext, syndrome: number): void {
-    qp.sends.complete(this.work, syndrome, this.length);
+  finish(qp: Owner, syndrome: number): void {
+    qp.completeSend(this.work, syndrome, this.length);
     if (syndrome) qp.sendFailed();
   }
 
-  #hasLegalLength({ setup, port }: QpContext): boolean {
+  #hasLegalLength({ type, mtu }: Owner): boolean {
     if (isAtomic(this.work.operation)) return this.length === ATOMIC_SIZE;
-    return this.length <= (setup.type === 'ud' ? mtuOf(port!) : MAX_MESSAGE_SIZE);
+    return this.length <= (type === 'ud' ? mtu : MAX_MESSAGE_SIZE);
   }
 }
 
-function isLegal(work: SendWork, { setup, domain, attributes }: QpContext): boolean {
+function isLegal(work: SendWork, { type, domain, attributes }: Owner): boolean {
   const { operation } = work;
-  if (!ALLOWED[setup.type].includes(operation)) return false;
-  if (operation === 'send' && work.invalidate !== undefined) return setup.type === 'rc';
-  if (setup.type === 'rawPacket') return work.immediate === undefined;
+  if (!ALLOWED[type].includes(operation)) return false;
+  if (operation === 'send' && work.invalidate !== undefined) return type === 'rc';
+  if (type === 'rawPacket') return work.immediate === undefined;
   if (work.destination) return (work.destination.domain ?? domain) === domain;
   if (!fetchesData(operation)) return true;
   const hasInline = work.pieces.some((piece) => piece instanceof Uint8Array);

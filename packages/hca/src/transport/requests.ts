@@ -1,9 +1,9 @@
 // A message's request packets, on every transport.
-import type { Frame } from '@ibkit/fabric';
 import { AtomicEth, Bth, Ieth, ImmDt, Opcode, Reth } from '@ibkit/packet';
-import type { Route } from '../engine/route.js';
-import type { SendWork } from '../work.js';
+import type { SendWork } from '../common/work.js';
+import type { Departure, Route } from '../wire/route.js';
 import type { Message } from './message.js';
+import { wrap24 } from './psn.js';
 
 /** By position: middle, first, last, only. The other transports add their class to these. */
 const OPCODES = {
@@ -20,46 +20,53 @@ export function dataOpcode(work: SendWork, first: boolean, last: boolean): numbe
   return last && work.immediate !== undefined ? plain + 1 : plain;
 }
 
-/** The packet that carries `length` bytes from `start` of a SEND or a WRITE, without its payload. */
+/** One packet of a SEND or a WRITE. `opcodeClass` is what the transport adds to RC's opcodes. */
 export function dataPacket(
   route: Route,
-  opcode: number,
-  psn: number,
-  { work, length: total }: Message,
-  start: number,
-  length: number,
-): Frame {
-  const frame = route.frame(opcode, psn, length);
-  const bytes = frame.buffer;
+  opcodeClass: number,
+  message: Message,
+  packet: number,
+  mtu: number,
+): Departure {
+  const { work, length: total } = message;
+  const start = (packet - message.first) * mtu;
+  const isLast = packet + 1 === message.end;
+  const opcode = dataOpcode(work, start === 0, isLast) + opcodeClass;
+  const departure = route.packet(opcode, wrap24(packet), isLast ? total - start : mtu);
+  departure.carry(message.extents!, start, packet);
+  const bytes = departure.frame.buffer;
   if (work.operation === 'write' && start === 0)
     writeReth(bytes, route.headersAt, work.remoteAddress, work.remoteKey, total);
-  if (start + length < total) return frame;
+  if (!isLast) return departure;
 
-  const lastHeaderAt = route.payloadAt(opcode) - ImmDt.size;
+  const lastHeaderAt = departure.payloadAt - ImmDt.size;
   if (work.immediate !== undefined) ImmDt.set.data(bytes, lastHeaderAt, work.immediate);
   else if (work.invalidate !== undefined) Ieth.set.rKey(bytes, lastHeaderAt, work.invalidate);
   const takesReceive = work.operation === 'send' || work.immediate !== undefined;
   if (work.solicited && takesReceive) Bth.set.solicited(bytes, route.bthAt, true);
-  return frame;
+  return departure;
 }
 
-/** An atomic's request, or a READ's for all from `start` on. */
-export function fetchPacket(route: Route, psn: number, message: Message, start: number): Frame {
+/** An atomic's request, or a READ's. A READ that is sent again asks only for what is still missing. */
+export function fetchPacket(
+  route: Route,
+  message: Message,
+  packet: number,
+  mtu: number,
+): Departure {
   const { operation, remoteAddress, remoteKey: rKey, swapOrAdd, compare } = message.work;
   if (operation === 'read') {
-    const frame = route.frame(Opcode.rcReadRequest, psn, 0);
+    const read = route.packet(Opcode.rcReadRequest, wrap24(packet), 0);
+    const start = (packet - message.first) * mtu;
     const address = start ? BigInt.asUintN(64, remoteAddress + BigInt(start)) : remoteAddress;
-    writeReth(frame.buffer, route.headersAt, address, rKey, message.length - start);
-    return frame;
+    writeReth(read.frame.buffer, route.headersAt, address, rKey, message.length - start);
+    return read;
   }
-  const frame = route.frame(
-    operation === 'fetchAdd' ? Opcode.rcFetchAdd : Opcode.rcCompareSwap,
-    psn,
-    0,
-  );
+  const opcode = operation === 'fetchAdd' ? Opcode.rcFetchAdd : Opcode.rcCompareSwap;
+  const atomic = route.packet(opcode, wrap24(packet), 0);
   const header = { virtualAddress: remoteAddress, rKey, swapOrAdd, compare };
-  AtomicEth.encode(header, frame.buffer, route.headersAt);
-  return frame;
+  AtomicEth.encode(header, atomic.frame.buffer, route.headersAt);
+  return atomic;
 }
 
 function writeReth(

@@ -1,6 +1,6 @@
 // What a driver refuses to post. Whatever it can put in a WQE is the adapter's to judge.
-import type { Segment } from '../memory/region.js';
-import { MAX_MESSAGE_SIZE, SendWork } from '../work.js';
+
+import { checkAccess } from '../common/checks.js';
 import {
   check64,
   checkFlag,
@@ -11,11 +11,17 @@ import {
   MAX_32_BITS,
   VerbsError,
   type VerbsErrorCode,
-} from './errors.js';
-import { checkAccess } from './memory-region.js';
-import type { QueuePair } from './queue-pair.js';
+} from '../common/errors.js';
+import { MAX_MESSAGE_SIZE, SendWork } from '../common/work.js';
+import type { Segment } from '../memory/region.js';
+import { Ah } from './address-handle.js';
+import type { ReceiveRequest } from './arguments.js';
+import type { Domain } from './driver.js';
+import { Mw } from './memory-window.js';
+import type { BindRequest, QueuePair, SendRequest, TransferRequest } from './model.js';
 import { checkSendKeys, DESTINATION, OFFLOADS, RECEIVE, SEGMENT } from './request-keys.js';
-import type { BindRequest, ReceiveRequest, SendRequest, TransferRequest } from './requests.js';
+
+type Sender = Pick<QueuePair, 'type' | 'capacity'> & { readonly domain: Domain };
 
 const MAX_MSS = 0x3fff;
 
@@ -54,7 +60,7 @@ export function checkReceive(request: ReceiveRequest, maxSegments: number): Segm
   return segmentsOf(request.local, maxSegments, 'EINVAL');
 }
 
-export function workOf(request: SendRequest, qp: QueuePair): SendWork {
+export function workOf(request: SendRequest, qp: Sender): SendWork {
   checkSendKeys(request);
   const work = new SendWork();
   const { operation, to } = request as TransferRequest;
@@ -83,7 +89,7 @@ export function workOf(request: SendRequest, qp: QueuePair): SendWork {
   return work;
 }
 
-function addTransfer(work: SendWork, request: TransferRequest, qp: QueuePair): void {
+function addTransfer(work: SendWork, request: TransferRequest, qp: Sender): void {
   const { inline, immediate, invalidate, offloads } = request;
   work.solicited = checkFlag('solicited', request.solicited);
   if (immediate !== undefined) work.immediate = check32('immediate', immediate);
@@ -113,7 +119,8 @@ function addTransfer(work: SendWork, request: TransferRequest, qp: QueuePair): v
 
 function addDestination(work: SendWork, to: TransferRequest['to']): void {
   if (to) checkKnown('to', to, DESTINATION);
-  if (!to?.handle?.path) invalid('a datagram needs `to`, with an address handle, a qpn and a qKey');
+  if (!(to?.handle instanceof Ah))
+    invalid('a datagram needs `to`, with an address handle, a qpn and a qKey');
   const { path, port, domain, lifetime } = to.handle;
   lifetime.check();
   // Drivers keep the low 24 bits of whatever they are given.
@@ -121,16 +128,16 @@ function addDestination(work: SendWork, to: TransferRequest['to']): void {
   work.destination = { path, port, domain: domain.number, qpn, qKey: check32('to.qKey', to.qKey) };
 }
 
-function addInvalidation(work: SendWork, key: number, { domain }: QueuePair): void {
+function addInvalidation(work: SendWork, key: number, { domain }: Sender): void {
   const { formats, family } = domain.adapter;
   if (!formats.invalidation) throw new VerbsError('EOPNOTSUPP', `${family} cannot invalidate keys`);
   work.invalidate = check32('the key to invalidate', key);
 }
 
-function addBinding(work: SendWork, request: BindRequest, qp: QueuePair): void {
+function addBinding(work: SendWork, request: BindRequest, qp: Sender): void {
   const { window } = request;
   const zeroBased = checkFlag('zeroBased', request.zeroBased);
-  if (!window?.lifetime) invalid('bindWindow needs a window');
+  if (!(window instanceof Mw)) invalid('bindWindow needs a window');
   window.lifetime.check();
   if (window.domain.adapter !== qp.domain.adapter) invalid("the window is another adapter's");
   if (zeroBased && window.type === 1) invalid('a type 1 window cannot be zero-based');

@@ -1,12 +1,19 @@
 import { describeValue } from '@ibkit/codec';
-import { CompletionWriter } from '../engine/completion-writer.js';
-import { powerOfTwoFrom, type Ring, RingMemory } from '../families/ring.js';
-import type { Completion } from '../work.js';
-import type { Adapter } from './adapter.js';
-import { checkFlag, checkFunction, checkKnown, checkWhole, invalid, VerbsError } from './errors.js';
+import {
+  checkFlag,
+  checkFunction,
+  checkKnown,
+  checkWhole,
+  invalid,
+  VerbsError,
+} from '../common/errors.js';
+import { LIMITS } from '../common/limits.js';
+import { type Completion, powerOfTwoFrom } from '../common/work.js';
+import type { Interrupt, QueueStatus } from '../device/face.js';
+import { type Ring, RingMemory } from '../formats/ring.js';
+import type { Driver, Interruptible, Reporter } from './driver.js';
 import { Lifetime } from './lifetime.js';
-import { LIMITS } from './limits.js';
-import type { QueuePair } from './queue-pair.js';
+import { CompletionQueue } from './model.js';
 import { notifyWaiters, wait } from './waiting.js';
 import { describeCompletion, type WorkCompletion } from './work-completion.js';
 
@@ -14,57 +21,45 @@ import { describeCompletion, type WorkCompletion } from './work-completion.js';
 const DEFAULT_WAIT_NS = 60e9;
 const NOBODY: readonly (() => void)[] = [];
 
-/** Where the adapter reports work that has ended. */
-export class CompletionQueue {
-  /** The adapter that made it. */
-  readonly adapter: Adapter;
-  /** What was asked for, rounded up to a power of two. */
+/** It keeps the hardware's queue armed, since tasks, listeners and `arm` all wait on the one interrupt. */
+export class Cq extends CompletionQueue implements Interruptible {
   readonly depth: number;
-  /** @internal */
-  readonly writer: CompletionWriter;
-  /** @internal Those that report here. */
-  readonly queuePairs = new Map<number, QueuePair>();
-  /** @internal */
-  readonly lifetime = new Lifetime('completion queue');
+  readonly cqn: number;
+  readonly lifetime: Lifetime = new Lifetime('completion queue');
+  overrun = false;
 
   readonly #ring: RingMemory;
   #polled = 0;
   /** Queue pairs that were reset or destroyed, and the count up to which their CQEs are stale. */
-  #stale: Map<number, { readonly qp: QueuePair; readonly upTo: number }> | undefined = undefined;
+  #stale: Map<number, { readonly qp: Reporter; readonly upTo: number }> | undefined = undefined;
   #listeners: readonly (() => void)[] = NOBODY;
   #listenersAreDue = false;
   #armed: { readonly callback: () => void; readonly solicitedOnly: boolean } | undefined =
     undefined;
 
-  /** @internal */
-  constructor(adapter: Adapter, depth: number) {
+  constructor(
+    readonly adapter: Driver,
+    depth: number,
+  ) {
+    super();
+    const { face, memory, queues } = adapter;
     const format = adapter.formats.completion;
-    this.adapter = adapter;
     this.depth = powerOfTwoFrom(checkWhole('depth', depth, 1, LIMITS.completionQueueDepth));
-    this.#ring = new RingMemory(adapter.memory, { slots: this.depth, stride: format.size });
-    format.prepare(this.#ring, adapter.nextNumber());
-    this.writer = new CompletionWriter(this.#ring, format, adapter.engine.clock, {
-      completionWritten: (solicited) => this.#interrupt(solicited),
-      overran: () => this.#overran(),
-    });
+    this.#ring = new RingMemory(memory, { slots: this.depth, stride: format.size });
+    this.cqn = face.create({ kind: 'completionQueue', ring: this.#ring.setup });
+    format.prepare(this.#ring, this.cqn);
+    queues.set(this.cqn, this);
+    face.arm(this.cqn, false);
   }
 
-  /** A completion found no room. It and all later ones are lost, and the queue's pairs have failed. */
-  get overrun(): boolean {
-    return this.writer.overrun;
-  }
-
-  /** Completions that have not been polled, with any of a reset queue pair, which `poll` will skip. */
   get size(): number {
-    return this.writer.written - this.#polled;
+    return this.lifetime.isOver ? 0 : this.#status.written - this.#polled;
   }
 
-  /** Its memory, for polling by hand. */
   get ring(): Ring {
     return this.#ring.view();
   }
 
-  /** Takes up to `most` of what has completed so far. Time does not pass: run the clock for that. */
   poll(most = Infinity): WorkCompletion[] {
     if (most !== Infinity) checkWhole('the most to poll', most, 0, Number.MAX_SAFE_INTEGER);
     const format = this.adapter.formats.completion;
@@ -76,19 +71,12 @@ export class CompletionQueue {
       if (completion) completions.push(completion);
       format.release(this.#ring, this.#polled++);
     }
-    if (this.#polled === this.writer.count) this.#stale = undefined;
+    if (this.#stale && this.#polled === this.#status.produced) this.#stale = undefined;
     return completions;
   }
 
-  /**
-   * Runs the clock until there is a completion, and takes it. Rejects with `ETIMEDOUT` after
-   * `timeoutNs` of virtual time: 60 s unless given. Rejects with `EDEADLK` if the fabric is idle and
-   * no task posts more work; one that awaits a real timer or a socket gets 1.5 s to do so.
-   *
-   * With `Infinity` neither happens: it sleeps until there is work, and lets the process exit.
-   */
   next(timeoutNs: number = DEFAULT_WAIT_NS): Promise<WorkCompletion> {
-    const { clock } = this.adapter.engine;
+    const { clock } = this.adapter;
     return new Promise((resolve, reject) => {
       if (typeof timeoutNs !== 'number' || !(timeoutNs >= 0))
         invalid(`timeoutNs must be a number, 0 or more, not ${describeValue(timeoutNs)}`);
@@ -112,19 +100,14 @@ export class CompletionQueue {
     });
   }
 
-  /** Calls `listener` whenever there is something new to poll, until the returned function is called. */
   onCompletion(listener: () => void): () => void {
     checkFunction('a listener', listener);
-    this.#listeners = [...this.#listeners, listener];
+    this.#listeners = this.#listeners.concat(listener);
     return () => {
       this.#listeners = this.#listeners.filter((other) => other !== listener);
     };
   }
 
-  /**
-   * Calls `callback` once, for the next completion to be added: `ibv_req_notify_cq`. With
-   * `solicitedOnly` that is an error or a solicited receive, unless it is armed for any already.
-   */
   arm(callback: () => void, options: { readonly solicitedOnly?: boolean | undefined } = {}): void {
     checkFunction('a callback', callback);
     checkKnown('arm', options, { solicitedOnly: true });
@@ -136,42 +119,38 @@ export class CompletionQueue {
     };
   }
 
-  /** Throws `EBUSY` while a queue pair reports here. A task that waits on it gets `ENOENT`. */
   destroy(): void {
     if (!this.lifetime.end()) return;
+    const { face, queues, clock } = this.adapter;
     // Stale CQEs may hold WQEs of a shared receive queue.
     if (this.#stale) this.poll();
     this.#listeners = NOBODY;
-    this.#armed = undefined;
+    this.#armed = this.#stale = undefined;
+    face.destroy('completionQueue', this.cqn);
+    queues.delete(this.cqn);
     this.#ring.free();
-    notifyWaiters(this.adapter.engine.clock, this);
-  }
-
-  /** @internal Nothing that the queue pair has completed so far will be polled. */
-  forget(qp: QueuePair): void {
-    if (this.#polled >= this.writer.count) return;
-    this.#stale ??= new Map();
-    this.#stale.set(qp.qpn, { qp, upTo: this.writer.count });
-  }
-
-  #retire(cqe: Completion): WorkCompletion | undefined {
-    const stale = this.#stale?.get(cqe.qpn);
-    if (stale && this.#polled < stale.upTo) {
-      if (!cqe.isSend) stale.qp.sharedReceiveQueue?.poster.retire(cqe.tag);
-      return undefined;
-    }
-    const request = this.queuePairs.get(cqe.qpn)?.retire(cqe);
-    const at = this.#ring.offsetOf(this.#polled);
-    const bytes = cqe.syndrome ? this.#ring.bytes.slice(at, at + this.#ring.stride) : undefined;
-    return request && describeCompletion(cqe, request.id, request.operation, bytes);
-  }
-
-  #interrupt(solicited: boolean): void {
-    const { clock, counters } = this.adapter.engine;
-    counters.completions++;
     notifyWaiters(clock, this);
+  }
+
+  /** Nothing that the queue pair has completed so far will be polled. */
+  forget(qp: Reporter): void {
+    const { produced } = this.#status;
+    if (this.#polled >= produced) return;
+    this.#stale ??= new Map();
+    this.#stale.set(qp.qpn, { qp, upTo: produced });
+  }
+
+  handleInterrupt(interrupt: Interrupt): void {
+    const { face, clock } = this.adapter;
+    notifyWaiters(clock, this);
+    if (interrupt.type !== 'completion') {
+      this.overrun = true;
+      this.adapter.raise({ type: 'completionQueueError', completionQueue: this });
+      return;
+    }
+    face.arm(this.cqn, false);
     const armed = this.#armed;
-    if (armed && (solicited || !armed.solicitedOnly)) {
+    if (armed && (interrupt.solicited || !armed.solicitedOnly)) {
       this.#armed = undefined;
       clock.after(0, () => this.lifetime.isOver || armed.callback());
     }
@@ -183,20 +162,28 @@ export class CompletionQueue {
     });
   }
 
-  #overran(): void {
-    const { engine, events } = this.adapter;
-    if (this.lifetime.isOver) return;
-    notifyWaiters(engine.clock, this);
-    events?.raise({ type: 'completionQueueError', completionQueue: this });
-    engine.clock.after(0, () => {
-      for (const qp of this.queuePairs.values()) qp.hardware.fail('queuePairFatal');
-    });
+  get #status(): QueueStatus['completionQueue'] {
+    return this.adapter.face.query('completionQueue', this.cqn)!;
+  }
+
+  #retire(cqe: Completion): WorkCompletion | undefined {
+    const stale = this.#stale?.get(cqe.qpn);
+    if (stale && this.#polled < stale.upTo) {
+      stale.qp.retireStale(cqe);
+      return undefined;
+    }
+    const request = this.adapter.queuePairs.get(cqe.qpn)?.retire(cqe);
+    const at = this.#ring.offsetOf(this.#polled);
+    const bytes = cqe.syndrome ? this.#ring.bytes.slice(at, at + this.#ring.stride) : undefined;
+    return request && describeCompletion(cqe, request.id, request.operation, bytes);
   }
 
   #explainWait(timeoutNs: number | undefined): VerbsError {
-    const [first, ...others] = this.queuePairs.values();
+    const [first, ...others] = [...this.adapter.queuePairs.values()].filter(
+      ({ sendCq, receiveCq }) => sendCq === this || receiveCq === this,
+    );
     const more = others.length > 0 ? `; ${others.length} more queue pairs report here` : '';
-    const who = first ? `${first.summary()}${more}` : 'no queue pair reports here';
+    const who = first ? `${first.explain()}${more}` : 'no queue pair reports here';
     return timeoutNs === undefined
       ? new VerbsError('EDEADLK', `no completion can ever come, since the fabric is idle: ${who}`)
       : new VerbsError('ETIMEDOUT', `no completion came in ${timeoutNs} ns: ${who}`);

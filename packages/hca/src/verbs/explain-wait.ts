@@ -1,8 +1,8 @@
 // Says why a queue pair gives no completion, with what only an emulator knows: its peer's state.
 import { printable } from '@ibkit/codec';
 import type { FabricNode } from '@ibkit/fabric';
-import { Engine } from '../engine/engine.js';
-import type { QpContext } from '../engine/qp-context.js';
+import { faceAt } from '../device/commands.js';
+import type { QueuePair } from './model.js';
 
 /** Requests that are posted and not yet polled. */
 export interface Outstanding {
@@ -15,23 +15,23 @@ export interface Outstanding {
 const nameOf = (node: FabricNode, qpn: number): string =>
   `${printable(node.description)}'s queue pair 0x${qpn.toString(16)}`;
 
-const contextOf = ({ device }: FabricNode, qpn: number): QpContext | undefined =>
-  device instanceof Engine ? device.queuePairs.get(qpn) : undefined;
-
-export function explainQueuePair(node: FabricNode, qp: QpContext, posted: Outstanding): string {
-  const { sends, unsignaled, receives } = posted;
+export function explainQueuePair(
+  qp: QueuePair,
+  { sends, unsignaled, receives }: Outstanding,
+): string {
   const silent =
     unsignaled > 0 ? `, besides ${unsignaled} unsignaled (no completion on success)` : '';
   const requests = `${sends - unsignaled} send and ${receives} receive requests posted${silent}`;
-  return `${nameOf(node, qp.qpn)} is in ${qp.state} with ${requests}${explainPeer(node, qp)}`;
+  return `${nameOf(qp.port.node, qp.qpn)} is in ${qp.state} with ${requests}${explainPeer(qp)}`;
 }
 
-function explainPeer(
-  { fabric }: FabricNode,
-  { attributes: { path, remoteQpn } }: QpContext,
-): string {
-  const node = fabric.nodes.find(({ ports }) => ports.some((port) => port.hasLid(path.dlid)));
-  if (!(node?.device instanceof Engine)) return '';
-  const state = contextOf(node, remoteQpn)?.state;
+function explainPeer(qp: QueuePair): string {
+  const { path, remoteQpn } = qp.query();
+  const node = qp.port.node.fabric.nodes.find(({ ports }) =>
+    ports.some((port) => port.hasLid(path.dlid)),
+  );
+  const face = node && faceAt(node);
+  if (!face) return '';
+  const state = face.query('queuePair', remoteQpn)?.state;
   return `; its peer, ${nameOf(node, remoteQpn)}, ${state ? `is in ${state}` : 'does not exist'}`;
 }

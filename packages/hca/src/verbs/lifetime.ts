@@ -1,4 +1,6 @@
-import { VerbsError } from './errors.js';
+import { VerbsError } from '../common/errors.js';
+
+const NO_PARENTS: readonly Lifetime[] = [];
 
 /** Keeps a verbs object from being used once it is gone, and from going while others rest on it. */
 export class Lifetime {
@@ -7,7 +9,7 @@ export class Lifetime {
 
   constructor(
     private readonly name: string,
-    parents: readonly Lifetime[] = [],
+    parents: readonly Lifetime[] = NO_PARENTS,
   ) {
     for (const parent of parents) parent.check();
     for (const parent of parents) parent.#users++;

@@ -1,17 +1,11 @@
-import type { ReceiveFormat } from '../families/family.js';
-import { COUNTER_MASK, powerOfTwoFrom, RingMemory } from '../families/ring.js';
-import { UNIT, writeScatterList } from '../families/segments.js';
+import { VerbsError } from '../common/errors.js';
+import { powerOfTwoFrom } from '../common/work.js';
+import type { ReceiveFormat } from '../formats/family.js';
+import { COUNTER_MASK, RingMemory } from '../formats/ring.js';
+import { UNIT, writeScatterList } from '../formats/segments.js';
 import type { MappableMemory } from '../memory/host-memory.js';
+import type { ReceiveRequest, RequestId } from './arguments.js';
 import { checkReceive } from './check-requests.js';
-import { VerbsError } from './errors.js';
-import type { ReceiveRequest, RequestId } from './requests.js';
-
-interface ReceiveCapacity {
-  readonly depth: number;
-  readonly maxSegments: number;
-  /** Its WQEs are freed in any order, so it keeps one back for the last posted to link to. */
-  readonly shared: boolean;
-}
 
 /** The driver's side of a receive queue, shared or not. Its free slots are a list that WQEs follow. */
 export class ReceivePoster {
@@ -19,18 +13,20 @@ export class ReceivePoster {
   outstanding = 0;
   #ids: (RequestId | undefined)[] = [];
   /** Where it is not simply the next slot. */
-  #nextFree: number[] = [];
+  #nextFree: number[] | undefined = undefined;
   #firstFree = 0;
   #lastFree = 0;
   #count = 0;
+  #owner = 0;
 
   constructor(
     memory: MappableMemory,
     private readonly format: ReceiveFormat,
-    private readonly owner: number,
-    private readonly capacity: ReceiveCapacity,
+    private readonly depth: number,
+    private readonly maxSegments: number,
+    /** Its WQEs are freed in any order, so it keeps one back for the last posted to link to. */
+    private readonly shared: boolean,
   ) {
-    const { depth, maxSegments, shared } = capacity;
     const stride = Math.max(
       format.leastStride,
       powerOfTwoFrom(format.headerSize + maxSegments * UNIT),
@@ -41,19 +37,19 @@ export class ReceivePoster {
     });
   }
 
-  /** Empties the ring. Nothing can be posted before the first call. */
-  reset(): void {
+  /** Empties the ring. `owner` is the number of the queue pair or shared queue. */
+  reset(owner: number): void {
+    this.#owner = owner;
     const { ring, format } = this;
     for (let slot = 0; slot < ring.slots; slot++) format.link(ring, slot, (slot + 1) % ring.slots);
-    format.setPosted(ring, 0, this.owner);
+    format.setPosted(ring, 0, this.#owner);
     this.outstanding = this.#firstFree = this.#count = 0;
     this.#lastFree = ring.slots - 1;
     this.#ids = [];
   }
 
   post(request: ReceiveRequest): void {
-    const { ring, format } = this;
-    const { depth, maxSegments } = this.capacity;
+    const { ring, format, depth, maxSegments } = this;
     const segments = checkReceive(request, maxSegments);
     if (this.outstanding >= depth) {
       const advice = `poll completions, or raise its depth above ${depth}`;
@@ -63,10 +59,10 @@ export class ReceivePoster {
     const at = ring.offsetOf(slot);
     writeScatterList(segments, ring.bytes, at + format.headerSize, at + ring.stride);
     this.#ids[slot] = request.id ?? 0;
-    this.#firstFree = this.#nextFree[slot] ?? (slot + 1) % ring.slots;
+    this.#firstFree = this.#nextFree?.[slot] ?? (slot + 1) % ring.slots;
     this.outstanding++;
     this.#count = (this.#count + 1) & COUNTER_MASK;
-    format.setPosted(ring, this.#count, this.owner);
+    format.setPosted(ring, this.#count, this.#owner);
   }
 
   /** Frees the WQE that a CQE names. */
@@ -76,8 +72,9 @@ export class ReceivePoster {
     if (id === undefined) return undefined;
     this.#ids[slot] = undefined;
     this.outstanding--;
-    if (this.capacity.shared) {
+    if (this.shared) {
       this.format.link(this.ring, this.#lastFree, slot);
+      this.#nextFree ??= [];
       this.#nextFree[this.#lastFree] = slot;
       this.#lastFree = slot;
     }

@@ -1,9 +1,10 @@
 // Which keys each kind of work request may have.
 import type { KeyTable } from '@ibkit/codec';
+import { checkChoice, checkKnown, invalid } from '../common/errors.js';
+import type { Offloads } from '../common/work.js';
 import type { Segment } from '../memory/region.js';
-import type { Offloads } from '../work.js';
-import { checkChoice, checkKnown, invalid } from './errors.js';
-import type { ReceiveRequest, SendRequest, TransferRequest } from './requests.js';
+import type { ReceiveRequest } from './arguments.js';
+import type { SendRequest, TransferRequest } from './model.js';
 
 /** A `MemoryRegion` is a segment too, and so is a copy of one. */
 export const SEGMENT: KeyTable<Segment & { bytes: 0; domain: 0 }> = {

@@ -1,6 +1,6 @@
 import { CompletionSyndrome } from '@ibkit/prm';
-import type { Completion, SendOperation } from '../work.js';
-import type { RequestId } from './requests.js';
+import type { Completion, SendOperation } from '../common/work.js';
+import type { RequestId } from './arguments.js';
 
 /** `success`, or the name of the error completion's syndrome. */
 export type CompletionStatus = 'success' | keyof typeof CompletionSyndrome;

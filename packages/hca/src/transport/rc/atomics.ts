@@ -1,8 +1,8 @@
 import { struct, uint } from '@ibkit/codec';
 import { AtomicEth } from '@ibkit/packet';
-import type { Arrival } from '../../engine/arrival.js';
-import type { Extent } from '../../memory/region.js';
-import { ATOMIC_SIZE } from '../../work.js';
+import { ATOMIC_SIZE } from '../../common/work.js';
+import type { Done, Extent } from '../../memory/region.js';
+import type { Arrival } from '../../wire/arrival.js';
 
 /** An atomic's value is big-endian on the wire, and in the host's order in memory. */
 export const HostWord = struct({
@@ -11,20 +11,21 @@ export const HostWord = struct({
   fields: { value: uint(64, { littleEndian: true }) },
 });
 
-/** Carries out an atomic request. `then` gets what memory held, unless it could not be reached. */
+/** Carries out an atomic request, and leaves what memory held at the start of `scratch`. */
 export function executeAtomic(
-  { info, bytes, headersAt, operand }: Arrival,
+  { info, bytes, headersAt }: Arrival,
   { storage, offset }: Extent,
-  then: (original: bigint | undefined) => void,
+  scratch: Uint8Array,
+  done: Done,
 ): void {
   const { swapOrAdd, compare } = AtomicEth.decode(bytes, headersAt);
-  storage.read(offset, operand, 0, ATOMIC_SIZE, (ok) => {
-    if (!ok) return then(undefined);
-    const original = HostWord.get.value(operand);
+  storage.read(offset, scratch, 0, ATOMIC_SIZE, (ok) => {
+    const original = HostWord.get.value(scratch);
     const adds = info!.operation === 'fetchAdd';
-    if (!adds && original !== compare) return then(original);
-    HostWord.set.value(operand, 0, adds ? BigInt.asUintN(64, original + swapOrAdd) : swapOrAdd);
-    storage.write(offset, operand, 0, ATOMIC_SIZE, (ok) => then(ok ? original : undefined));
+    if (!ok || (!adds && original !== compare)) return done(ok);
+    const value = adds ? BigInt.asUintN(64, original + swapOrAdd) : swapOrAdd;
+    HostWord.set.value(scratch, ATOMIC_SIZE, value);
+    storage.write(offset, scratch, ATOMIC_SIZE, ATOMIC_SIZE, done);
   });
 }
 

@@ -1,13 +1,15 @@
 import { Aeth, AtomicAckEth, rnrDelayNs, Syndrome } from '@ibkit/packet';
 import { CompletionSyndrome } from '@ibkit/prm';
-import type { Arrival } from '../../engine/arrival.js';
-import type { QpContext } from '../../engine/qp-context.js';
-import type { DmaClient } from '../../memory/dma.js';
-import { ATOMIC_SIZE } from '../../work.js';
+import { ATOMIC_SIZE } from '../../common/work.js';
+import { Dma, type DmaClient, type DmaResult } from '../../memory/dma.js';
+import type { Arrival } from '../../wire/arrival.js';
+import { ReceiveCursor } from '../cursors.js';
 import type { Message } from '../message.js';
 import { psnDistance } from '../psn.js';
+import type { Owner } from '../queue-pair.js';
 import { HostWord } from './atomics.js';
-import type { RcRequester } from './requester.js';
+import type { Retrier, Retries } from './retries.js';
+import type { SendWindow } from './send-window.js';
 
 const FATAL_NAKS = new Map<number, number>([
   [Syndrome.invalidRequest, CompletionSyndrome.remoteInvalidRequest],
@@ -17,58 +19,75 @@ const FATAL_NAKS = new Map<number, number>([
 
 /** Turns a reliable connection's responses into data in memory, completions and retries. */
 export class Completer implements DmaClient {
-  #response: Arrival | undefined = undefined;
+  /** In the READ at the head of the window. */
+  readonly #cursor = new ReceiveCursor();
+  #kept: Arrival | undefined = undefined;
 
   constructor(
-    private readonly qp: QpContext,
-    private readonly requester: RcRequester,
+    private readonly qp: Owner,
+    private readonly window: SendWindow,
+    private readonly retries: Retries,
+    private readonly requester: Retrier,
   ) {}
 
-  receive(response: Arrival): void {
-    const { window } = this.requester;
+  /** False if it keeps the packet to wait for host memory, and will call its `resume`. */
+  handlePacket(response: Arrival): boolean {
+    const { window } = this;
     const packet = window.oldest + psnDistance(response.psn, window.oldest);
-    const { counters } = this.qp.engine;
-    this.#response = response;
     if (packet >= window.fresh) {
-      response.drop();
-    } else if (packet < window.oldest) {
-      counters.ignoredResponses++;
-      response.done();
-    } else if (response.info!.operation === 'acknowledge') {
-      this.#receiveAcknowledge(packet, Aeth.get.syndrome(response.bytes, response.headersAt));
-      this.#carryOn();
-    } else if (this.#acknowledgeBefore(packet)) {
-      this.#receiveData(window.head!, response);
-    } else {
-      counters.ignoredResponses++;
-      this.#carryOn();
+      response.isDropped = true;
+      return true;
     }
+    if (packet < window.oldest) {
+      this.qp.counters.ignoredResponses++;
+      return true;
+    }
+    let stored: DmaResult | undefined;
+    if (packet === window.oldest && this.#cursor.isMiddle(response))
+      stored = this.#cursor.store(response, this);
+    else if (response.info!.operation === 'acknowledge')
+      this.#receiveAcknowledge(packet, Aeth.get.syndrome(response.bytes, response.headersAt));
+    else if (this.#acknowledgeBefore(packet)) stored = this.#receiveData(window.head!, response);
+    else this.qp.counters.ignoredResponses++;
+
+    if (stored === 'pending') this.#kept = response;
+    else this.#carryOn(stored);
+    return stored !== 'pending';
   }
 
   transferred(ok: boolean): void {
-    const { window } = this.requester;
+    const response = this.#kept!;
+    this.#kept = undefined;
+    this.#carryOn(ok);
+    response.resume();
+  }
+
+  /** `stored` is `undefined` after a response that had no data to store. */
+  #carryOn(stored: boolean | undefined): void {
     // The work may have been flushed while its data was on the way to memory.
-    if (window.head && ok) this.#acknowledge(window.oldest + 1);
-    else if (window.head) this.requester.failOldest(CompletionSyndrome.localProtection);
-    this.#carryOn();
+    if (stored !== undefined && this.window.head) {
+      if (stored) this.#acknowledge(this.window.oldest + 1);
+      else this.requester.failOldest(CompletionSyndrome.localProtection);
+    }
+    if (this.qp.alive) this.requester.handleWork();
   }
 
   #receiveAcknowledge(packet: number, syndrome: number): void {
-    const { requester } = this;
-    const { counters } = this.qp.engine;
+    const { requester, retries } = this;
+    const { counters } = this.qp;
     const isAck = syndrome <= Syndrome.ack;
     const rnrDelay = rnrDelayNs(syndrome);
     if (rnrDelay !== undefined) counters.rnrNaks++;
     if (syndrome === Syndrome.psnSequenceError) counters.sequenceNaks++;
     if (!this.#acknowledgeBefore(isAck ? packet + 1 : packet) || isAck) return;
-    if (rnrDelay !== undefined) requester.retries.receiverNotReady(rnrDelay);
-    else if (syndrome === Syndrome.psnSequenceError) requester.retries.sawGap();
+    if (rnrDelay !== undefined) retries.receiverNotReady(rnrDelay);
+    else if (syndrome === Syndrome.psnSequenceError) retries.sawGap();
     else requester.failOldest(FATAL_NAKS.get(syndrome) ?? CompletionSyndrome.badResponse);
   }
 
   /** Any response implies that all before it arrived. False if missing data shows a gap. */
   #acknowledgeBefore(packet: number): boolean {
-    const { window, retries } = this.requester;
+    const { window, retries } = this;
     while (window.head && window.oldest < packet) {
       const { fetches, end, syndrome } = window.head;
       if (syndrome) return false;
@@ -82,16 +101,19 @@ export class Completer implements DmaClient {
   }
 
   #acknowledge(upTo: number): void {
-    const { window, retries } = this.requester;
+    const { window, retries } = this;
     const message = window.acknowledge(upTo);
     retries.progressed(window.oldest < window.next);
     message?.finish(this.qp, 0);
   }
 
-  #receiveData({ work, fetches, extents, length, first, end }: Message, response: Arrival): void {
-    const { info, bytes, payloadAt, payloadLength, dma, operand } = response;
-    const { mtu } = this.qp.attributes;
-    const packet = this.requester.window.oldest;
+  #receiveData(
+    { work, fetches, extents, length, first, end }: Message,
+    response: Arrival,
+  ): DmaResult | undefined {
+    const { info, bytes, payloadLength } = response;
+    const { mtu } = this.qp;
+    const packet = this.window.oldest;
     const start = (packet - first) * mtu;
     const isRead = work.operation === 'read';
     const isExpected =
@@ -103,18 +125,16 @@ export class Completer implements DmaClient {
     if (!isExpected || !extents) {
       const { localProtection, badResponse } = CompletionSyndrome;
       this.requester.failOldest(isExpected ? localProtection : badResponse);
-      this.#carryOn();
-    } else if (isRead) {
-      dma.begin(this).move('write', extents, start, payloadLength, bytes, payloadAt).end();
-    } else {
-      const original = AtomicAckEth.get.originalData(bytes, response.headersAt + Aeth.size);
-      HostWord.set.value(operand, 0, original);
-      dma.begin(this).move('write', extents, 0, ATOMIC_SIZE, operand, 0).end();
+      return undefined;
     }
-  }
-
-  #carryOn(): void {
-    if (this.qp.alive) this.requester.wake();
-    this.#response!.done();
+    if (isRead) {
+      this.#cursor.open(extents, start);
+      if (!info!.last) this.#cursor.expectMore(response);
+      return this.#cursor.store(response, this);
+    }
+    const dma = Dma.begin();
+    const original = AtomicAckEth.get.originalData(bytes, response.headersAt + Aeth.size);
+    HostWord.set.value(dma.scratch, 0, original);
+    return dma.move('write', extents, 0, ATOMIC_SIZE, dma.scratch, 0).end(this);
   }
 }

@@ -1,12 +1,13 @@
 import { Bth } from '@ibkit/packet';
 import { CompletionSyndrome } from '@ibkit/prm';
-import type { Arrival } from '../../engine/arrival.js';
-import type { QpContext } from '../../engine/qp-context.js';
-import type { PacketSource } from '../../engine/transmitter.js';
+import type { Arrival } from '../../wire/arrival.js';
+import type { Departure } from '../../wire/route.js';
+import type { PacketSource } from '../../wire/transmitter.js';
+import { SendCursor } from '../cursors.js';
 import { Message } from '../message.js';
 import { PSN_WINDOW, packetCount, wrap24 } from '../psn.js';
+import type { Owner, Requester } from '../queue-pair.js';
 import { dataOpcode, dataPacket, fetchPacket } from '../requests.js';
-import type { Requester } from '../transports.js';
 import { Completer } from './completer.js';
 import { Retries } from './retries.js';
 import { SendWindow } from './send-window.js';
@@ -17,105 +18,131 @@ const PACKETS_PER_ACK = 32;
 /** Sends a reliable connection's requests, and sends them again. Its `Completer` reads the answers. */
 export class RcRequester implements Requester, PacketSource {
   inLine = false;
-  readonly window: SendWindow;
-  readonly retries: Retries;
+  nextInLine: PacketSource | undefined = undefined;
+  readonly #cursor = new SendCursor();
+  readonly #window: SendWindow;
+  readonly #retries: Retries;
   readonly #completer: Completer;
 
-  constructor(private readonly qp: QpContext) {
-    this.window = new SendWindow(qp.attributes.sendPsn);
-    this.retries = new Retries(qp, this);
-    this.#completer = new Completer(qp, this);
+  constructor(private readonly qp: Owner) {
+    this.#window = new SendWindow(qp.attributes.sendPsn);
+    this.#retries = new Retries(qp, this);
+    this.#completer = new Completer(qp, this.#window, this.#retries, this);
   }
 
   get psn(): number {
-    return wrap24(this.window.fresh);
+    return wrap24(this.#window.fresh);
   }
 
   get isIdle(): boolean {
-    return !this.window.head;
+    return !this.#window.head;
   }
 
-  receive(response: Arrival): void {
-    this.#completer.receive(response);
+  get level(): number | undefined {
+    const window = this.#window;
+    const hasMore = this.#cursor.isMiddle(window.next) || window.upcoming || this.qp.nextSend;
+    return hasMore ? this.qp.route!.sl : undefined;
   }
 
-  wake(): void {
-    const { qp, window } = this;
+  handleWork(): void {
+    const { qp } = this;
+    const window = this.#window;
     // Work that sends nothing has waited for all before it, so that it acts and completes in order.
     while (window.head?.sendsNothing) window.removeHead().finishLocally(qp);
-    if (window.upcoming || qp.sends.next) qp.transmitter.wake(this);
+    const { level } = this;
+    if (level !== undefined) qp.requestTurn(this, level);
     else if (!window.head) qp.requesterIdle();
   }
 
+  handlePacket(response: Arrival): boolean {
+    return this.#completer.handlePacket(response);
+  }
+
+  pollTransmit(): Departure | 'skip' | undefined {
+    const window = this.#window;
+    if (this.#cursor.isMiddle(window.next)) return this.#middle(window.next);
+    const message = window.upcoming ?? this.#begin();
+    if (!message) return undefined;
+    if (!message.sendsNothing) return this.#packetOf(message, window.next);
+    if (message !== window.head) return undefined;
+    this.handleWork();
+    return 'skip';
+  }
+
+  handleDeparture(ok: boolean, packet: number): void {
+    const message = ok ? undefined : this.#window.ownerOf(packet);
+    if (!message) return;
+    message.syndrome = CompletionSyndrome.localProtection;
+    this.#cursor.close();
+    this.handleWork();
+  }
+
   stop(flush: boolean): void {
-    this.retries.stop();
-    while (this.window.head) {
-      const { work } = this.window.removeHead();
-      if (flush) this.qp.sends.complete(work, CompletionSyndrome.flushed);
+    this.#retries.stop();
+    this.#cursor.close();
+    while (this.#window.head) {
+      const { work } = this.#window.removeHead();
+      if (flush) this.qp.completeSend(work, CompletionSyndrome.flushed);
     }
   }
 
   resend(): void {
-    this.window.rewind();
-    this.wake();
+    this.#window.rewind();
+    this.handleWork();
   }
 
   failOldest(syndrome: number): void {
-    this.window.removeHead().finish(this.qp, syndrome);
-  }
-
-  takeTurn(): void {
-    const message = this.window.upcoming ?? this.#begin();
-    if (!message) return;
-    if (message.sendsNothing ? message === this.window.head : this.#send(message)) this.wake();
-  }
-
-  departed(ok: boolean, packet: number): void {
-    const message = ok ? undefined : this.window.ownerOf(packet);
-    if (!message) return;
-    message.syndrome = CompletionSyndrome.localProtection;
-    this.wake();
+    this.#window.removeHead().finish(this.qp, syndrome);
   }
 
   #begin(): Message | undefined {
-    const { qp, window } = this;
-    const work = qp.alive ? qp.sends.next : undefined;
+    const { qp } = this;
+    const window = this.#window;
+    const work = qp.nextSend;
     if (!work || (work.fence && window.outstandingReads > 0)) return undefined;
-    const message = new Message(qp.sends.take(), qp);
-    window.add(message, message.sendsNothing ? 0 : packetCount(message.length, qp.attributes.mtu));
+    const message = new Message(qp.takeSend(), qp);
+    window.add(message, message.sendsNothing ? 0 : packetCount(message.length, qp.mtu));
     return message;
   }
 
-  /** False if the message's next packet may not go yet. */
-  #send(message: Message): boolean {
-    const { qp, window } = this;
-    const { mtu, maxOutstandingReads } = qp.attributes;
-    const packet = window.next;
-    const upTo = message.fetches ? message.end : packet + 1;
-    if (this.retries.paused || upTo - window.oldest > PSN_WINDOW) return false;
-    if (message.fetches && window.outstandingReads >= maxOutstandingReads) return false;
+  #middle(packet: number): Departure | undefined {
+    if (!this.#claim(packet + 1)) return undefined;
+    const departure = this.#cursor.stamp(this.qp.route!, packet);
+    return isAckDue(this.#cursor.positionOf(packet)) ? askForAck(departure) : departure;
+  }
 
-    if (packet < window.fresh) qp.engine.counters.retransmits++;
-    window.markSent(upTo);
-    this.retries.sent();
+  #packetOf(message: Message, packet: number): Departure | undefined {
+    const { qp } = this;
+    const { mtu } = qp;
+    const window = this.#window;
+    const { first, end, fetches } = message;
+    if (fetches && window.outstandingReads >= qp.attributes.maxOutstandingReads) return undefined;
+    if (!this.#claim(fetches ? end : packet + 1)) return undefined;
+    const isLast = window.next === end;
+    if (isLast) window.markSent();
+    if (fetches) return askForAck(fetchPacket(qp.route!, message, packet, mtu));
 
-    const route = qp.route!;
-    const position = packet - message.first;
-    const start = position * mtu;
-    if (message.fetches) {
-      // A READ that is sent again asks only for what is still missing.
-      const frame = fetchPacket(route, wrap24(packet), message, start);
-      Bth.set.ackRequest(frame.buffer, route.bthAt, true);
-      qp.transmitter.send(frame);
-      return true;
-    }
-    const last = upTo === message.end;
-    const length = last ? message.length - start : mtu;
-    const opcode = dataOpcode(message.work, position === 0, last);
-    const frame = dataPacket(route, opcode, wrap24(packet), message, start, length);
-    Bth.set.ackRequest(frame.buffer, route.bthAt, last || (position + 1) % PACKETS_PER_ACK === 0);
-    const at = route.payloadAt(opcode);
-    qp.transmitter.gatherAndSend(frame, at, message.extents!, start, length, this, packet);
+    if (isLast) this.#cursor.close();
+    else
+      this.#cursor.open(first, end, dataOpcode(message.work, false, false), mtu, message.extents!);
+    const departure = dataPacket(qp.route!, 0, message, packet, mtu);
+    return isLast || isAckDue(packet - first) ? askForAck(departure) : departure;
+  }
+
+  /** Counts the packets before `upTo` as sent. False if they may not go yet. */
+  #claim(upTo: number): boolean {
+    const window = this.#window;
+    if (this.#retries.paused || upTo - window.oldest > PSN_WINDOW) return false;
+    if (window.next < window.fresh) this.qp.counters.retransmits++;
+    window.advance(upTo);
+    this.#retries.sent();
     return true;
   }
+}
+
+const isAckDue = (position: number): boolean => (position + 1) % PACKETS_PER_ACK === 0;
+
+function askForAck(packet: Departure): Departure {
+  Bth.set.ackRequest(packet.frame.buffer, packet.route.bthAt, true);
+  return packet;
 }

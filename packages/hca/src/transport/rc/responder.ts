@@ -1,15 +1,15 @@
 import { AtomicEth, Reth, rnrNak, Syndrome } from '@ibkit/packet';
 import { CompletionSyndrome } from '@ibkit/prm';
-import type { Arrival } from '../../engine/arrival.js';
-import type { QpContext, QueuePairEventType } from '../../engine/qp-context.js';
-import { powerOfTwoFrom } from '../../families/ring.js';
+import type { QueuePairEventType } from '../../common/attributes.js';
+import { ATOMIC_SIZE, isAtomic, MAX_MESSAGE_SIZE, powerOfTwoFrom } from '../../common/work.js';
+import { Dma } from '../../memory/dma.js';
 import type { Extent } from '../../memory/region.js';
-import { ATOMIC_SIZE, isAtomic, MAX_MESSAGE_SIZE } from '../../work.js';
-import type { InboxClient, Outcome } from '../inbox.js';
+import type { Arrival } from '../../wire/arrival.js';
+import type { Inbox, InboxClient, Outcome } from '../inbox.js';
 import { packetCount, psnDistance, wrap24 } from '../psn.js';
-import type { Responder } from '../transports.js';
-import { AtomicResults, executeAtomic } from './atomics.js';
-import { ResponseQueue } from './response-queue.js';
+import type { Owner, Responder } from '../queue-pair.js';
+import { AtomicResults, executeAtomic, HostWord } from './atomics.js';
+import { acknowledgement, ResponseQueue } from './response-queue.js';
 
 type Refusal = Exclude<Outcome, 'stored' | 'noReceive'>;
 
@@ -42,36 +42,33 @@ export class RcResponder implements Responder, InboxClient {
   /** The requester has been told to go back, so what it sent meanwhile needs no answer. */
   #nakOutstanding = false;
   #atomics: AtomicResults | undefined = undefined;
-  readonly #responses: ResponseQueue;
+  #queue: ResponseQueue | undefined = undefined;
 
-  constructor(private readonly qp: QpContext) {
+  constructor(
+    private readonly qp: Owner,
+    private readonly inbox: Inbox,
+  ) {
     this.psn = qp.attributes.receivePsn;
-    this.#responses = new ResponseQueue(qp);
   }
 
-  receive(request: Arrival): void {
+  handlePacket(request: Arrival): boolean {
     const ahead = psnDistance(request.psn, this.psn);
     const operation = request.info?.operation;
-    const { counters } = this.qp.engine;
     if (ahead < 0) {
-      counters.duplicateRequests++;
+      this.qp.counters.duplicateRequests++;
       this.#answerAgain(request);
     } else if (ahead > 0) {
-      counters.outOfSequence++;
+      this.qp.counters.outOfSequence++;
       if (!this.#nakOutstanding) this.#askAgain(Syndrome.psnSequenceError);
     } else if (operation !== 'readRequest' && !isAtomic(operation)) {
-      this.qp.inbox.accept(request, this);
-      return;
+      return this.inbox.accept(request, this);
     } else {
       const target = this.#mayFetch() ? this.#target(request) : 'invalid';
       if (typeof target === 'string') this.#refuse(request, target);
       else if (operation === 'readRequest') this.#answer(target);
-      else {
-        this.#atomic(request, target[0]!);
-        return;
-      }
+      else return this.#atomic(request, target);
     }
-    request.done();
+    return true;
   }
 
   settled(outcome: Outcome, request: Arrival): void {
@@ -83,8 +80,14 @@ export class RcResponder implements Responder, InboxClient {
       this.psn = wrap24(this.psn + 1);
       this.#nakOutstanding = false;
       if (request.info!.last) this.#msn = wrap24(this.#msn + 1);
-      if (request.ackRequest) this.#responses.acknowledge(request.psn, Syndrome.ack, this.#msn);
+      if (request.ackRequest) this.#acknowledge(request.psn, Syndrome.ack);
     }
+  }
+
+  /** Made for the first READ or atomic, since many connections never see one. */
+  get #responses(): ResponseQueue {
+    this.#queue ??= new ResponseQueue(this.qp);
+    return this.#queue;
   }
 
   /** How many READs and atomics it has room for. Mellanox's adapters keep the logarithm, rounded up. */
@@ -94,11 +97,11 @@ export class RcResponder implements Responder, InboxClient {
   }
 
   #mayFetch(): boolean {
-    return !this.qp.inbox.operation && this.#responses.owed < this.#resources;
+    return !this.inbox.isInMessage && this.#responses.owed < this.#resources;
   }
 
   /** The memory that a READ or an atomic names. */
-  #target({ info, bytes, headersAt, payloadLength }: Arrival): readonly Extent[] | Refusal {
+  #target({ info, bytes, headersAt, payloadLength }: Arrival): Extent | Refusal {
     const { qp } = this;
     const isRead = info!.operation === 'readRequest';
     const access = isRead ? 'remoteRead' : 'remoteAtomic';
@@ -108,24 +111,34 @@ export class RcResponder implements Responder, InboxClient {
     const isSound = isRead ? length <= MAX_MESSAGE_SIZE : address % BigInt(ATOMIC_SIZE) === 0n;
     if (!isSound || payloadLength > 0 || !qp.attributes.access.includes(access)) return 'invalid';
     const segment = { address, length, key: get.rKey(bytes, headersAt) };
-    return qp.engine.keys.resolveRemote(segment, qp, access) ?? 'badRemoteKey';
+    return qp.keys.resolveRemote(segment, qp, access) ?? 'badRemoteKey';
   }
 
-  #atomic(request: Arrival, target: Extent): void {
-    const { qp } = this;
-    executeAtomic(request, target, (original) => {
-      if (qp.isReceiving && original === undefined) {
+  #atomic(request: Arrival, target: Extent): boolean {
+    const finish = (ok: boolean, scratch: Uint8Array): void => {
+      if (!this.qp.isReceiving) return;
+      if (!ok) {
         this.#refuse(request, target.storage.blamesKey ? 'badRemoteKey' : 'localFault');
-      } else if (qp.isReceiving) {
-        this.#atomics ??= new AtomicResults();
-        this.#atomics.add(request.psn, original!, this.#resources);
-        this.#answer(original!);
+        return;
       }
-      request.done();
+      const original = HostWord.get.value(scratch);
+      this.#atomics ??= new AtomicResults();
+      this.#atomics.add(request.psn, original, this.#resources);
+      this.#answer(original);
+    };
+    const dma = Dma.begin();
+    executeAtomic(request, target, dma.scratch, dma.expect());
+    const result = dma.end({
+      transferred(ok, scratch) {
+        finish(ok, scratch);
+        request.resume();
+      },
     });
+    if (result !== 'pending') finish(result, dma.scratch);
+    return result !== 'pending';
   }
 
-  #answer(result: bigint | readonly Extent[]): void {
+  #answer(result: bigint | Extent): void {
     this.#msn = wrap24(this.#msn + 1);
     this.#nakOutstanding = false;
     this.psn = wrap24(this.psn + this.#responses.answer(this.psn, this.#msn, result, true));
@@ -134,36 +147,41 @@ export class RcResponder implements Responder, InboxClient {
   /** A READ is carried out again. Nothing else is (IBA 9.7.1). */
   #answerAgain(request: Arrival): void {
     const { psn, info } = request;
-    let result: bigint | readonly Extent[] | undefined;
+    let result: bigint | Extent | undefined;
     if (info?.operation === 'readRequest') result = this.#readAgain(request);
     else if (isAtomic(info?.operation)) result = this.#atomics?.find(psn);
     else if (request.ackRequest || info?.last)
-      this.#responses.acknowledge(wrap24(this.psn - 1), Syndrome.ack, this.#msn);
+      this.#acknowledge(wrap24(this.psn - 1), Syndrome.ack);
     if (result === undefined) return;
     this.#responses.dropFrom(psn);
     this.#responses.answer(psn, this.#msn, result, false);
   }
 
-  #readAgain(request: Arrival): readonly Extent[] | undefined {
+  #readAgain(request: Arrival): Extent | undefined {
     const length = Reth.get.dmaLength(request.bytes, request.headersAt);
     // It cannot be a duplicate if its responses would reach PSNs that are yet to be used.
-    if (packetCount(length, this.qp.attributes.mtu) > wrap24(this.psn - request.psn))
-      return undefined;
+    if (packetCount(length, this.qp.mtu) > wrap24(this.psn - request.psn)) return undefined;
     const target = this.#target(request);
     if (typeof target !== 'string') return target;
     this.#refuse(request, target);
     return undefined;
   }
 
+  /** An ACK or a NAK goes out ahead of other queue pairs' data, unless it must follow a READ's. */
+  #acknowledge(psn: number, syndrome: number): void {
+    if (this.#queue?.isEmpty === false) this.#queue.acknowledge(psn, syndrome, this.#msn);
+    else this.qp.sendAtOnce(acknowledgement(this.qp.route!, psn, syndrome, this.#msn));
+  }
+
   #askAgain(nak: number): void {
     this.#nakOutstanding = true;
-    this.#responses.acknowledge(this.psn, nak, this.#msn);
+    this.#acknowledge(this.psn, nak);
   }
 
   /** Ends the connection. */
   #refuse({ psn }: Arrival, refusal: Refusal): void {
     const [nak, syndrome, event] = REFUSALS[refusal];
-    if (nak !== undefined) this.#responses.acknowledge(psn, nak, this.#msn);
-    this.qp.fail(this.qp.inbox.failReceive(syndrome) ? undefined : event);
+    if (nak !== undefined) this.#acknowledge(psn, nak);
+    this.qp.fail(this.inbox.failReceive(syndrome) ? undefined : event);
   }
 }

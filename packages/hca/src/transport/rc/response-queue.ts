@@ -1,54 +1,55 @@
 import { Fifo } from '@ibkit/fabric';
 import { Aeth, AtomicAckEth, Opcode, Syndrome } from '@ibkit/packet';
-import type { QpContext } from '../../engine/qp-context.js';
-import type { PacketSource } from '../../engine/transmitter.js';
-import { type Extent, totalLength } from '../../memory/region.js';
+import type { Extent } from '../../memory/region.js';
+import type { Departure, Route } from '../../wire/route.js';
+import type { PacketSource } from '../../wire/transmitter.js';
+import { SendCursor } from '../cursors.js';
 import { packetCount, psnDistance, wrap24 } from '../psn.js';
-
-/** By position: middle, first, last, only. */
-const READ_RESPONSES = [
-  Opcode.rcReadResponseMiddle,
-  Opcode.rcReadResponseFirst,
-  Opcode.rcReadResponseLast,
-  Opcode.rcReadResponseOnly,
-];
+import type { Owner } from '../queue-pair.js';
 
 /** An ACK or a NAK, an atomic's original value, or a READ's data. */
 interface Response {
   readonly psn: number;
   readonly syndrome: number;
   readonly msn: number;
-  readonly result: bigint | readonly Extent[] | undefined;
+  readonly result: bigint | Extent | undefined;
   readonly packets: number;
   /** It holds one of the responder's resources, which the answer to a duplicate does not. */
   readonly counts: boolean;
   sent: number;
 }
 
-/** Sends a responder's answers in the order of their requests. */
+/** Sends the answers to READs and atomics, and the ACKs that must follow them, in order. */
 export class ResponseQueue implements PacketSource {
   inLine = false;
+  nextInLine: PacketSource | undefined = undefined;
   /** READs and atomics that have not been answered in full. */
   owed = 0;
   readonly #responses = new Fifo<Response>();
+  readonly #cursor = new SendCursor();
   /** Runs of response packets that were dropped before they ever left: the first PSN, and how many. */
   #neverSent: Map<number, number> | undefined = undefined;
-  #msn = 0;
-  #reading: readonly Extent[] | undefined = undefined;
+  /** The READ whose data last set out. */
+  #reading: Response | undefined = undefined;
   #broken = false;
 
-  constructor(private readonly qp: QpContext) {}
+  constructor(private readonly qp: Owner) {}
 
-  /** It goes out at once, ahead of other queue pairs' data, unless it must follow a READ's. */
+  get isEmpty(): boolean {
+    return this.#responses.size === 0;
+  }
+
+  get level(): number | undefined {
+    return this.isEmpty ? undefined : this.qp.route!.sl;
+  }
+
   acknowledge(psn: number, syndrome: number, msn: number): void {
-    if (this.#responses.size === 0) this.#sendAcknowledge(psn, syndrome, msn, undefined);
-    else this.#add({ psn, syndrome, msn, result: undefined, packets: 1, counts: false, sent: 0 });
+    this.#add({ psn, syndrome, msn, result: undefined, packets: 1, counts: false, sent: 0 });
   }
 
   /** Returns the PSNs that the answer takes. */
-  answer(psn: number, msn: number, result: bigint | readonly Extent[], counts: boolean): number {
-    const length = typeof result === 'bigint' ? 0 : totalLength(result);
-    const packets = packetCount(length, this.qp.attributes.mtu);
+  answer(psn: number, msn: number, result: bigint | Extent, counts: boolean): number {
+    const packets = packetCount(typeof result === 'bigint' ? 0 : result.length, this.qp.mtu);
     this.#add({ psn, syndrome: Syndrome.ack, msn, result, packets, counts, sent: 0 });
     return packets;
   }
@@ -68,33 +69,37 @@ export class ResponseQueue implements PacketSource {
   }
 
   /** What was owed before an error still goes out, up to the NAK that reports it. */
-  takeTurn(): void {
+  pollTransmit(): Departure | undefined {
     const response = this.#responses.at(0);
-    if (!response || !this.qp.alive) return;
+    if (!response || !this.qp.alive) return undefined;
+    const route = this.qp.route!;
     const { psn, syndrome, msn, result } = response;
-    const position = response.sent++;
-    if (result !== undefined && !response.counts) this.#countRepeat(wrap24(psn + position));
+    const packet = psn + response.sent++;
+    if (result !== undefined && !response.counts) this.#countRepeat(wrap24(packet));
+    if (response === this.#reading && this.#cursor.isMiddle(packet))
+      return this.#cursor.stamp(route, packet);
     if (response.sent === response.packets && this.#responses.shift()!.counts) this.owed--;
-    if (typeof result === 'object') this.#sendData(response, result, position);
-    else this.#sendAcknowledge(psn, syndrome, msn, result);
-    if (this.#responses.size > 0) this.qp.transmitter.wake(this);
+    if (typeof result === 'object') return this.#firstOrLast(route, response, result, packet);
+    return acknowledgement(route, psn, syndrome, msn, result);
   }
 
-  departed(ok: boolean, psn: number): void {
-    if (ok || this.#broken || !this.qp.alive) return;
+  handleDeparture(ok: boolean, packet: number): void {
+    const { qp } = this;
+    if (ok || this.#broken || !qp.alive) return;
     this.#broken = true;
     while (this.#responses.shift());
-    const keyIsGone = this.#reading?.[0]?.storage.blamesKey;
+    const { msn, result } = this.#reading!;
+    const keyIsGone = (result as Extent).storage.blamesKey;
     const nak = keyIsGone ? Syndrome.remoteAccessError : Syndrome.remoteOperationalError;
-    this.acknowledge(psn, nak, this.#msn);
-    this.qp.fail(keyIsGone ? 'queuePairAccessError' : 'queuePairFatal');
+    qp.sendAtOnce(acknowledgement(qp.route!, wrap24(packet), nak, msn));
+    qp.fail(keyIsGone ? 'queuePairAccessError' : 'queuePairFatal');
   }
 
   /** Counts a packet of the answer to a duplicate, unless the first answer never got that far. */
   #countRepeat(psn: number): void {
     const run = this.#neverSent?.get(psn);
     if (run === undefined) {
-      this.qp.engine.counters.repeatedResponses++;
+      this.qp.counters.repeatedResponses++;
       return;
     }
     this.#neverSent!.delete(psn);
@@ -104,36 +109,42 @@ export class ResponseQueue implements PacketSource {
   #add(response: Response): void {
     if (response.counts) this.owed++;
     this.#responses.push(response);
-    this.qp.transmitter.wake(this);
+    this.qp.requestTurn(this, this.level!);
   }
 
-  #sendData(response: Response, extents: readonly Extent[], position: number): void {
-    const { route, transmitter, attributes } = this.qp;
-    const { syndrome, msn, packets } = response;
-    const last = position + 1 === packets;
-    const opcode = READ_RESPONSES[(position === 0 ? 1 : 0) + (last ? 2 : 0)]!;
-    const psn = wrap24(response.psn + position);
-    const start = position * attributes.mtu;
-    const length = last ? totalLength(extents) - start : attributes.mtu;
-    const frame = route!.frame(opcode, psn, length);
-    if (position === 0 || last) writeAeth(frame.buffer, route!.headersAt, syndrome, msn);
-    this.#msn = msn;
-    this.#reading = extents;
-    transmitter.gatherAndSend(frame, route!.payloadAt(opcode), extents, start, length, this, psn);
-  }
-
-  #sendAcknowledge(psn: number, syndrome: number, msn: number, original: bigint | undefined): void {
-    const route = this.qp.route!;
-    const isAtomic = original !== undefined;
-    const frame = route.frame(isAtomic ? Opcode.rcAtomicAcknowledge : Opcode.rcAcknowledge, psn, 0);
-    writeAeth(frame.buffer, route.headersAt, syndrome, msn);
-    if (isAtomic)
-      AtomicAckEth.set.originalData(frame.buffer, route.headersAt + Aeth.size, original);
-    this.qp.transmitter.send(frame);
+  #firstOrLast(route: Route, response: Response, data: Extent, packet: number): Departure {
+    const { mtu } = this.qp;
+    const { psn, syndrome, msn, packets } = response;
+    const start = (packet - psn) * mtu;
+    let opcode: number = packets === 1 ? Opcode.rcReadResponseOnly : Opcode.rcReadResponseLast;
+    if (response.sent < packets) {
+      opcode = Opcode.rcReadResponseFirst;
+      this.#cursor.open(psn, psn + packets, Opcode.rcReadResponseMiddle, mtu, data);
+    }
+    this.#reading = response;
+    const departure = route.packet(opcode, wrap24(packet), Math.min(mtu, data.length - start));
+    writeAeth(departure, syndrome, msn);
+    return departure.carry(data, start, packet);
   }
 }
 
-function writeAeth(bytes: Uint8Array, at: number, syndrome: number, msn: number): void {
-  Aeth.set.syndrome(bytes, at, syndrome);
-  Aeth.set.msn(bytes, at, msn);
+/** An ACK or a NAK; or, with the value that memory held, the answer to an atomic. */
+export function acknowledgement(
+  route: Route,
+  psn: number,
+  syndrome: number,
+  msn: number,
+  original?: bigint,
+): Departure {
+  const isAtomic = original !== undefined;
+  const packet = route.packet(isAtomic ? Opcode.rcAtomicAcknowledge : Opcode.rcAcknowledge, psn, 0);
+  writeAeth(packet, syndrome, msn);
+  if (isAtomic)
+    AtomicAckEth.set.originalData(packet.frame.buffer, route.headersAt + Aeth.size, original);
+  return packet;
+}
+
+function writeAeth({ frame, route }: Departure, syndrome: number, msn: number): void {
+  Aeth.set.syndrome(frame.buffer, route.headersAt, syndrome);
+  Aeth.set.msn(frame.buffer, route.headersAt, msn);
 }

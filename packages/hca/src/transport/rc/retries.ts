@@ -1,9 +1,17 @@
 import type { Timer } from '@ibkit/fabric';
 import { CompletionSyndrome } from '@ibkit/prm';
-import type { QpContext } from '../../engine/qp-context.js';
+import type { Owner } from '../queue-pair.js';
 
 const TIMEOUT_UNIT_NS = 4096;
 const RNR_RETRY_FOREVER = 7;
+
+/** A requester, as those who judge its answers see it. */
+export interface Retrier {
+  handleWork(): void;
+  /** Goes back to the oldest packet that is not acknowledged. */
+  resend(): void;
+  failOldest(syndrome: number): void;
+}
 
 /** When a requester tries again, and when it gives up (IBA 9.7.6.1.3, 9.9.2). */
 export class Retries {
@@ -15,10 +23,10 @@ export class Retries {
   readonly #timer: Timer;
 
   constructor(
-    private readonly qp: QpContext,
-    private readonly requester: { resend(): void; failOldest(syndrome: number): void },
+    private readonly qp: Owner,
+    private readonly requester: Retrier,
   ) {
-    this.#timer = qp.engine.clock.timer(() => (this.#paused ? this.#resume() : this.#timeOut()));
+    this.#timer = qp.createTimer(() => (this.#paused ? this.#resume() : this.#timeOut()));
   }
 
   /** The responder asked for a pause, and it is not over. */
@@ -71,7 +79,7 @@ export class Retries {
   }
 
   #timeOut(): void {
-    this.qp.engine.counters.timeouts++;
+    this.qp.counters.timeouts++;
     this.#retry();
   }
 

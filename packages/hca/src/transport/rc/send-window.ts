@@ -49,13 +49,15 @@ export class SendWindow {
     return undefined;
   }
 
-  markSent(upTo: number): void {
+  advance(upTo: number): void {
     this.next = upTo;
-    this.fresh = Math.max(this.fresh, upTo);
-    const { end, fetches } = this.upcoming!;
-    if (upTo < end) return;
+    if (upTo > this.fresh) this.fresh = upTo;
+  }
+
+  /** The `upcoming` message has been sent in full. */
+  markSent(): void {
+    if (this.upcoming!.fetches) this.outstandingReads++;
     this.#sent++;
-    if (fetches) this.outstandingReads++;
   }
 
   /** Acknowledges part or all of the head message, and returns it if that completes it. */

@@ -1,12 +1,12 @@
 import { Deth, Opcode } from '@ibkit/packet';
 import { CompletionSyndrome } from '@ibkit/prm';
-import type { QpContext } from '../../engine/qp-context.js';
-import { Route } from '../../engine/route.js';
-import type { PacketSource } from '../../engine/transmitter.js';
+import type { Departure } from '../../wire/route.js';
+import type { PacketSource } from '../../wire/transmitter.js';
+import { SendCursor } from '../cursors.js';
 import { Message } from '../message.js';
 import { packetCount, wrap24 } from '../psn.js';
+import type { Owner, Requester } from '../queue-pair.js';
 import { dataOpcode, dataPacket } from '../requests.js';
-import type { Requester } from '../transports.js';
 
 const UC = Opcode.ucSendOnly - Opcode.rcSendOnly;
 const UD = Opcode.udSendOnly - Opcode.rcSendOnly;
@@ -16,11 +16,13 @@ const CONTROLLED_Q_KEY = 2 ** 31;
 /** Sends UC and UD messages one after another. Each is complete once its last packet has left. */
 export class UnreliableRequester implements Requester, PacketSource {
   inLine = false;
+  nextInLine: PacketSource | undefined = undefined;
+  readonly #cursor = new SendCursor();
   #message: Message | undefined = undefined;
   /** Counted from the first PSN on without wrapping. It is also each packet's ticket. */
   #next: number;
 
-  constructor(private readonly qp: QpContext) {
+  constructor(private readonly qp: Owner) {
     this.#next = qp.attributes.sendPsn;
   }
 
@@ -32,67 +34,69 @@ export class UnreliableRequester implements Requester, PacketSource {
     return !this.#message;
   }
 
-  wake(): void {
+  get level(): number | undefined {
+    const work = this.#message?.work ?? this.qp.nextSend;
+    return work && ((work.destination ?? this.qp.attributes).path.sl ?? 0);
+  }
+
+  handleWork(): void {
+    const { level } = this;
+    if (level === undefined) this.qp.requesterIdle();
+    else this.qp.requestTurn(this, level);
+  }
+
+  pollTransmit(): Departure | 'skip' | undefined {
     const { qp } = this;
-    const work = this.#message?.work ?? qp.sends.next;
-    if (!work) qp.requesterIdle();
-    else qp.engine.transmitter(qp.port!, (work.destination ?? qp.attributes).path.sl).wake(this);
+    if (this.#message) {
+      if (this.#cursor.isMiddle(this.#next)) return this.#cursor.stamp(qp.route!, this.#next++);
+      return this.#next < this.#message.end ? this.#firstOrLast(this.#message) : undefined;
+    }
+    if (!qp.nextSend) return undefined;
+    const message = new Message(qp.takeSend(), qp);
+    if (!message.sendsNothing) return this.#begin(message);
+    message.finishLocally(qp);
+    this.handleWork();
+    return 'skip';
+  }
+
+  handleDeparture(ok: boolean, packet: number): void {
+    const message = this.#message;
+    if (!message || packet < message.first || (ok && packet + 1 < message.end)) return;
+    this.#endMessage();
+    message.finish(this.qp, ok ? 0 : CompletionSyndrome.localProtection);
+    this.handleWork();
   }
 
   stop(flush: boolean): void {
     const work = this.#message?.work;
-    this.#message = undefined;
-    if (work && flush) this.qp.sends.complete(work, CompletionSyndrome.flushed);
+    this.#endMessage();
+    if (work && flush) this.qp.completeSend(work, CompletionSyndrome.flushed);
   }
 
-  takeTurn(): void {
-    const { qp } = this;
-    if (!this.#message) {
-      if (!qp.alive || !qp.sends.next) return;
-      this.#begin(new Message(qp.sends.take(), qp));
-    }
-    if (this.#message && this.#next === this.#message.end) return;
-    if (this.#message) this.#send(this.#message);
-    this.wake();
-  }
-
-  departed(ok: boolean, packet: number): void {
-    const message = this.#message;
-    if (!message || packet < message.first || (ok && packet + 1 < message.end)) return;
-    this.#message = undefined;
-    message.finish(this.qp, ok ? 0 : CompletionSyndrome.localProtection);
-    this.wake();
-  }
-
-  #begin(message: Message): void {
-    if (message.sendsNothing) {
-      message.finishLocally(this.qp);
-      return;
-    }
-    const packets = this.qp.route ? packetCount(message.length, this.qp.attributes.mtu) : 1;
+  #begin(message: Message): Departure {
+    const { mtu } = this.qp;
     message.first = this.#next;
-    message.end = this.#next + packets;
+    message.end = this.#next + packetCount(message.length, mtu);
     this.#message = message;
+    const middle = dataOpcode(message.work, false, false) + UC;
+    this.#cursor.open(message.first, message.end, middle, mtu, message.extents!);
+    return this.#firstOrLast(message);
   }
 
-  #send(message: Message): void {
+  #endMessage(): void {
+    this.#message = undefined;
+    this.#cursor.close();
+  }
+
+  #firstOrLast(message: Message): Departure {
     const { qp } = this;
-    const { work } = message;
-    const { destination } = work;
-    const { mtu, pKeyIndex, qKey: ownQKey } = qp.attributes;
-    const route = qp.route ?? new Route(qp.port!, destination!.path, destination!.qpn, pKeyIndex);
-    const packet = this.#next++;
-    const start = (packet - message.first) * mtu;
-    const last = this.#next === message.end;
-    const length = last ? message.length - start : mtu;
-    const opcode = dataOpcode(work, start === 0, last) + (destination ? UD : UC);
-    const frame = dataPacket(route, opcode, wrap24(packet), message, start, length);
+    const { destination } = message.work;
+    const route = destination ? qp.routeTo(destination) : qp.route!;
+    const packet = dataPacket(route, destination ? UD : UC, message, this.#next++, qp.mtu);
     if (destination) {
-      const qKey = destination.qKey >= CONTROLLED_Q_KEY ? ownQKey : destination.qKey;
-      Deth.encode({ qKey, srcQp: qp.qpn }, frame.buffer, route.headersAt);
+      const qKey = destination.qKey >= CONTROLLED_Q_KEY ? qp.attributes.qKey : destination.qKey;
+      Deth.encode({ qKey, srcQp: qp.qpn }, packet.frame.buffer, route.headersAt);
     }
-    qp.engine
-      .transmitter(route.port, route.path.sl)
-      .gatherAndSend(frame, route.payloadAt(opcode), message.extents!, start, length, this, packet);
+    return packet;
   }
 }

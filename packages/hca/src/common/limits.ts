@@ -1,0 +1,47 @@
+import { MAX_KEYS } from '../memory/keys.js';
+import { MAX_MESSAGE_SIZE } from './work.js';
+
+/** QPs 0 and 1 belong to management, and adapters keep more low numbers for themselves. */
+export const FIRST_QPN = 0x40;
+export const MULTICAST_QPN = 0xffffff;
+
+/** What an adapter can do: libibverbs' `ibv_device_attr`. Only memory limits what is not here. */
+export interface DeviceLimits {
+  /** That can exist at once. */
+  readonly queuePairs: number;
+  /** Regions and windows together. */
+  readonly keys: number;
+  /** Requests in one send, receive or shared receive queue. */
+  readonly queueDepth: number;
+  /** Completions in one queue. */
+  readonly completionQueueDepth: number;
+  /** In one gather or scatter list. */
+  readonly segments: number;
+  /** Bytes in one request. */
+  readonly inlineData: number;
+  /** READs and atomics in flight on one queue pair, in each direction. */
+  readonly outstandingReads: number;
+  /** Bytes in one message. */
+  readonly messageSize: number;
+  /** Entries in each port's P_Key table. */
+  readonly pKeys: number;
+  /** Entries in each port's GID table. */
+  readonly gids: number;
+  /** It has type 2 windows, local invalidation and SEND with invalidate. */
+  readonly invalidation: boolean;
+  /** It has queue pairs that send Ethernet frames. */
+  readonly rawPacket: boolean;
+}
+
+export const LIMITS = {
+  queuePairs: MULTICAST_QPN - FIRST_QPN,
+  keys: MAX_KEYS,
+  queueDepth: 32_768,
+  completionQueueDepth: 2 ** 22,
+  segments: 30,
+  inlineData: 912,
+  outstandingReads: 16,
+  messageSize: MAX_MESSAGE_SIZE,
+  pKeys: 64,
+  gids: 8,
+} as const;

@@ -1,0 +1,127 @@
+// Work and completions in no adapter family's format: what the device and its drivers exchange.
+import type { Checksums } from '@ibkit/packet';
+import type { Segment } from '../memory/region.js';
+import type { Binding } from '../memory/window.js';
+
+/** The longest message, in bytes. */
+export const MAX_MESSAGE_SIZE: number = 2 ** 31;
+
+/** Reliable connection, unreliable connection, unreliable datagram, or Ethernet frames. */
+export type QueuePairType = 'rc' | 'uc' | 'ud' | 'rawPacket';
+
+export const QUEUE_PAIR_TYPES: readonly QueuePairType[] = ['rc', 'uc', 'ud', 'rawPacket'];
+
+/** What a send request does. */
+export type SendOperation =
+  'send' | 'write' | 'read' | 'compareSwap' | 'fetchAdd' | 'bindWindow' | 'localInvalidate';
+
+/** What goes in a packet's global route header. */
+export interface GlobalRoute {
+  /** 16 bytes. */
+  readonly dgid: Uint8Array;
+  /** Which of the port's GIDs is the source; 0 unless given, like the rest. */
+  readonly gidIndex?: number | undefined;
+  /** 8 bits. */
+  readonly hopLimit?: number | undefined;
+  /** 8 bits. */
+  readonly trafficClass?: number | undefined;
+  /** 20 bits. */
+  readonly flowLabel?: number | undefined;
+}
+
+/** The way to another port: libibverbs' `ibv_ah_attr`. */
+export interface Path {
+  /** The other port's LID, or a multicast group's. */
+  readonly dlid: number;
+  /** The service level; 0 unless given. */
+  readonly sl?: number | undefined;
+  /** Which of the port's LIDs is the source, if its LMC gives it several; 0 unless given. */
+  readonly pathBits?: number | undefined;
+  /** With this, packets have a GRH. */
+  readonly global?: GlobalRoute | undefined;
+}
+
+/** What the adapter does to an Ethernet frame on its way out. */
+export interface Offloads extends Checksums {
+  /** Cuts the TCP payload into segments of this many bytes. */
+  readonly mss?: number | undefined;
+}
+
+export interface Destination {
+  readonly path: Path;
+  readonly qpn: number;
+  readonly qKey: number;
+  /** Of the address handle, where the WQE has room for them. */
+  readonly domain?: number | undefined;
+  readonly port?: number | undefined;
+}
+
+export class SendWork {
+  /** What its CQE calls the WQE: an index or an address. */
+  tag = 0;
+  /** As the family numbers it. */
+  wqeOpcode = 0;
+  /** `undefined` if the WQE is malformed. */
+  operation: SendOperation | 'nop' | undefined = undefined;
+  signaled = false;
+  solicited = false;
+  fence = false;
+  /** Pointers, and data that is in the WQE itself. */
+  pieces: (Segment | Uint8Array)[] = [];
+  remoteAddress = 0n;
+  remoteKey = 0;
+  immediate: number | undefined = undefined;
+  /** The key that a SEND or a local invalidation closes. */
+  invalidate: number | undefined = undefined;
+  swapOrAdd = 0n;
+  compare = 0n;
+  destination: Destination | undefined = undefined;
+  binding: Binding | undefined = undefined;
+  offloads: Offloads | undefined = undefined;
+}
+
+export interface ReceiveWork {
+  readonly tag: number;
+  readonly segments: readonly Segment[];
+}
+
+export class Completion {
+  /** 0 for success. */
+  syndrome = 0;
+  byteCount = 0;
+  /** Of the WQE, or of the last packet received. */
+  opcode = 0;
+
+  // The rest is for receives.
+  isWrite = false;
+  immediate: number | undefined = undefined;
+  invalidated: number | undefined = undefined;
+  solicited = false;
+  hasGrh = false;
+  slid = 0;
+  sl = 0;
+  pathBits = 0;
+  sourceQpn = 0;
+  srqn = 0;
+
+  constructor(
+    readonly qpn: number,
+    readonly tag: number,
+    readonly isSend: boolean,
+  ) {}
+}
+
+export function isAtomic(operation: string | undefined): boolean {
+  return operation === 'compareSwap' || operation === 'fetchAdd';
+}
+
+/** Its response carries data, so it takes one of the responder's resources. */
+export function fetchesData(operation: string | undefined): boolean {
+  return operation === 'read' || isAtomic(operation);
+}
+
+export const ATOMIC_SIZE = 8;
+
+export function powerOfTwoFrom(least: number): number {
+  return 2 ** (32 - Math.clz32(Math.max(least, 1) - 1));
+}

@@ -1,0 +1,286 @@
+import { describeValue } from '@ibkit/codec';
+import type { FabricNode } from '@ibkit/fabric';
+import { MAX_UNICAST_LID, PERMISSIVE_LID } from '@ibkit/packet';
+import type { QueuePairChanges } from '../common/attributes.js';
+import { checkGid } from '../common/checks.js';
+import type { AdapterCounters } from '../common/counters.js';
+import {
+  checkChoice,
+  checkFlag,
+  checkFunction,
+  checkWhole,
+  invalid,
+  MAX_24_BITS,
+  VerbsError,
+} from '../common/errors.js';
+import { FIRST_QPN, LIMITS, MULTICAST_QPN } from '../common/limits.js';
+import { checkTransition } from '../common/transitions.js';
+import { checkType, type Family } from '../formats/family.js';
+import { FAMILIES, type FamilyName } from '../formats/index.js';
+import { RECORD_SIZE } from '../formats/ring.js';
+import { Region } from '../memory/region.js';
+import { MulticastGroups } from '../wire/multicast.js';
+import { portNumbered } from '../wire/port-tables.js';
+import {
+  checkDomain,
+  checkSetupKeys,
+  completionRing,
+  mappingOf,
+  receiveRing,
+  type SetupOf,
+  sendRing,
+} from './check-setup.js';
+import { CompletionWriter } from './completion-writer.js';
+import { Engine } from './engine.js';
+import type { HostFace, Interrupt, QueueStatus, Setup } from './face.js';
+import { QpContext, type QpParts } from './qp-context.js';
+import { ReceiveQueue } from './receive-queue.js';
+
+const QUEUES = ['queuePair', 'completionQueue', 'sharedReceiveQueue'] as const;
+const DESTROYABLE = [...QUEUES, 'region', 'window'] as const;
+
+/** Makes an adapter's hardware the device of a node, with no driver. */
+export function attachAdapter(node: FabricNode, family: FamilyName = 'mlx5'): HostFace {
+  if (!node?.spec) invalid(`an adapter needs a node of a fabric, not ${describeValue(node)}`);
+  if (node.spec.kind !== 'adapter') invalid(`a ${node.spec.kind} has no queue pairs`);
+  if (!Object.hasOwn(FAMILIES, family))
+    invalid(`an adapter is ${Object.keys(FAMILIES).join(' or ')}, not ${describeValue(family)}`);
+  return new Commands(node, FAMILIES[family]);
+}
+
+/** `undefined` unless the node's device is one of these adapters. */
+export function faceAt({ device }: FabricNode): HostFace | undefined {
+  return device instanceof Engine ? device.face : undefined;
+}
+
+/** The adapter's face towards its host: it checks each command, and carries it out. */
+class Commands implements HostFace {
+  readonly #engine: Engine;
+  readonly #queues = new Map<number, CompletionWriter | ReceiveQueue>();
+  /** Domains, completion queues and shared receive queues draw on one series. */
+  #lastNumber = 0;
+  #lastQpn = FIRST_QPN - 1;
+
+  constructor(node: FabricNode, family: Family) {
+    this.#engine = new Engine(node, family, this);
+    node.attach(this.#engine);
+  }
+
+  get counters(): AdapterCounters {
+    return this.#engine.counters;
+  }
+
+  create(setup: Setup): number {
+    checkSetupKeys(setup);
+    const engine = this.#engine;
+    switch (setup.kind) {
+      case 'domain':
+        return this.#freeNumber();
+      case 'region':
+      case 'window':
+        return this.#createKey(setup);
+      case 'completionQueue': {
+        const ring = completionRing(setup.ring, engine.family);
+        const cqn = this.#freeNumber();
+        this.#queues.set(cqn, new CompletionWriter(engine, cqn, ring));
+        return cqn;
+      }
+      case 'sharedReceiveQueue': {
+        const ring = receiveRing('ring', setup.ring, engine.family.sharedReceive);
+        const domain = checkDomain(setup.domain);
+        const srqn = this.#freeNumber();
+        this.#queues.set(srqn, new ReceiveQueue(engine, ring, domain, srqn));
+        return srqn;
+      }
+      case 'queuePair':
+        return this.#createQueuePair(setup);
+    }
+  }
+
+  modify(qpn: number, ...steps: readonly QueuePairChanges[]): void {
+    const engine = this.#engine;
+    let qp = this.#queuePair(qpn);
+    let { state, port } = qp;
+    const checked = steps.map((changes) => {
+      const values = checkTransition(changes, qp.type, state);
+      if (values.port !== undefined) port = portNumbered(engine.node, values.port);
+      // Linux looks the source GID up for a queue pair, though not for an address handle.
+      const gidIndex = values.path?.global?.gidIndex;
+      if (gidIndex && !port!.guids[gidIndex])
+        invalid(`the port has no GID at gidIndex ${gidIndex}`);
+      if (values.maxOutstandingReads === 0 && engine.family.alwaysReads)
+        values.maxOutstandingReads = 1;
+      const from = state;
+      state = changes.state ?? from;
+      if (state === 'sendQueueDrained' && from === state && qp.isSending)
+        throw new VerbsError('EBUSY', 'the send queue has not drained yet');
+      return { to: state, values, announcesDrain: changes.notifyDrained };
+    });
+    for (const { to, values, announcesDrain } of checked) {
+      if (to !== 'reset') {
+        qp.modify(to, values, announcesDrain);
+        continue;
+      }
+      engine.retire(qp);
+      qp = new QpContext(engine, qp.parts);
+      engine.queuePairs.set(qpn, qp);
+    }
+  }
+
+  query<Kind extends keyof QueueStatus>(kind: Kind, id: number): QueueStatus[Kind] | undefined;
+  query(kind: keyof QueueStatus, id: number): QueueStatus[keyof QueueStatus] | undefined {
+    if (kind === 'queuePair') return this.#engine.queuePairs.get(id)?.status;
+    const queue = this.#queues.get(id);
+    if (checkChoice('kind', kind, QUEUES) === 'sharedReceiveQueue')
+      return queue instanceof ReceiveQueue ? { limit: queue.limit } : undefined;
+    return queue instanceof CompletionWriter
+      ? { produced: queue.produced, written: queue.written }
+      : undefined;
+  }
+
+  destroy(kind: Exclude<Setup['kind'], 'domain'>, id: number): void {
+    checkChoice('kind', kind, DESTROYABLE);
+    if (kind === 'queuePair') this.#destroyQueuePair(this.#queuePair(id));
+    else if (kind === 'region' || kind === 'window') this.#destroyKey(kind, id);
+    else {
+      const { users } = kind === 'completionQueue' ? this.#cq(id) : this.#srq(id);
+      if (users > 0) throw new VerbsError('EBUSY', 'a queue pair still uses the queue');
+      this.#queues.delete(id);
+    }
+  }
+
+  doorbell(qpn: number, bytes?: Uint8Array): void {
+    const qp = this.#queuePair(qpn);
+    if (bytes === undefined) {
+      if (qp.state === 'error') qp.flushReceives();
+    } else if (bytes instanceof Uint8Array && bytes.length >= RECORD_SIZE) qp.doorbell(bytes);
+    else invalid(`a doorbell has ${RECORD_SIZE} bytes`);
+  }
+
+  arm(cqn: number, solicitedOnly: boolean): void {
+    const cq = this.#cq(cqn);
+    cq.armed = checkFlag('solicitedOnly', solicitedOnly) ? (cq.armed ?? 'solicited') : 'any';
+  }
+
+  armLimit(srqn: number, limit: number): void {
+    const queue = this.#srq(srqn);
+    queue.limit = checkWhole('limit', limit, 0, queue.ring.slots);
+  }
+
+  attach(qpn: number, gid: Uint8Array, lid: number): void {
+    const qp = this.#queuePair(qpn);
+    if (this.#groupsFor(qp, gid, lid).attach(qpn, gid, lid)) qp.parts.groups++;
+  }
+
+  detach(qpn: number, gid: Uint8Array, lid: number): void {
+    const qp = this.#queuePair(qpn);
+    if (!this.#groupsFor(qp, gid, lid).detach(qpn, gid, lid)) invalid('it is not in that group');
+    qp.parts.groups--;
+  }
+
+  onInterrupt(handler: (interrupt: Interrupt) => void): () => void {
+    checkFunction('a handler', handler);
+    const engine = this.#engine;
+    engine.handlers = engine.handlers.concat(handler);
+    return () => {
+      engine.handlers = engine.handlers.filter((other) => other !== handler);
+    };
+  }
+
+  #createKey(setup: SetupOf<'region' | 'window'>): number {
+    const { keys, family } = this.#engine;
+    if (keys.isFull) throw new VerbsError('ENOMEM', 'no keys are left');
+    if (setup.kind === 'region') return keys.register(mappingOf(setup)).key;
+    if (checkChoice('type', setup.type, [1, 2]) === 2 && !family.invalidation)
+      throw new VerbsError('EOPNOTSUPP', `${family.name} has no type 2 windows`);
+    return keys.createWindow(setup.type, checkDomain(setup.domain)).key;
+  }
+
+  #destroyKey(kind: 'region' | 'window', key: number): void {
+    const { keys } = this.#engine;
+    const entry = keys.find(key);
+    if (!entry || entry instanceof Region !== (kind === 'region')) missing(kind, key);
+    if (entry instanceof Region && entry.windows > 0)
+      throw new VerbsError('EBUSY', 'a memory window is still bound to the memory region');
+    keys.remove(entry);
+  }
+
+  #createQueuePair(setup: SetupOf<'queuePair'>): number {
+    const engine = this.#engine;
+    const { family, queuePairs } = engine;
+    const { type, sink } = setup;
+    checkType(type, sink, family);
+    if (queuePairs.size === LIMITS.queuePairs)
+      throw new VerbsError('ENOMEM', 'no queue pair numbers are left');
+    const parts = {
+      type,
+      domain: checkDomain(setup.domain),
+      signalAll: checkFlag('signalAll', setup.signalAll),
+      sendRing: sendRing(setup.sendRing, family),
+      receives:
+        typeof setup.receiveRing === 'number'
+          ? this.#srq(setup.receiveRing)
+          : receiveRing('receiveRing', setup.receiveRing, family.receive),
+      sendCq: this.#cq(setup.sendCqn),
+      receiveCq: this.#cq(setup.receiveCqn),
+      sink,
+      groups: 0,
+      qpn: this.#freeQpn(),
+    };
+    countUsers(parts, 1);
+    queuePairs.set(parts.qpn, new QpContext(engine, parts));
+    return parts.qpn;
+  }
+
+  #destroyQueuePair(qp: QpContext): void {
+    if (qp.parts.groups > 0)
+      throw new VerbsError('EBUSY', 'the queue pair is still in a multicast group');
+    this.#engine.retire(qp);
+    this.#engine.queuePairs.delete(qp.qpn);
+    countUsers(qp.parts, -1);
+  }
+
+  #groupsFor(qp: QpContext, gid: Uint8Array, lid: number): MulticastGroups {
+    if (qp.type !== 'ud') invalid('only a ud queue pair can be in a multicast group');
+    if (checkGid('a multicast GID', gid)[0] !== 0xff) invalid('a multicast GID starts with ff');
+    checkWhole('a multicast LID', lid, MAX_UNICAST_LID + 1, PERMISSIVE_LID - 1);
+    this.#engine.groups ??= new MulticastGroups();
+    return this.#engine.groups;
+  }
+
+  #queuePair(qpn: number): QpContext {
+    return this.#engine.queuePairs.get(qpn) ?? missing('queue pair', qpn);
+  }
+
+  #cq(cqn: number): CompletionWriter {
+    const queue = this.#queues.get(cqn);
+    return queue instanceof CompletionWriter ? queue : missing('completion queue', cqn);
+  }
+
+  #srq(srqn: number): ReceiveQueue {
+    const queue = this.#queues.get(srqn);
+    return queue instanceof ReceiveQueue ? queue : missing('shared receive queue', srqn);
+  }
+
+  #freeNumber(): number {
+    do this.#lastNumber = (this.#lastNumber % MAX_24_BITS) + 1;
+    while (this.#queues.has(this.#lastNumber));
+    return this.#lastNumber;
+  }
+
+  #freeQpn(): number {
+    do this.#lastQpn = this.#lastQpn + 1 < MULTICAST_QPN ? this.#lastQpn + 1 : FIRST_QPN;
+    while (this.#engine.queuePairs.has(this.#lastQpn));
+    return this.#lastQpn;
+  }
+}
+
+function countUsers({ sendCq, receiveCq, receives }: QpParts, change: number): void {
+  sendCq.users += change;
+  receiveCq.users += change;
+  if (receives instanceof ReceiveQueue) receives.users += change;
+}
+
+function missing(what: string, id: number): never {
+  throw new VerbsError('ENOENT', `the adapter has no ${what} ${describeValue(id)}`);
+}

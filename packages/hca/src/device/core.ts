@@ -1,0 +1,18 @@
+import type { Clock, FabricNode } from '@ibkit/fabric';
+import type { AdapterCounters } from '../common/counters.js';
+import type { Family } from '../formats/family.js';
+import type { KeyTable } from '../memory/keys.js';
+import type { TransmitterOwner } from '../wire/transmitter.js';
+import type { Interrupt } from './face.js';
+
+/** What an adapter's queues share. */
+export interface Core extends Pick<TransmitterOwner, 'transmitter'> {
+  readonly node: FabricNode;
+  readonly clock: Clock;
+  readonly family: Family;
+  readonly keys: KeyTable;
+  readonly counters: AdapterCounters;
+  interrupt(interrupt: Interrupt): void;
+  /** A completion queue was full or out of reach. This and all its later completions are lost. */
+  overran(cqn: number): void;
+}

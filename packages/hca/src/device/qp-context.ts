@@ -1,0 +1,291 @@
+import { type Port, pKeysMatch, type Timer } from '@ibkit/fabric';
+import { Bth, Lrh } from '@ibkit/packet';
+import { CompletionSyndrome } from '@ibkit/prm';
+import {
+  BLANK_ATTRIBUTES,
+  type QueuePairAttributes,
+  type QueuePairEventType,
+  type QueuePairState,
+} from '../common/attributes.js';
+import type { AdapterCounters } from '../common/counters.js';
+import { Completion, type Destination, type QueuePairType, type SendWork } from '../common/work.js';
+import type { RingPlace } from '../formats/ring.js';
+import type { KeyTable } from '../memory/keys.js';
+import { Inbox } from '../transport/inbox.js';
+import type { Owner, Requester, Responder } from '../transport/queue-pair.js';
+import { SERVICES, type Service } from '../transport/services.js';
+import type { Arrival } from '../wire/arrival.js';
+import { mtuOf, pKeyAt } from '../wire/port-tables.js';
+import { type Departure, Route } from '../wire/route.js';
+import type { PacketSource } from '../wire/transmitter.js';
+import type { CompletionWriter } from './completion-writer.js';
+import type { Core } from './core.js';
+import type { FrameSink, QueueStatus } from './face.js';
+import { RawRequester } from './raw-requester.js';
+import { ReceiveQueue } from './receive-queue.js';
+import { SendQueue, type SendQueueOwner } from './send-queue.js';
+
+/** What a queue pair keeps across resets. */
+export interface QpParts {
+  readonly qpn: number;
+  readonly type: QueuePairType;
+  readonly domain: number;
+  readonly signalAll: boolean;
+  readonly sendRing: RingPlace;
+  /** Its own ring, or a shared queue. */
+  readonly receives: RingPlace | ReceiveQueue;
+  readonly sendCq: CompletionWriter;
+  readonly receiveCq: CompletionWriter;
+  readonly sink: FrameSink | undefined;
+  /** How many multicast groups it is attached to. */
+  groups: number;
+}
+
+/**
+ * The adapter's side of a queue pair, from one reset to the next. Each half is made when it first has
+ * something to do, since many queue pairs only send or only answer.
+ */
+export class QpContext implements Owner, SendQueueOwner {
+  // What every packet needs comes first, to share a cache line.
+  /** From `readyToReceive` until an error. */
+  isReceiving = false;
+  port: Port | undefined = undefined;
+  route: Route | undefined = undefined;
+  #responder: Responder | undefined = undefined;
+  #requester: Requester | undefined = undefined;
+  readonly #service: Service | undefined;
+  /** Copies of two attributes; the LID is 0 unless it has a peer. */
+  #pKeyIndex = 0;
+  #peerLid = 0;
+  readonly qpn: number;
+
+  alive = true;
+  state: QueuePairState = 'reset';
+  readonly attributes: QueuePairAttributes = { ...BLANK_ATTRIBUTES };
+  #sends: SendQueue | undefined = undefined;
+  #receives: ReceiveQueue | undefined = undefined;
+  #inbox: Inbox | undefined = undefined;
+  #hasBeenReadyToSend = false;
+  #announcesDrain = false;
+
+  constructor(
+    private readonly core: Core,
+    readonly parts: QpParts,
+  ) {
+    this.qpn = parts.qpn;
+    this.#service = SERVICES[parts.type];
+  }
+
+  get type(): QueuePairType {
+    return this.parts.type;
+  }
+
+  get domain(): number {
+    return this.parts.domain;
+  }
+
+  get keys(): KeyTable {
+    return this.core.keys;
+  }
+
+  get counters(): AdapterCounters {
+    return this.core.counters;
+  }
+
+  get mtu(): number {
+    return this.route ? this.attributes.mtu : mtuOf(this.port!);
+  }
+
+  get isSending(): boolean {
+    return this.#requester?.isIdle === false;
+  }
+
+  get status(): QueueStatus['queuePair'] {
+    const { attributes, state } = this;
+    return {
+      ...attributes,
+      sendPsn: this.#requester?.psn ?? attributes.sendPsn,
+      receivePsn: this.#responder?.psn ?? attributes.receivePsn,
+      state,
+      draining: state === 'sendQueueDrained' && this.isSending,
+    };
+  }
+
+  /** The transition must be legal, and not to `reset`. */
+  modify(
+    state: QueuePairState,
+    changes: Partial<QueuePairAttributes>,
+    announcesDrain = false,
+  ): void {
+    if (state === 'error') {
+      this.fail();
+      return;
+    }
+    const { path, remoteQpn, port, pKeyIndex } = Object.assign(this.attributes, changes);
+    this.port = this.core.node.port(port)!;
+    this.#pKeyIndex = pKeyIndex;
+    this.#peerLid = path.dlid;
+    if (changes.path || (this.route && (changes.port || changes.pKeyIndex !== undefined)))
+      this.route = this.routeTo({ path, qpn: remoteQpn });
+    if (state !== this.state) this.#announcesDrain = announcesDrain;
+    this.state = state;
+    if (state === 'readyToReceive') this.isReceiving = this.#service !== undefined;
+    if (state === 'readyToSend') this.#hasBeenReadyToSend = true;
+    if (this.#sends || state === 'sendQueueDrained') this.#sender?.handleWork();
+  }
+
+  fail(event?: QueuePairEventType): void {
+    if (!this.alive || this.state === 'error') return;
+    if (event) this.#raise(event);
+    this.isReceiving = false;
+    this.#stopSending('error');
+    this.flushReceives();
+    if (this.receives.srqn !== undefined) this.#raise('lastWqeReached');
+  }
+
+  /** Drops all work with no completion. */
+  destroy(): void {
+    this.alive = this.isReceiving = this.#announcesDrain = false;
+    this.#requester?.stop(false);
+    this.#inbox?.abandon();
+  }
+
+  // Packets that come in.
+
+  /** Whether the packet is this queue pair's to handle (IBA 9.6.1). */
+  accepts(packet: Arrival): boolean {
+    if (!this.isReceiving || packet.port !== this.port) return false;
+    if (packet.opcode >> 5 !== this.#service!.opcodeClass) return false;
+    const pKey = Bth.get.pKey(packet.bytes, packet.bthAt);
+    if (!pKeysMatch(pKey, pKeyAt(packet.port, this.#pKeyIndex))) {
+      packet.port.reportBadPKey(packet.frame);
+      return false;
+    }
+    return this.#peerLid === 0 || Lrh.get.slid(packet.bytes) === this.#peerLid;
+  }
+
+  /** False if it keeps the packet to wait for host memory, and will call its `resume`. */
+  handlePacket(packet: Arrival): boolean {
+    const operation = packet.info?.operation;
+    if (
+      operation !== 'acknowledge' &&
+      operation !== 'readResponse' &&
+      operation !== 'atomicAcknowledge'
+    )
+      return (this.#responder ?? this.#startResponding()).handlePacket(packet);
+    const requester = this.#sender;
+    if (requester?.handlePacket) return requester.handlePacket(packet);
+    packet.isDropped = true;
+    return true;
+  }
+
+  get receives(): ReceiveQueue {
+    const { receives, domain } = this.parts;
+    if (receives instanceof ReceiveQueue) return receives;
+    this.#receives ??= new ReceiveQueue(this.core, receives, domain, undefined);
+    return this.#receives;
+  }
+
+  completeReceive(completion: Completion): void {
+    this.parts.receiveCq.push(completion);
+  }
+
+  flushReceives(): void {
+    this.#inbox ??= new Inbox(this);
+    this.#inbox.flush();
+  }
+
+  // Work that goes out.
+
+  doorbell(bytes: Uint8Array): void {
+    const { clock, family } = this.core;
+    const { sendRing, qpn, type } = this.parts;
+    this.#sends ??= new SendQueue(this, clock, family.send.reader(sendRing, qpn, type));
+    this.#sends.doorbell(bytes);
+  }
+
+  fetched(ok: boolean): void {
+    if (!ok) this.fail('queuePairFatal');
+    if (this.state === 'error' || this.state === 'sendQueueError') this.#flushSends();
+    else this.#sender?.handleWork();
+  }
+
+  get nextSend(): SendWork | undefined {
+    return this.alive && this.state === 'readyToSend' ? this.#sends?.waiting.at(0) : undefined;
+  }
+
+  takeSend(): SendWork {
+    return this.#sends!.waiting.shift()!;
+  }
+
+  /** Success is silent unless the work asked, or the queue pair asks for all. */
+  completeSend(work: SendWork, syndrome: number, byteCount = 0): void {
+    if (!syndrome && !work.signaled && !this.parts.signalAll) return;
+    const completion = new Completion(this.qpn, work.tag, true);
+    completion.opcode = work.wqeOpcode;
+    completion.syndrome = syndrome;
+    completion.byteCount = byteCount;
+    this.parts.sendCq.push(completion);
+  }
+
+  /** Only RC takes the receive queue down with it. */
+  sendFailed(): void {
+    if (this.type === 'rc') this.fail();
+    else this.#stopSending('sendQueueError');
+  }
+
+  requesterIdle(): void {
+    if (!this.#announcesDrain) return;
+    this.#announcesDrain = false;
+    this.#raise('sendQueueDrained');
+  }
+
+  routeTo({ path, qpn }: Pick<Destination, 'path' | 'qpn'>): Route {
+    return new Route(this.port!, this.core.node.fabric, path, qpn, this.#pKeyIndex);
+  }
+
+  requestTurn(source: PacketSource, sl: number): void {
+    const port = this.port!;
+    this.core.transmitter(port, port.vlFor(sl)).requestTurn(source);
+  }
+
+  sendAtOnce(packet: Departure): void {
+    const { port, sl } = packet.route;
+    this.core.transmitter(port, port.vlFor(sl)).send(packet);
+  }
+
+  createTimer(onTimeout: () => void): Timer {
+    return this.core.clock.timer(onTimeout);
+  }
+
+  get #sender(): Requester | undefined {
+    if (this.#requester || !this.#hasBeenReadyToSend) return this.#requester;
+    this.#requester = this.#service
+      ? new this.#service.Requester(this)
+      : new RawRequester(this, this.core.clock, this.parts.sink);
+    return this.#requester;
+  }
+
+  #startResponding(): Responder {
+    if (this.state === 'readyToReceive' && this.route) this.#raise('communicationEstablished');
+    this.#inbox ??= new Inbox(this);
+    this.#responder = new this.#service!.Responder(this, this.#inbox);
+    return this.#responder;
+  }
+
+  #stopSending(state: QueuePairState): void {
+    this.state = state;
+    this.#announcesDrain = false;
+    this.#requester?.stop(true);
+    this.#flushSends();
+  }
+
+  #flushSends(): void {
+    while (this.#sends?.waiting.size)
+      this.completeSend(this.takeSend(), CompletionSyndrome.flushed);
+  }
+
+  #raise(type: QueuePairEventType): void {
+    this.core.interrupt({ type, qpn: this.qpn });
+  }
+}

@@ -1,0 +1,95 @@
+// A cursor at each end of a message. Most packets are middle ones, which have no extended headers and
+// need no decisions: a cursor makes or stores those, and any other packet takes the full path.
+import { Dma, type DmaClient, type DmaResult } from '../memory/dma.js';
+import { type Extent, NO_BYTES } from '../memory/region.js';
+import type { Arrival } from '../wire/arrival.js';
+import type { Departure, Route } from '../wire/route.js';
+import { wrap24 } from './psn.js';
+
+/** Makes the middle packets of a SEND, a WRITE or a READ's response. Packets are counted without wrapping. */
+export class SendCursor {
+  #first = 0;
+  #last = 0;
+  #opcode = 0;
+  #mtu = 0;
+  #extents: Extent = NO_BYTES;
+
+  /** The message has the packets from `first` up to `end`, and `opcode` is that of its middle ones. */
+  open(first: number, end: number, opcode: number, mtu: number, extents: Extent): void {
+    this.#first = first;
+    this.#last = end - 1;
+    this.#opcode = opcode;
+    this.#mtu = mtu;
+    this.#extents = extents;
+  }
+
+  close(): void {
+    this.#last = this.#first;
+    this.#extents = NO_BYTES;
+  }
+
+  isMiddle(packet: number): boolean {
+    return packet > this.#first && packet < this.#last;
+  }
+
+  /** How many packets of the message come before this one. */
+  positionOf(packet: number): number {
+    return packet - this.#first;
+  }
+
+  /** The packet's number is also its ticket. */
+  stamp(route: Route, packet: number): Departure {
+    const start = this.positionOf(packet) * this.#mtu;
+    return route
+      .packet(this.#opcode, wrap24(packet), this.#mtu)
+      .carry(this.#extents, start, packet);
+  }
+}
+
+/** Stores the packets of a SEND, a WRITE or a READ's response, one after another. */
+export class ReceiveCursor {
+  extents: Extent = NO_BYTES;
+  /** The bytes that the extents hold, and how many of them are filled. */
+  room = 0;
+  filled = 0;
+  #opcode = -1;
+  #mtu = 0;
+
+  /** Points at the start of a message's memory, or `filled` bytes into it. */
+  open(extents: Extent, filled: number): void {
+    this.extents = extents;
+    this.room = extents.totalLength;
+    this.filled = filled;
+    this.#opcode = -1;
+  }
+
+  close(): void {
+    this.open(NO_BYTES, 0);
+  }
+
+  /** Middle packets may follow this packet, which was sound and not the last. */
+  expectMore({ opcode, info, payloadLength }: Arrival): void {
+    // Each opcode of a middle packet follows that of a first.
+    this.#opcode = info!.first ? opcode + 1 : opcode;
+    this.#mtu = payloadLength;
+  }
+
+  /** Given that the packet has the expected PSN: it is a whole middle one, and leaves room for a last. */
+  isMiddle({ opcode, payloadLength }: Arrival): boolean {
+    return (
+      opcode === this.#opcode &&
+      payloadLength === this.#mtu &&
+      this.filled + payloadLength < this.room
+    );
+  }
+
+  store(
+    { bytes, payloadAt, payloadLength }: Arrival,
+    client: DmaClient,
+    dma: Dma = Dma.begin(),
+  ): DmaResult {
+    const start = this.filled;
+    this.filled += payloadLength;
+    return dma.move('write', this.extents, start, payloadLength, bytes, payloadAt).end(client);
+  }
+}
