@@ -6,10 +6,10 @@ import { DirectedSmp, Method, MgmtClass, SmpAttribute } from '@ibkit/mad';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { eventually, hasManagementTools, programsOn } from '#oracle';
-import { ControlRequest } from '../dist/control/messages.js';
+import { ControlRequest } from '../dist/protocol/control.js';
 import { encodeFrame } from '../dist/protocol/frames.js';
 import { Hello, Join, MAGIC } from '../dist/protocol/message.js';
-import * as umad from '../dist/umad/messages.js';
+import * as umad from '../dist/protocol/umad.js';
 
 async function openBridge() {
   const fabric = new Fabric(fatTree(4, 2));

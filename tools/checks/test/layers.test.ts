@@ -26,6 +26,8 @@ const MAY_IMPORT = {
 
 /** Inside a package, a folder imports only from those on its left. `againstOrder` has the notation. */
 const FOLDERS = {
+  bridge: 'errors | device < protocol < native < server < umad | verbs | control < rdmacm < bridge',
+
   packet: '*',
 
   mad: '*',

@@ -1,9 +1,9 @@
 import { connect } from 'node:net';
 import type { Layout } from '@ibkit/codec';
 import { BridgeError } from '../errors.js';
+import { ControlRequest, ControlResponse } from '../protocol/control.js';
 import { encodeFrame, FrameReader } from '../protocol/frames.js';
 import { Hello, MAGIC, MAX_FRAME_BYTES, Refused } from '../protocol/message.js';
-import { ControlRequest, ControlResponse } from './messages.js';
 
 /**
  * Puts a request to the `control` function of the bridge that listens on a socket, and gives its

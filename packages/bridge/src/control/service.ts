@@ -1,8 +1,8 @@
 import { constants } from 'node:os';
+import { ControlRequest, ControlResponse } from '../protocol/control.js';
 import { ProtocolError } from '../protocol/frames.js';
 import { Refused } from '../protocol/message.js';
 import type { Service } from '../server/session.js';
-import { ControlRequest, ControlResponse } from './messages.js';
 
 const MAX_REQUEST_BYTES = 2 ** 20;
 

@@ -1,9 +1,9 @@
 import type { Layout } from '@ibkit/codec';
-import * as cm from '../cm/messages.js';
-import * as control from '../control/messages.js';
-import * as umad from '../umad/messages.js';
-import * as verbs from '../verbs/messages.js';
+import * as control from './control.js';
 import * as core from './message.js';
+import * as cm from './rdmacm.js';
+import * as umad from './umad.js';
+import * as verbs from './verbs.js';
 
 /** Every message. Its place here is its kind on the wire, so a new service goes at the end. */
 export const MESSAGES = [

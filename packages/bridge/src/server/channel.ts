@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net';
 import type { Fields, Layout, StructOf } from '@ibkit/codec';
-import type { Pacer } from '../pacer.js';
 import { encodeFrame, frameSize } from '../protocol/frames.js';
+import type { Pacer } from './pacer.js';
 import { writeDirectly } from './sockets.js';
 
 const NO_ROOM = Buffer.alloc(0);

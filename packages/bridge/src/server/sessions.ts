@@ -2,11 +2,11 @@ import type { Socket } from 'node:net';
 import { constants } from 'node:os';
 import { type Layout, printable } from '@ibkit/codec';
 import { type FabricNode, TopologyError } from '@ibkit/fabric';
-import type { Pacer } from '../pacer.js';
 import { FrameReader, ProtocolError } from '../protocol/frames.js';
 import { Hello, Join, MAGIC, MAX_FRAME_BYTES, Refused, Welcome } from '../protocol/message.js';
 import { Channel } from './channel.js';
 import { keepSpareDescriptor } from './descriptors.js';
+import type { Pacer } from './pacer.js';
 import { Refusal, type Service, Session } from './session.js';
 import { readDirectly } from './sockets.js';
 

@@ -1,7 +1,7 @@
 // Between libibumad's addresses, which have indexes into a port's tables, and those of the wire.
 import type { Input, Value } from '@ibkit/codec';
 import type { GmpAddress, Port } from '@ibkit/fabric';
-import type { UmadReceived, UmadSend } from './messages.js';
+import type { UmadReceived, UmadSend } from '../protocol/umad.js';
 
 const GID_SIZE = 16;
 

@@ -2,7 +2,7 @@ import { constants } from 'node:os';
 import type { Value } from '@ibkit/codec';
 import { type Clock, type GmpAddress, isSmpClass, MadAgent, type Port } from '@ibkit/fabric';
 import { MAD_SIZE, MadHeader, RmppFlag, RmppHeader, rmppDataOffset } from '@ibkit/mad';
-import type { UmadRegister } from './messages.js';
+import type { UmadRegister } from '../protocol/umad.js';
 
 /** libibmad tries again only if the news of a timeout beats its own wait, which is as long. */
 const TIMEOUT_NS_PER_MS = 0.95e6;

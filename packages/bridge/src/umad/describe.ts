@@ -3,8 +3,8 @@ import { constants } from 'node:os';
 import type { Input } from '@ibkit/codec';
 import { type FabricNode, gigabitsPerSecond, type Port } from '@ibkit/fabric';
 import { DEVICE_NAME, nodeTypeOf, statesOf } from '../device.js';
+import { type UmadDevice, UmadPort } from '../protocol/umad.js';
 import { Refusal } from '../server/session.js';
-import { type UmadDevice, UmadPort } from './messages.js';
 
 /** libibumad's structs have no room for a higher one. */
 const HIGHEST_PORT = 9;

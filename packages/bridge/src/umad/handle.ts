@@ -1,12 +1,12 @@
 import { constants } from 'node:os';
 import type { Value } from '@ibkit/codec';
 import { MadHeader } from '@ibkit/mad';
+import type { UmadSend } from '../protocol/umad.js';
 import type { Channel } from '../server/channel.js';
 import { Refusal } from '../server/session.js';
 import { wireAddress } from './addresses.js';
 import type { Agent, Registration } from './agent.js';
 import { Inbox } from './inbox.js';
-import type { UmadSend } from './messages.js';
 import type { PortAgents } from './port-agents.js';
 
 const { EINVAL, ENOMEM } = constants.errno;

@@ -1,9 +1,9 @@
 import type { GmpAddress, Port } from '@ibkit/fabric';
 import { MAD_SIZE } from '@ibkit/mad';
 import { frameSize } from '../protocol/frames.js';
+import { UmadReceived } from '../protocol/umad.js';
 import type { Channel } from '../server/channel.js';
 import { receivedHeader } from './addresses.js';
-import { UmadReceived } from './messages.js';
 
 /** Linux keeps this many messages for a program, however long they are. */
 const MAX_UNREAD = 200_000;

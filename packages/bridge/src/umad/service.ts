@@ -2,10 +2,10 @@ import { constants } from 'node:os';
 import type { Clock, Port } from '@ibkit/fabric';
 import { ProtocolError } from '../protocol/frames.js';
 import { Done } from '../protocol/message.js';
+import * as umad from '../protocol/umad.js';
 import { Refusal, type Service, type Session } from '../server/session.js';
 import { describeDevice, describePorts, requirePort } from './describe.js';
 import { Handle } from './handle.js';
-import * as umad from './messages.js';
 import { PortAgents } from './port-agents.js';
 
 /** What libibumad asks of Linux: a device's description, its MAD layer, and the IsSM flag. */

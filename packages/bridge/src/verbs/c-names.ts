@@ -1,5 +1,5 @@
 // The adapter words a refusal in the names of its TypeScript API. A C program typed those of libibverbs.
-import type { QpMask } from './abi.js';
+import type { QpMask } from '../protocol/verbs-abi.js';
 
 /** The field of `ibv_qp_attr`, and its bit of the mask without `IBV_QP_`. */
 const ATTRIBUTES: Record<keyof typeof QpMask, readonly [field: string, bit: string]> = {

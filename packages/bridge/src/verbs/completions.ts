@@ -1,10 +1,10 @@
 // Completions stay in the adapter's ring until the program polls, so a queue fills when it should.
 // The client only hears that a queue is no longer empty, which makes an empty poll cheap.
 import { CompletionQueue, type WorkCompletion } from '@ibkit/hca';
+import * as verbs from '../protocol/verbs.js';
+import { swap32, WC_OPCODES, WC_STATUSES, Wc, WcFlag } from '../protocol/verbs-abi.js';
 import type { Channel } from '../server/channel.js';
-import { swap32, WC_OPCODES, WC_STATUSES, Wc, WcFlag } from './abi.js';
 import type { Context } from './context.js';
-import * as verbs from './messages.js';
 import type { Entry } from './objects.js';
 
 const MOST_AT_ONCE = 2 ** 16;

@@ -1,12 +1,12 @@
 import { constants } from 'node:os';
 import type { Fields, Layout, StructOf, Value } from '@ibkit/codec';
 import { type Adapter, type AsyncEvent, VerbsError } from '@ibkit/hca';
+import { VerbsEvent, type VerbsOpen } from '../protocol/verbs.js';
+import { EVENT_TYPES } from '../protocol/verbs-abi.js';
 import type { Channel } from '../server/channel.js';
 import { type Mailbox, serveMailboxes } from '../server/mailbox.js';
 import { Refusal, type Session } from '../server/session.js';
-import { EVENT_TYPES } from './abi.js';
 import { withCNames } from './c-names.js';
-import { VerbsEvent, type VerbsOpen } from './messages.js';
 import { type Entry, Objects } from './objects.js';
 import { ProcessMemory } from './process-memory.js';
 import { RegisteredMemory } from './registered-memory.js';

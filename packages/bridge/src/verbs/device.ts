@@ -10,11 +10,10 @@ import {
   SMP_DATA_OFFSET,
   SmpAttribute,
 } from '@ibkit/mad';
-import { ACK_DELAY } from '../cm/ack-timeout.js';
-import { statesOf } from '../device.js';
-import { DeviceAttr, NewerPortAttr } from './abi.js';
+import { ACK_DELAY, statesOf } from '../device.js';
+import * as verbs from '../protocol/verbs.js';
+import { DeviceAttr, NewerPortAttr } from '../protocol/verbs-abi.js';
 import { type Context, invalid } from './context.js';
-import * as verbs from './messages.js';
 import { MAX_REGION_BYTES } from './registered-memory.js';
 
 /** For what only memory limits. */

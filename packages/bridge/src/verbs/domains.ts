@@ -3,9 +3,9 @@ import { constants } from 'node:os';
 import type { Input, Value } from '@ibkit/codec';
 import { type Path, ProtectionDomain } from '@ibkit/hca';
 import { Done } from '../protocol/message.js';
-import { AccessFlag, AhAttr, accessFlags, accessOf } from './abi.js';
+import * as verbs from '../protocol/verbs.js';
+import { AccessFlag, AhAttr, accessFlags, accessOf } from '../protocol/verbs-abi.js';
 import { type Context, invalid, unsupported } from './context.js';
-import * as verbs from './messages.js';
 import { MAX_REGION_BYTES } from './registered-memory.js';
 import { StalePages } from './stale-pages.js';
 

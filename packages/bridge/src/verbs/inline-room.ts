@@ -1,7 +1,7 @@
 // libmlx5 rounds a send WQE up to whole blocks, and grants what is left over as inline room. Programs
 // rely on that without asking.
 import type { QueuePairType } from '@ibkit/hca';
-import { WrOpcode } from './abi.js';
+import { WrOpcode } from '../protocol/verbs-abi.js';
 
 /** Sizes in an mlx5 WQE. `window` is the segments of a bind or an invalidation. */
 const Bytes = { block: 64, segment: 16, datagram: 48, window: 176, inlineHeader: 4 };

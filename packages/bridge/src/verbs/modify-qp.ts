@@ -4,10 +4,17 @@ import type { Value } from '@ibkit/codec';
 import { QueuePair, type QueuePairChanges, type QueuePairState } from '@ibkit/hca';
 import { mtuBytes } from '@ibkit/mad';
 import { Done } from '../protocol/message.js';
-import { accessOf, MigrationState, QP_STATES, QpAttr, QpMask, STATIC_RATES } from './abi.js';
+import { VerbsModifyQp } from '../protocol/verbs.js';
+import {
+  accessOf,
+  MigrationState,
+  QP_STATES,
+  QpAttr,
+  QpMask,
+  STATIC_RATES,
+} from '../protocol/verbs-abi.js';
 import { type Context, invalid, unsupported } from './context.js';
 import { pathOf } from './domains.js';
-import { VerbsModifyQp } from './messages.js';
 
 type Attr = Value<typeof QpAttr>;
 

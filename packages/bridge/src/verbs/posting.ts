@@ -10,7 +10,7 @@ import {
   type TransferRequest,
 } from '@ibkit/hca';
 import { ProtocolError } from '../protocol/frames.js';
-import type { Channel } from '../server/channel.js';
+import * as verbs from '../protocol/verbs.js';
 import {
   AccessFlag,
   accessOf,
@@ -19,9 +19,9 @@ import {
   swap32,
   UNSUPPORTED_OPCODES,
   WrOpcode,
-} from './abi.js';
+} from '../protocol/verbs-abi.js';
+import type { Channel } from '../server/channel.js';
 import { type Context, invalid, unsupported } from './context.js';
-import * as verbs from './messages.js';
 import type { Objects } from './objects.js';
 
 /** Reads a list of requests, each with its segments or its inline data. */

@@ -9,11 +9,19 @@ import {
 } from '@ibkit/hca';
 import { mtuBytes } from '@ibkit/mad';
 import { Done } from '../protocol/message.js';
-import { accessFlags, QP_STATES, QP_TYPES, QpAttr, QpCap, SEND_OPS, SrqAttr } from './abi.js';
+import * as verbs from '../protocol/verbs.js';
+import {
+  accessFlags,
+  QP_STATES,
+  QP_TYPES,
+  QpAttr,
+  QpCap,
+  SEND_OPS,
+  SrqAttr,
+} from '../protocol/verbs-abi.js';
 import { type Context, unsupported } from './context.js';
 import { ahAttrOf } from './domains.js';
 import { inlineRoom } from './inline-room.js';
-import * as verbs from './messages.js';
 import type { Entry } from './objects.js';
 
 export function serveQueuePairs(context: Context): void {

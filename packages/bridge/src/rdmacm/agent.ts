@@ -1,4 +1,4 @@
-import type { Input, Value } from '@ibkit/codec';
+import type { Input } from '@ibkit/codec';
 import { type GmpAddress, type GmpSender, MadAgent, type Port } from '@ibkit/fabric';
 import {
   CmAttribute,
@@ -6,33 +6,17 @@ import {
   CmReject,
   CmRejectReason,
   CmRequest,
-  MAD_SIZE,
   MadHeader,
   Method,
   MgmtClass,
 } from '@ibkit/mad';
-import type { Connection, Reply } from './connection.js';
-
-const CLASS_VERSION = 2;
-const DATA = MadHeader.size;
-
-export type Request = Value<typeof CmRequest>;
-
-/** Values of `messageRejected` and `messageAcknowledged`. */
-export const Subject = { request: 0, reply: 1, other: 2 } as const;
-
-export function cmMad(attributeId: number, transactionId: bigint, message: Uint8Array): Uint8Array {
-  const mad = new Uint8Array(MAD_SIZE);
-  const kind = { baseVersion: 1, mgmtClass: MgmtClass.communication, classVersion: CLASS_VERSION };
-  MadHeader.encode({ ...kind, method: Method.send, transactionId, attributeId }, mad);
-  mad.set(message, DATA);
-  return mad;
-}
+import { CLASS_VERSION, cmMad, DATA, type Reply, type Request, Subject } from './cm-mads.js';
+import type { Connection, ConnectionAgent } from './connection.js';
 
 const remoteQpKey = (offer: Request | Reply): string => `${offer.localCaGuid} ${offer.localQpn}`;
 
 /** A port's communication manager. It finds the connection that each arriving MAD is for. */
-export class CmAgent {
+export class CmAgent implements ConnectionAgent {
   /** Gives out transaction IDs, and asks for paths. The protocol's own MADs match by other IDs. */
   readonly mads: MadAgent;
   readonly #byLocalId = new Map<number, Connection>();
@@ -61,7 +45,6 @@ export class CmAgent {
     });
   }
 
-  /** Gives its communication ID. `request` is the one that came, if it is the passive side. */
   add(connection: Connection, request?: Request): number {
     this.#byLocalId.set(++this.#lastId, connection);
     if (request) {
@@ -87,10 +70,6 @@ export class CmAgent {
     if (key && this.#byRemoteQp.get(key) === connection) this.#byRemoteQp.delete(key);
   }
 
-  /**
-   * A REQ or REP for a queue pair that is still connected to this port shows that the older
-   * connection is stale. As on Linux, the message is rejected and that connection is ended.
-   */
   rejectIfStale(offer: Request | Reply, transactionId: bigint, from: GmpAddress): boolean {
     const stale = this.#byRemoteQp.get(remoteQpKey(offer));
     if (!stale) return false;

@@ -1,9 +1,9 @@
 import type { Field, Layout } from '@ibkit/codec';
-import { CM_STRUCTS } from '../cm/abi.js';
 import { NO_DESCRIPTORS } from '../errors.js';
-import { VERBS_STRUCTS } from '../verbs/abi.js';
-import { MESSAGES } from './kinds.js';
-import { Frame, MAGIC, MAX_FRAME_BYTES } from './message.js';
+import { MESSAGES } from '../protocol/kinds.js';
+import { Frame, MAGIC, MAX_FRAME_BYTES } from '../protocol/message.js';
+import { CM_STRUCTS } from '../protocol/rdmacm-abi.js';
+import { VERBS_STRUCTS } from '../protocol/verbs-abi.js';
 
 const snakeCase = (name: string): string => name.replace(/[A-Z]/g, '_$&').toLowerCase();
 

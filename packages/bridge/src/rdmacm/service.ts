@@ -1,15 +1,15 @@
 import { constants } from 'node:os';
 import type { Fields, Input, Layout, StructOf } from '@ibkit/codec';
 import type { Adapter } from '@ibkit/hca';
+import { CmAddress, CmCommand, CmQueryAddress, CmResponse } from '../protocol/rdmacm.js';
+import * as abi from '../protocol/rdmacm-abi.js';
+import { EVENT_TYPES, QP_STATES, QP_TYPES, QpMask } from '../protocol/verbs-abi.js';
 import { type Mailbox, serveMailboxes } from '../server/mailbox.js';
 import { Refusal, type Service } from '../server/session.js';
-import { EVENT_TYPES, QP_STATES, QP_TYPES, QpMask } from '../verbs/abi.js';
 import { qpAttrOf } from '../verbs/queue-pairs.js';
-import * as abi from './abi.js';
 import { type Address, ipOfHost, readSockaddr, sockaddrOf } from './addresses.js';
 import { type Host, Hosts } from './host.js';
 import { demand, Identifier, Identifiers } from './identifier.js';
-import { CmAddress, CmCommand, CmQueryAddress, CmResponse } from './messages.js';
 
 const { EINVAL, ENODEV, ENOENT, EOPNOTSUPP } = constants.errno;
 /** The selector of a path's MTU, rate or lifetime. */

@@ -1,7 +1,7 @@
 // The server knows each object by a `handle`, which is never 0. A `cookie` is the library's pointer
 // to it, which comes back in events. Structs of <infiniband/verbs.h> travel as tails.
 import { bytes, text } from '@ibkit/codec';
-import { each, message, u32, u64 } from '../protocol/message.js';
+import { each, message, u32, u64 } from './message.js';
 
 /** Answered by `VerbsDevice`. A node with no adapter has refused the session, with ENXIO. */
 export const VerbsFind = message('verbsFind', { zero: u32 });

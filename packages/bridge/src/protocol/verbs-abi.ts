@@ -8,7 +8,7 @@ import type {
   QueuePairType,
   WorkCompletion,
 } from '@ibkit/hca';
-import { each, message, mirror, u8, u16, u32, u64 } from '../protocol/message.js';
+import { each, message, mirror, u8, u16, u32, u64 } from './message.js';
 
 export const DeviceAttr = mirror('ibv_device_attr', {
   fwVer: text(64),

@@ -5,7 +5,7 @@ import { isAbsolute, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { checkKeys, type KeyTable } from '@ibkit/codec';
 import { BridgeError } from '../errors.js';
-import { mirrorChecks, protocolHeader } from '../protocol/c-header.js';
+import { mirrorChecks, protocolHeader } from './c-header.js';
 import { appendChecksum, isIntact } from './checksum.js';
 import { compile, hasHeader } from './compiler.js';
 

@@ -13,11 +13,25 @@ import {
   SaHeader,
 } from '@ibkit/mad';
 import { type Address, hostIndexOf, ipFrom, isAnyAddress } from './addresses.js';
-import { CmAgent, type Request } from './agent.js';
-import type { Identifier } from './identifier.js';
-import { PortTable } from './port-table.js';
+import { CmAgent } from './agent.js';
+import type { Request } from './cm-mads.js';
+import { type Binding, PortTable } from './port-table.js';
 
 export type Path = Value<typeof PathRecord>;
+
+/** A connection request that has found its listener. */
+export interface Incoming {
+  readonly request: Request;
+  readonly transactionId: bigint;
+  readonly from: GmpSender;
+  readonly local: Address;
+  readonly remote: Address;
+}
+
+/** What may listen on a host's port. */
+export interface Listener extends Binding {
+  hear(arrival: Incoming): void;
+}
 
 const SA_CLASS_VERSION = 2;
 /** The service ID's two halves, both GIDs, reversible, the number of paths, the P_Key and the QoS class. */
@@ -42,7 +56,7 @@ export class Hosts {
 export class Host {
   readonly port: Port;
   readonly agent: CmAgent;
-  readonly ports: PortTable<Identifier>;
+  readonly ports: PortTable<Listener>;
 
   constructor(
     private readonly hosts: Hosts,

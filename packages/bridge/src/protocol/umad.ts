@@ -1,5 +1,5 @@
 import { array, bytes, text } from '@ibkit/codec';
-import { i32, message, u8, u16, u32, u64 } from '../protocol/message.js';
+import { i32, message, u8, u16, u32, u64 } from './message.js';
 
 // Each `port` here is a port's number, or 0 to let the server choose.
 

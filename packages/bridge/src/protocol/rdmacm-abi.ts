@@ -1,7 +1,7 @@
 // The structs and codes of <rdma/rdma_user_cm.h>: what librdmacm writes to Linux's rdma_cm device.
 import { bytes, reserved, uint } from '@ibkit/codec';
-import { each, i32, mirror, u8, u16, u32, u64 } from '../protocol/message.js';
-import { AhAttr } from '../verbs/abi.js';
+import { each, i32, mirror, u8, u16, u32, u64 } from './message.js';
+import { AhAttr } from './verbs-abi.js';
 
 /** Room for a `sockaddr_in6`. */
 const sockaddr = bytes(28);

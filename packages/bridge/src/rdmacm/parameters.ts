@@ -3,11 +3,12 @@ import type { Input, Value } from '@ibkit/codec';
 import type { Port } from '@ibkit/fabric';
 import type { QueuePairChanges, QueuePairState } from '@ibkit/hca';
 import { CmReply, CmRequest, IpCmHeader, mtuBytes } from '@ibkit/mad';
-import type { ConnParam } from './abi.js';
-import { ACK_DELAY, ackTimeoutOf } from './ack-timeout.js';
+import { ACK_DELAY } from '../device.js';
+import type { ConnParam } from '../protocol/rdmacm-abi.js';
+import { ackTimeoutOf } from './ack-timeout.js';
 import { type Address, ipBytes } from './addresses.js';
-import type { Request } from './agent.js';
-import type { Connection, Reply } from './connection.js';
+import type { Reply, Request } from './cm-mads.js';
+import type { Connection } from './connection.js';
 import type { Path } from './host.js';
 
 export type Wishes = Value<typeof ConnParam>;

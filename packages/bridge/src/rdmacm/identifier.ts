@@ -1,15 +1,13 @@
 import { constants } from 'node:os';
 import type { Input } from '@ibkit/codec';
-import type { GmpSender } from '@ibkit/fabric';
 import type { QueuePairState } from '@ibkit/hca';
 import { CmReject, CmRejectReason } from '@ibkit/mad';
+import { type ConnParam, EventResp, EventType } from '../protocol/rdmacm-abi.js';
 import type { Mailbox } from '../server/mailbox.js';
 import { Refusal } from '../server/session.js';
-import { type ConnParam, EventResp, EventType } from './abi.js';
 import { type Address, ipOfHost, isAnyAddress, isLoopback } from './addresses.js';
-import type { Request } from './agent.js';
 import { Connection, type ConnectionEvents } from './connection.js';
-import type { Host, Path } from './host.js';
+import type { Host, Incoming, Listener, Path } from './host.js';
 import {
   attributesFor,
   offerOf,
@@ -22,7 +20,6 @@ import {
   serviceIdOf,
   type Wishes,
 } from './parameters.js';
-import type { Binding } from './port-table.js';
 
 const { EADDRNOTAVAIL, EHOSTUNREACH, EINVAL, EISCONN, ENETUNREACH, ETIMEDOUT } = constants.errno;
 const MAX_BACKLOG = 1024;
@@ -32,22 +29,13 @@ export function demand(condition: unknown, errno: number = EINVAL): asserts cond
   if (!condition) throw new Refusal(errno);
 }
 
-/** A connection request that has found its listener. */
-export interface Incoming {
-  readonly request: Request;
-  readonly transactionId: bigint;
-  readonly from: GmpSender;
-  readonly local: Address;
-  readonly remote: Address;
-}
-
 /** One process's identifiers, by their handles. */
 export class Identifiers extends Map<number, Identifier> {
   lastHandle = 0;
 }
 
 /** What Linux keeps for an `rdma_cm_id`. */
-export class Identifier implements Binding {
+export class Identifier implements Listener {
   readonly handle: number;
   source: Address | undefined;
   destination: Address | undefined;

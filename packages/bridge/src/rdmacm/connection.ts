@@ -1,6 +1,6 @@
 // The exchange of REQ, REP and RTU, and of DREQ and DREP (IBA 12.9), with Linux's choices.
-import type { Input, Value } from '@ibkit/codec';
-import type { GmpAddress, Timer } from '@ibkit/fabric';
+import type { Input } from '@ibkit/codec';
+import type { GmpAddress, MadAgent, Port, Timer } from '@ibkit/fabric';
 import {
   CmAttribute,
   CmDisconnectReply,
@@ -13,14 +13,12 @@ import {
   CmRequest,
 } from '@ibkit/mad';
 import { ackTimeoutOf } from './ack-timeout.js';
-import { type CmAgent, cmMad, type Request, Subject } from './agent.js';
+import { cmMad, type Reply, type Request, Subject } from './cm-mads.js';
 
 /** How much longer a program that has yet to answer is waited for: 69 s. */
 const SERVICE_TIMEOUT = 24;
 
 const nanoseconds = (exponent: number): number => 4096 * 2 ** exponent;
-
-export type Reply = Value<typeof CmReply>;
 
 type State =
   | 'requestSent'
@@ -43,6 +41,23 @@ export interface ConnectionEvents {
   timewaitEnded(): void;
 }
 
+/** What a connection needs of its port's communication manager. */
+export interface ConnectionAgent {
+  readonly port: Port;
+  readonly mads: MadAgent;
+  send(mad: Uint8Array, to: GmpAddress): void;
+  /** Gives the connection its communication ID. `request` is the one that came, on the passive side. */
+  add(connection: Connection, request?: Request): number;
+  remove(connection: Connection, request: Request): void;
+  holdRemoteQp(connection: Connection, offer: Request | Reply): void;
+  releaseRemoteQp(connection: Connection): void;
+  /**
+   * A REQ or REP for a queue pair that is still connected to this port shows that the older
+   * connection is stale. As on Linux, the message is rejected and that connection is ended.
+   */
+  rejectIfStale(offer: Request | Reply, transactionId: bigint, from: GmpAddress): boolean;
+}
+
 /** One side of a reliable connection. */
 export class Connection {
   readonly localId: number;
@@ -60,7 +75,7 @@ export class Connection {
 
   /** Sends `request`; unless it has come, in the transaction `received`. */
   constructor(
-    private readonly agent: CmAgent,
+    private readonly agent: ConnectionAgent,
     private readonly peer: GmpAddress,
     request: Request,
     events: ConnectionEvents,

@@ -1,5 +1,5 @@
 // Each time that librdmacm opens Linux's device, it gets a mailbox of its process's one session.
-import { each, message, u32, u64 } from '../protocol/message.js';
+import { each, message, u32, u64 } from './message.js';
 
 /** The tail is what librdmacm wrote. `option` is the value that it pointed to, if it sets one. */
 export const CmCommand = message('cmCommand', each(u32, 'mailbox', 'option'));
