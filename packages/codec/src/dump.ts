@@ -1,6 +1,8 @@
-import { bytesNeeded, coderOf, isSet } from './coders.js';
-import { type Field, isScalar } from './field.js';
-import { namesByNumber, numberOf } from './names.js';
+import { bytesNeeded, coderOf, isSet } from './engine/coders.js';
+import { plainEngine } from './engine/plain-engine.js';
+import { checkBounds } from './engine/problems.js';
+import { type Field, isScalar } from './fields/field.js';
+import { namesByNumber, numberOf } from './fields/names.js';
 import {
   elementCount,
   endByte,
@@ -8,11 +10,9 @@ import {
   type PlacedField,
   type Plan,
   placeElement,
-} from './placement.js';
-import { plainEngine } from './plain-engine.js';
+} from './fields/placement.js';
+import { byCase, tagOf } from './fields/variants.js';
 import { printable } from './printable.js';
-import { checkBounds } from './problems.js';
-import { byCase, tagOf } from './variants.js';
 
 const BYTES_PER_ROW = 8;
 

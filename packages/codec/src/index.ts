@@ -1,24 +1,6 @@
 export type { KeyTable } from './checks.js';
-export {
-  checkKeys,
-  checkRange,
-  describeUnknownKey,
-  describeValue,
-  nearestNames,
-} from './checks.js';
+export { checkKeys, checkRange, describeValue, nearestNames } from './checks.js';
 export { ArgumentError, CodecError, IbkitError, LayoutError } from './errors.js';
-export type {
-  BytesOptions,
-  Field,
-  FieldKind,
-  FieldOptions,
-  Fields,
-  FlagOptions,
-  IntegerField,
-  IntegerOptions,
-  ReservedField,
-  VariantField,
-} from './field.js';
 export {
   array,
   bytes,
@@ -29,17 +11,26 @@ export {
   text,
   uint,
   variant,
-} from './field.js';
+} from './fields/constructors.js';
 export type {
   ArrayView,
+  BytesOptions,
   ByWidth,
+  Field,
+  FieldKind,
+  FieldOptions,
+  Fields,
+  FlagOptions,
   Input,
-  StructOf,
+  IntegerField,
+  IntegerOptions,
+  ReservedField,
   Value,
-  VariantsOf,
+  VariantField,
   View,
-} from './inference.js';
+} from './fields/field.js';
+export type { StructOf, VariantsOf } from './fields/inference.js';
+export type { BitOrder, PlacedField, Span } from './fields/placement.js';
 export type { Declaration, Layout } from './layout.js';
 export { struct } from './layout.js';
-export type { BitOrder, PlacedField, Span } from './placement.js';
 export { printable } from './printable.js';

@@ -1,10 +1,11 @@
 import type { KeyTable } from './checks.js';
-import { engine } from './choose-engine.js';
 import { dump } from './dump.js';
+import { engine } from './engine/choose-engine.js';
 import { LayoutError } from './errors.js';
-import { checkOptions, type Field, type Fields } from './field.js';
-import type { Input, StructOf, Value } from './inference.js';
-import { type BitOrder, firstByte, type PlacedField, type Plan, plan } from './placement.js';
+import { checkOptions } from './fields/constructors.js';
+import type { Field, Fields, Input, Value } from './fields/field.js';
+import type { StructOf } from './fields/inference.js';
+import { type BitOrder, firstByte, type PlacedField, type Plan, plan } from './fields/placement.js';
 import { viewer } from './view.js';
 
 /** What `struct` takes. */

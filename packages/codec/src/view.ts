@@ -1,5 +1,5 @@
 import { describeUnknownKey } from './checks.js';
-import { byPhase, coderOf } from './coders.js';
+import { byPhase, coderOf } from './engine/coders.js';
 import {
   AT,
   BYTES,
@@ -8,9 +8,11 @@ import {
   type Reader,
   type ViewClass,
   type ViewState,
-} from './engine.js';
+} from './engine/engine.js';
+import { rejectField } from './engine/problems.js';
+import { fieldNamesOf, IS_VIEW, SPREAD_VIEW, VIEW_KEY } from './engine/value-keys.js';
 import { CodecError } from './errors.js';
-import type { Field } from './field.js';
+import type { Field } from './fields/field.js';
 import {
   elementCount,
   endByte,
@@ -18,10 +20,8 @@ import {
   type PlacedField,
   type Plan,
   placeElement,
-} from './placement.js';
-import { rejectField } from './problems.js';
-import { fieldNamesOf, IS_VIEW, SPREAD_VIEW, VIEW_KEY } from './value-keys.js';
-import { byCase, tagOf } from './variants.js';
+} from './fields/placement.js';
+import { byCase, tagOf } from './fields/variants.js';
 
 /** Node's console prints what this method returns, where it would print no accessor. */
 const INSPECT = Symbol.for('nodejs.util.inspect.custom');

@@ -13,7 +13,7 @@ import {
 } from '@ibkit/codec';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { plainEngine } from '../dist/plain-engine.js';
+import { plainEngine } from '../dist/engine/plain-engine.js';
 import { viewer } from '../dist/view.js';
 
 const width = (max) => fc.integer({ min: 1, max });

@@ -13,8 +13,8 @@ import {
   variant,
 } from '@ibkit/codec';
 import { describe, expect, test } from 'vitest';
-import { compilingEngine } from '../dist/compiling-engine.js';
-import { plainEngine } from '../dist/plain-engine.js';
+import { compilingEngine } from '../dist/engine/compiling-engine.js';
+import { plainEngine } from '../dist/engine/plain-engine.js';
 import { viewer } from '../dist/view.js';
 
 const Row = struct({ name: 'row', size: 2, fields: { up: flag(), port: uint(15) } });

@@ -1,7 +1,7 @@
 import { struct, uint } from '@ibkit/codec';
 import { CRC32, crc16 } from './crc.js';
-import { Bth, Grh, LinkNextHeader, Lrh } from './headers.js';
-import { ICRC_SIZE, VCRC_SIZE } from './link-layer.js';
+import { Bth, Grh, Lrh } from './headers.js';
+import { bthOffset, ICRC_SIZE, VCRC_SIZE } from './link-layer.js';
 import { Ipv4, Udp } from './network-headers.js';
 
 /** The ICRC and the VCRC together, in bytes. */
@@ -78,7 +78,7 @@ export function roceIcrc(
 /** The ICRC that a packet should have. `length` includes the six bytes of both CRCs. */
 export function icrc(packet: Uint8Array, length: number = packet.length): number {
   masks ??= makeMasks();
-  const mask = Lrh.get.lnh(packet) === LinkNextHeader.global ? masks.global : masks.local;
+  const mask = bthOffset(packet) > Lrh.size ? masks.global : masks.local;
   return ~update(-1, mask, packet, 0, length - CRC_SIZE) >>> 0;
 }
 

@@ -1,7 +1,7 @@
 import { CRC_SIZE, Icrc, icrc, Vcrc, vcrc } from './checksums.js';
 import { FlowControl, lpcrc } from './flow-control.js';
 import { Grh, LinkNextHeader, Lrh, Rwh } from './headers.js';
-import { declaredLength, VCRC_SIZE } from './link-layer.js';
+import { bthOffset, declaredLength, VCRC_SIZE } from './link-layer.js';
 import { Ipv6 } from './network-headers.js';
 import type { Packet } from './packet.js';
 import { type LengthField, PacketReader } from './packet-reader.js';
@@ -18,8 +18,8 @@ export function readPacket(reader: PacketReader): Packet {
   const { bytes, packet, wireLength } = reader;
   if (!reader.header(Lrh)) return packet;
   const length = declaredLength(bytes);
-  const read = packet.lrh!.lnh < LinkNextHeader.local ? readRaw : readTransport;
-  if (!read(reader, length)) return packet;
+  const bthAt = bthOffset(bytes);
+  if (!(bthAt ? readTransport(reader, length, bthAt) : readRaw(reader, length))) return packet;
   if (length <= bytes.length) {
     const value = Vcrc.get.value(bytes, length - VCRC_SIZE);
     packet.vcrc = { value, valid: value === vcrc(bytes, length) };
@@ -28,16 +28,16 @@ export function readPacket(reader: PacketReader): Packet {
   return packet;
 }
 
-function readTransport(reader: PacketReader, length: number): boolean {
+function readTransport(reader: PacketReader, length: number, bthAt: number): boolean {
   const { bytes, packet } = reader;
-  if (packet.lrh!.lnh === LinkNextHeader.global && !reader.header(Grh))
-    return !packet.problem && reader.reaches(length, LRH_LENGTH);
+  const hasGrh = bthAt > reader.at;
+  if (hasGrh && !reader.header(Grh)) return !packet.problem && reader.reaches(length, LRH_LENGTH);
   if (!reader.transport(length, CRC_SIZE, LRH_LENGTH)) return false;
   if (length - VCRC_SIZE <= bytes.length) {
     const value = Icrc.get.value(bytes, length - CRC_SIZE);
     packet.icrc = { value, valid: value === icrc(bytes, length) };
   }
-  if (packet.grh) reader.checkGrh(Lrh.size, length - VCRC_SIZE);
+  if (hasGrh) reader.checkGrh(Lrh.size, length - VCRC_SIZE);
   reader.checkOpcode();
   return true;
 }

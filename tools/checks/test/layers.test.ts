@@ -28,6 +28,8 @@ const MAY_IMPORT = {
 const FOLDERS = {
   bridge: 'errors | device < protocol < native < server < umad | verbs | control < rdmacm < bridge',
 
+  codec: 'printable < errors < checks < fields < engine < *',
+
   packet: '*',
 
   mad: '*',
@@ -46,6 +48,9 @@ const FOLDERS = {
   hca: 'memory < common < formats | wire < transport < device < verbs',
 
   dissect: 'json < text < packets < *',
+
+  inspector: '* < node | page',
+  'inspector/page': 'styles | ui | server < bytes < dump < capture | fabric < run < *',
 
   emulator: 'input < output | traffic < subnet < scenario < report < live < cli',
 };
@@ -108,7 +113,8 @@ test.for([
 test.for(Object.entries(FOLDERS))(
   'the files of %s keep their order, and form no cycle',
   ([name, order]) => {
-    const graph = graphOf(sourcesIn(join(PACKAGES, name, 'src')));
+    const [owner, folder = ''] = name.split('/');
+    const graph = graphOf(sourcesIn(join(PACKAGES, owner, 'src', folder)));
     expect([...againstOrder(graph, order), ...cyclesIn(graph)]).toEqual([]);
   },
 );

@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { type Content, Route } from '../content.js';
-import type { Capture } from './capture/capture.js';
 import { CaptureView, NoCapture } from './capture/capture-view.js';
+import type { Capture } from './capture/model.js';
 import { type DumpInput, DumpView } from './dump/dump-view.js';
 import { LayoutsView } from './dump/layouts-view.js';
 import { LiveView } from './fabric/live-view.js';

@@ -2,7 +2,8 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-browser.js';
 import { DETECTION_SIZE, detectCapture } from '@ibkit/capture';
 import { isText } from '@ibkit/dissect';
-import { type Capture, CaptureBuilder } from './capture/capture.js';
+import { CaptureBuilder } from './capture/capture.js';
+import type { Capture } from './capture/model.js';
 import { hexOf, size } from './ui/format.js';
 
 const LONGEST_TEXT = 64 * 2 ** 20;

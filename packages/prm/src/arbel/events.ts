@@ -15,7 +15,7 @@ import {
 } from '../common/events.js';
 
 /** Values of an EQE's `type`. */
-export const EventType = { ...COMMON_EVENTS, ...EARLY_EVENTS } as const;
+const EventType = { ...COMMON_EVENTS, ...EARLY_EVENTS } as const;
 
 /** Names a completion queue that has a new entry. */
 export const CompletionEvent = struct({

@@ -15,7 +15,7 @@ import {
 } from '../common/events.js';
 
 /** Values of an EQE's `type`. */
-export const EventType = {
+const EventType = {
   ...COMMON_EVENTS,
   ...EARLY_EVENTS,
   commChannel: 0x18,

@@ -2,7 +2,7 @@ import { enumeration, int, reserved, struct, uint, variant } from '@ibkit/codec'
 import { COMMON_EVENTS, CqErrorSyndrome, queueEvents } from '../common/events.js';
 
 /** Values of an EQE's `type`. */
-export const EventType = {
+const EventType = {
   ...COMMON_EVENTS,
   pageRequest: 0x0b,
   pageFault: 0x0c,

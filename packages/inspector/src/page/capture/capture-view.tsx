@@ -3,10 +3,9 @@ import { useMemo, useState } from 'preact/hooks';
 import type { DumpInput } from '../dump/dump-view.js';
 import { Choice, FileButton, Problem } from '../ui/controls.js';
 import { count, counted } from '../ui/format.js';
-import type { Capture, Row } from './capture.js';
 import { MARKS, parseFilter } from './filter.js';
-import type { Connection } from './flows.js';
 import { endName, Ladder, PacketList } from './lists.js';
+import type { Capture, Connection, Row } from './model.js';
 import { PacketDetail } from './packet-detail.js';
 import { sampleCapture } from './sample.js';
 

@@ -1,49 +1,14 @@
 // A capture as the packet list needs it: a small row for each packet, taken apart again on demand.
-import { type CapturedPacket, CaptureReader, type LinkType } from '@ibkit/capture';
+import { type CapturedPacket, CaptureReader } from '@ibkit/capture';
 import { CaptureTally, type Dissection, summarizePacket } from '@ibkit/dissect';
 import { formatGid, formatIpv4, type Packet, syndromeOf } from '@ibkit/packet';
 import { count, size } from '../ui/format.js';
-import { type Connection, type Flow, FlowTracker } from './flows.js';
+import { FlowTracker } from './flows.js';
+import type { Capture, Row } from './model.js';
 
 /** A browser cannot scroll a list much longer than this. */
 const MOST_PACKETS = 500_000;
 const MOST_BYTES = 2 ** 30;
-
-export interface Row {
-  /** Wireshark's frame number. */
-  readonly index: number;
-  /** From the first frame. */
-  readonly timeNs: number;
-  readonly bytes: Uint8Array;
-  readonly wireLength: number;
-  readonly linkType: LinkType;
-  readonly source: string;
-  readonly destination: string;
-  /** What it is. */
-  readonly title: string;
-  /** The rest of its summary. */
-  readonly detail: string;
-  readonly psn: number | undefined;
-  readonly isNak: boolean;
-  /** It has a wrong CRC, or is malformed. */
-  readonly isDamaged: boolean;
-  readonly isMad: boolean;
-  flow: Flow | undefined;
-  /** Its PSN has been seen before. */
-  isResent: boolean;
-  /** How many PSNs before it never showed. */
-  gap: number;
-}
-
-export interface Capture {
-  readonly name: string;
-  readonly rows: readonly Row[];
-  readonly connections: readonly Connection[];
-  /** Why some of the file is not here. */
-  readonly problem: string | undefined;
-  /** How many frames were passed over, and how many packets were captured only in part. */
-  readonly notes: readonly string[];
-}
 
 export class CaptureBuilder {
   readonly #rows: Row[] = [];

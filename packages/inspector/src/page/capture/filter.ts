@@ -1,5 +1,5 @@
 // The filter box: terms that must all hold, such as `qp:0x41 is:nak -write`.
-import type { Row } from './capture.js';
+import type { Row } from './model.js';
 
 type Test = (row: Row) => boolean;
 

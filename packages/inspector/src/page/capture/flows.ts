@@ -2,33 +2,8 @@
 // A connected packet names only the queue pair that it goes to. The one that it comes from shows
 // in the answer: a response the other way that carries the PSN of one of its requests.
 import { opcodeOf, type Packet } from '@ibkit/packet';
-import type { Row } from './capture.js';
+import type { Connection, Flow, Row } from './model.js';
 import { PsnSequence } from './psn-sequence.js';
-
-/** The packets from one address to one queue pair. */
-export interface Flow {
-  readonly source: string;
-  readonly destination: string;
-  readonly destQp: number;
-  /** Only a datagram says. */
-  readonly srcQp: number | undefined;
-  readonly psns: PsnSequence;
-  reverse: Flow | undefined;
-  connection: Connection | undefined;
-}
-
-export interface End {
-  readonly address: string;
-  /** Unknown if no packet went to it. */
-  readonly qp: number | undefined;
-}
-
-export interface Connection {
-  /** The flow of the first packet, which goes from `ends[0]` to `ends[1]`. */
-  readonly forward: Flow;
-  readonly ends: readonly [End, End];
-  readonly rows: Row[];
-}
 
 /** With more queue pairs in step than this, the first to ask is taken at once, to save time. */
 const MOST_SUSPECTS = 32;

@@ -2,8 +2,7 @@
 import type { JSX } from 'preact';
 import { classes, count, counted, hex } from '../ui/format.js';
 import { VirtualList } from '../ui/virtual-list.js';
-import type { Row } from './capture.js';
-import type { Connection, End } from './flows.js';
+import type { Connection, End, Row } from './model.js';
 
 interface Props {
   readonly rows: readonly Row[];

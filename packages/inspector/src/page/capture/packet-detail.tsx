@@ -8,7 +8,7 @@ import { anatomyOf } from '../bytes/leaves.js';
 import type { DumpInput } from '../dump/dump-view.js';
 import { Card, Problem } from '../ui/controls.js';
 import { hexOf } from '../ui/format.js';
-import type { Row } from './capture.js';
+import type { Row } from './model.js';
 
 const DECODER_OF: Partial<Record<Row['linkType'], string>> = {
   infiniband: 'packet',

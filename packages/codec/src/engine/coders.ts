@@ -1,7 +1,6 @@
 // Coders of the fields that are more than one number. Both engines share them.
-import { byteMasks } from './chunks.js';
-import type { Coder, Engine, Setter } from './engine.js';
-import { type Field, isScalar } from './field.js';
+import { byteMasks } from '../fields/chunks.js';
+import { type Field, isScalar } from '../fields/field.js';
 import {
   elementCount,
   endByte,
@@ -9,10 +8,11 @@ import {
   type PlacedField,
   type Plan,
   place,
-} from './placement.js';
+} from '../fields/placement.js';
+import { byCase, tagOf } from '../fields/variants.js';
+import type { Coder, Engine, Setter } from './engine.js';
 import { checkBounds, misfit, rejectField } from './problems.js';
 import { decodeText, encodeText } from './utf8.js';
-import { byCase, tagOf } from './variants.js';
 
 export function coderOf(placed: PlacedField, plan: Plan, engine: Engine): Coder {
   if (isScalar(placed.field)) return engine.scalarCoder(placed);

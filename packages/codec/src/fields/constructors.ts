@@ -1,99 +1,23 @@
-import { checkKeys, checkRange, type KeyTable } from './checks.js';
-import { LayoutError } from './errors.js';
-import type { ArrayView, ByWidth, Input, Value, View } from './inference.js';
-
-/** What a field holds. A layout used as a field is a `struct`. */
-export type FieldKind =
-  'uint' | 'int' | 'flag' | 'enum' | 'bytes' | 'text' | 'array' | 'struct' | 'reserved' | 'variant';
-
-/** Options that every field takes. */
-export interface FieldOptions {
-  /** What the field means, for dumps and generated documentation. */
-  readonly doc?: string;
-  /** What a manual or a C header calls the field. Dumps show it beside the name. */
-  readonly label?: string;
-  /** Puts a decoded value into words, which dumps show beside it: an address, or a mask's bits. */
-  format?(value: unknown): string;
-}
-
-/** Options of `flag`. */
-export interface FlagOptions extends FieldOptions {
-  /** What `encode` writes where the flag is left out; `false` unless given. */
-  readonly default?: boolean;
-}
-
-/** Options of `bytes`. */
-export interface BytesOptions extends FieldOptions {
-  /** A shorter value is refused, where it would be padded with zeros. */
-  readonly exact?: boolean;
-}
-
-/** Options of `uint` and `int`. `Name` is what a value may be given as, besides a number. */
-export interface IntegerOptions<Name extends string = string> extends FieldOptions {
-  /** Dumps show the value in hexadecimal. */
-  readonly hex?: boolean;
-  /**
-   * Names that dumps show beside the number, and that `encode` takes in its place. Unlike that of an
-   * `enumeration`, the decoded value stays a number.
-   */
-  readonly names?: Readonly<Record<Name, number>>;
-  /** The inverse of `format`, so that `encode` takes a dump's words. `undefined` refuses them. */
-  parse?(words: Name): number | bigint | undefined;
-  /** The least significant byte comes first. The field must fill whole bytes. */
-  readonly littleEndian?: boolean;
-}
-
-/** One entry of a declaration. The type parameters are its decoded, accepted and viewed types. */
-export interface Field<Decoded = unknown, Accepted = Decoded, Viewed = Decoded>
-  extends IntegerOptions,
-    FlagOptions,
-    BytesOptions {
-  /** Which function declared it. */
-  readonly kind: FieldKind;
-  /** Its whole width, all elements or members included. */
-  readonly bits: number;
-  /** Of an array: what it repeats. */
-  readonly element?: Field;
-  /** Of a variant: the name of the field that chooses the case. */
-  readonly tag?: string;
-  /** Of a variant: the field that each value of the tag chooses. */
-  readonly cases?: Fields;
-  /** Carries the types for inference; never present at run time. */
-  readonly types?: { value: Decoded; input: Accepted; view: Viewed };
-}
-
-/** Fields by name, in the order in which they are laid out. */
-export type Fields = Readonly<Record<string, Field>>;
-
-/** A `number` up to 32 bits and a `bigint` beyond, where a safe integer is accepted too. */
-export type IntegerField<Bits extends number, Name extends string = never> = Field<
-  ByWidth<Bits, number, bigint>,
-  ByWidth<Bits, number, bigint | number> | Name
->;
-
-/** A gap, which is in a decoded value only if some bit of it is set. */
-export interface ReservedField<Decoded> extends Field<Decoded> {
-  /** Tells a gap from other fields. */
-  readonly kind: 'reserved';
-}
-
-/** A field whose layout another field chooses. */
-export interface VariantField<Tag extends string, Cases extends Fields>
-  extends Field<
-    Value<Cases[keyof Cases]> | Uint8Array,
-    Input<Cases[keyof Cases]> | Uint8Array,
-    View<Cases[keyof Cases]> | Uint8Array
-  > {
-  /** Tells a variant from other fields. */
-  readonly kind: 'variant';
-  /** The name of the field that chooses the case. */
-  readonly tag: Tag;
-  /** The field that each value of the tag chooses. */
-  readonly cases: Cases;
-}
-
-/** The largest layout, in bytes. */
-export const MAX_SIZE = 1 << 24;
+// The functions that declare fields, and what they refuse.
+import { checkKeys, checkRange, type KeyTable } from '../checks.js';
+import { LayoutError } from '../errors.js';
+import {
+  type ArrayView,
+  type BytesOptions,
+  type ByWidth,
+  type Field,
+  type FieldOptions,
+  type Fields,
+  type FlagOptions,
+  type Input,
+  type IntegerField,
+  type IntegerOptions,
+  MAX_SIZE,
+  type ReservedField,
+  type Value,
+  type VariantField,
+  type View,
+} from './field.js';
 
 const badLayout = (message: string): Error => new LayoutError(message);
 
@@ -236,10 +160,4 @@ function checkRepeatable(field: Field | undefined, what: string): void {
   if (kind === 'reserved' || kind === 'variant') {
     throw new LayoutError(`${what} cannot be a ${kind} field; wrap it in a struct`);
   }
-}
-
-/** Whether the field is one number, which generated code handles inline. */
-export function isScalar({ kind, bits }: Field): boolean {
-  if (kind === 'reserved') return bits <= 64;
-  return kind === 'uint' || kind === 'int' || kind === 'flag' || kind === 'enum';
 }

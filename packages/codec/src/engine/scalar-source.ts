@@ -1,8 +1,8 @@
 // Straight-line code for one number. In the text, `b` is the buffer and `o` the layout's offset.
-import { type Chunk, chunksOf, maskOf } from './chunks.js';
-import type { Field } from './field.js';
-import { namesByNumber, numberOf, takesNames } from './names.js';
-import type { PlacedField } from './placement.js';
+import { type Chunk, chunksOf, maskOf } from '../fields/chunks.js';
+import type { Field } from '../fields/field.js';
+import { namesByNumber, numberOf, takesNames } from '../fields/names.js';
+import type { PlacedField } from '../fields/placement.js';
 import type { Source } from './source.js';
 
 /** Going through memory is far quicker than bigint shifts. */

@@ -1,9 +1,10 @@
 // Generates straight-line functions. In the text, `b` is the buffer, `o` the layout's offset and
 // `v` the value. A field's name appears only as a quoted property key.
+
+import { isScalar } from '../fields/field.js';
+import type { PlacedField, Plan } from '../fields/placement.js';
 import { bytesNeeded, checkedSetter, coderOf, isSet, mayAlias } from './coders.js';
 import { AT, BYTES, type Coder, type Engine } from './engine.js';
-import { isScalar } from './field.js';
-import type { PlacedField, Plan } from './placement.js';
 import { checkBounds, rejectField, rejectStruct } from './problems.js';
 import { defaultOf, fitsScalar, normalize, readScalar, storeScalars } from './scalar-source.js';
 import { Source } from './source.js';

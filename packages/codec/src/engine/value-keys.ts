@@ -1,6 +1,6 @@
 // Which keys a struct's value may have. Both engines share the rule.
-import { describeUnknownKey } from './checks.js';
-import type { Plan } from './placement.js';
+import { describeUnknownKey } from '../checks.js';
+import type { Plan } from '../fields/placement.js';
 
 /**
  * The one key that a view has of its own. Fields are accessors of its prototype, since own ones

@@ -1,4 +1,4 @@
-import { bytes } from './field.js';
+import { bytes } from './constructors.js';
 import { numberOf } from './names.js';
 import { caseNumber, type PlacedField, type Plan, place } from './placement.js';
 

@@ -1,4 +1,4 @@
-import type { PlacedField, Plan } from './placement.js';
+import type { PlacedField, Plan } from '../fields/placement.js';
 
 /** Reads and writes one field or struct. `at` is where its layout starts; bounds are not checked. */
 export interface Coder {

@@ -1,29 +1,5 @@
-import type { Field, Fields, VariantField } from './field.js';
-
-/** What decoding a layout or field gives: `Value<typeof Header>`. */
-export type Value<F extends Field> = NonNullable<F['types']>['value'];
-
-/** What encoding a layout or field takes. Whatever is left out is zero. */
-export type Input<F extends Field> = NonNullable<F['types']>['input'];
-
-/** What a view of a layout or field looks like. */
-export type View<F extends Field> = NonNullable<F['types']>['view'];
-
-/** The elements of an array, read and written in place. */
-export interface ArrayView<Element> extends Iterable<Element> {
-  /** Fixed by the declaration. */
-  readonly length: number;
-  /** Assigning a value that does not fit throws a `CodecError`. */
-  [index: number]: Element;
-}
-
-/** Picks a type by a width: up to 32 bits, up to 64, or more. */
-// biome-ignore format: tables of numbers
-export type ByWidth<Bits extends number, UpTo32, UpTo64, Wider = never> =
-  number extends Bits ? UpTo32 | UpTo64 | Wider
-  : Bits extends 1|2|3|4|5|6|7|8|9|10|11|12|13|14|15|16|17|18|19|20|21|22|23|24|25|26|27|28|29|30|31|32 ? UpTo32
-  : Bits extends 33|34|35|36|37|38|39|40|41|42|43|44|45|46|47|48|49|50|51|52|53|54|55|56|57|58|59|60|61|62|63|64 ? UpTo64
-  : Wider;
+// The type of a struct, from those of its fields.
+import type { Fields, Input, Value, VariantField } from './field.js';
 
 /** The object type of a struct's fields, in one of their three forms. */
 export type StructOf<F extends Fields, Form extends 'value' | 'input' | 'view'> = {

@@ -1,11 +1,11 @@
 // Which values fit, and why others do not. Generated code repeats only the tests, for speed, and
 // comes here for the words.
 
-import { describeValue, nearestNames } from './checks.js';
-import { byteMasks } from './chunks.js';
-import { CodecError } from './errors.js';
-import { type Field, isScalar } from './field.js';
-import { numberOf } from './names.js';
+import { describeValue, nearestNames } from '../checks.js';
+import { CodecError } from '../errors.js';
+import { byteMasks } from '../fields/chunks.js';
+import { type Field, isScalar } from '../fields/field.js';
+import { numberOf } from '../fields/names.js';
 import {
   elementCount,
   endByte,
@@ -14,10 +14,10 @@ import {
   type PlacedField,
   type Plan,
   placeElement,
-} from './placement.js';
+} from '../fields/placement.js';
+import { byCase } from '../fields/variants.js';
 import { encodeText } from './utf8.js';
 import { IS_VIEW, keysFault, SPREAD_VIEW, VIEW_KEY } from './value-keys.js';
-import { byCase } from './variants.js';
 
 export interface Problem {
   /** From the field on, without the layout's name. */

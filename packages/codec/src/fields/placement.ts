@@ -1,5 +1,6 @@
-import { LayoutError } from './errors.js';
-import { checkCount, type Field, type Fields, isScalar, MAX_SIZE } from './field.js';
+import { LayoutError } from '../errors.js';
+import { checkCount } from './constructors.js';
+import { type Field, type Fields, isScalar, MAX_SIZE } from './field.js';
 
 /**
  * Where a declaration starts. `msb`: at the most significant bit of the first byte, as RFCs draw

@@ -1,10 +1,10 @@
 // Interprets layouts, for pages whose security policy forbids generated code.
-import { chunksOf, maskOf } from './chunks.js';
+import { chunksOf, maskOf } from '../fields/chunks.js';
+import { isScalar } from '../fields/field.js';
+import { namesByNumber, numberOf } from '../fields/names.js';
+import type { PlacedField, Plan } from '../fields/placement.js';
 import { bytesNeeded, checkedSetter, coderOf, isSet, writtenApart } from './coders.js';
 import { AT, BYTES, type Coder, type Engine, type Reader, type ViewState } from './engine.js';
-import { isScalar } from './field.js';
-import { namesByNumber, numberOf } from './names.js';
-import type { PlacedField, Plan } from './placement.js';
 import { checkBounds, misfit, rejectStruct, structProblem } from './problems.js';
 import { VIEW_KEY } from './value-keys.js';
 
