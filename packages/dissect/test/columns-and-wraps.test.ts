@@ -244,3 +244,11 @@ test('bytes and dwords that count are data', () => {
     }
   }
 });
+
+test('characters as wide as the words beside them are no data', () => {
+  expect(dumpsIn('30313233 61626364 0123abcd')).toEqual(['3031323361626364']);
+});
+
+test('a last group that was wrapped with some of its characters is kept', () => {
+  expect(dumpsIn('00000000: fb20 456a \n0126  . \nEj.&')).toEqual(['fb20456a0126']);
+});

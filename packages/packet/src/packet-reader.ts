@@ -2,7 +2,7 @@ import type { Layout } from '@ibkit/codec';
 import { tellDcFromRd } from './dc.js';
 import { opcodeOf } from './describe-packet.js';
 import { Bth, DcAeth, EXTENDED_LAYOUTS, Grh, NEXT_HEADER_IS_BTH, OTHER_BTHS } from './headers.js';
-import { describeOpcode } from './opcodes.js';
+import { describeOpcode, type OpcodeDescription } from './opcodes.js';
 import type { Packet } from './packet.js';
 
 /** The field that says where a packet ends. */
@@ -26,17 +26,22 @@ const TITLES: Record<string, string> = {
 
 /** Fills in a `Packet` from front to back. A method that returns false has noted a problem or a cut. */
 export class PacketReader {
-  readonly packet: Packet = { layers: [] };
+  // V8 leaves room for more properties in an empty literal, and for none in any other.
+  readonly packet = {} as Packet;
   at = 0;
   /** The bytes are a mirror's copy, so only the packet's own lengths tell its size on the wire. */
   isMirrored = false;
+  /** What the BTH's opcode means, once it is read and if it is known. */
+  private opcode: OpcodeDescription | undefined;
 
   /** `wireLength` is more than there are bytes if a capture cut them, and infinite if a mirror may have. */
   constructor(
     readonly bytes: Uint8Array,
     readonly wireLength: number = bytes.length,
     private readonly assumeRd = false,
-  ) {}
+  ) {
+    this.packet.layers = [];
+  }
 
   /** Notes a problem, unless there is one already. */
   fail(offset: number, message: string, truncated = false): false {
@@ -69,13 +74,16 @@ export class PacketReader {
    */
   transportHeaders(icrcAt: number): number | undefined {
     const { bytes, at, packet } = this;
-    const hasRdOpcode =
-      at + Bth.size <= bytes.length &&
-      describeOpcode(Bth.get.opcode(bytes, at))?.transport === 'rd';
-    const transport = hasRdOpcode && !this.assumeRd ? tellDcFromRd(bytes, at, icrcAt) : 'rd';
+    const hasBth = at + Bth.size <= bytes.length;
+    let opcode = hasBth ? describeOpcode(Bth.get.opcode(bytes, at)) : undefined;
+    const mayBeDc = opcode?.transport === 'rd' && !this.assumeRd;
+    const transport = mayBeDc ? tellDcFromRd(bytes, at, icrcAt) : 'rd';
     if (!this.header(transport === 'rd' ? Bth : OTHER_BTHS[transport])) return undefined;
-    if (transport !== 'rd') packet.transport = transport;
-    const opcode = opcodeOf(packet);
+    if (transport !== 'rd') {
+      packet.transport = transport;
+      opcode = opcodeOf(packet);
+    }
+    this.opcode = opcode;
     const payloadAt = this.at + (opcode?.headersSize ?? 0);
     for (const name of opcode?.headers ?? []) {
       const layout = name === 'aeth' && transport === 'dc' ? DcAeth : EXTENDED_LAYOUTS[name];
@@ -108,7 +116,7 @@ export class PacketReader {
       packet.payload = bytes.subarray(at, end - trailerSize);
       packet.payloadOffset = at;
     }
-    if (at <= wireLength && packet.transport !== 'dcOrRd')
+    if (at <= wireLength && this.opcode?.transport !== 'dcOrRd')
       packet.payloadLength = Math.min(end - trailerSize, wireLength) - at;
     return this.reaches(end, field);
   }
@@ -128,8 +136,9 @@ export class PacketReader {
   }
 
   checkOpcode(): void {
+    if (this.opcode) return;
     const opcode = this.packet.bth?.opcode;
-    if (opcode === undefined || describeOpcode(opcode)) return;
+    if (opcode === undefined) return;
     this.fail(this.at, `opcode ${opcode} is unknown; any further headers are in the payload`);
   }
 

@@ -22,7 +22,9 @@ const OPTIONS: KeyTable<FrameOptions> = { linkType: 0, wireLength: 0, assumeRd: 
  * judged against `wireLength`, so a snap length gives `cutAt` and no `problem`.
  */
 export function parseFrame(bytes: Uint8Array, options: FrameOptions = {}): Packet | undefined {
-  checkKeys('parseFrame', options, OPTIONS);
+  // The general check costs a twentieth of a packet's time, so the usual keys are spared it.
+  for (const key in options)
+    if (key !== 'linkType' && key !== 'wireLength') checkKeys('parseFrame', options, OPTIONS);
   const { linkType = 'infiniband', assumeRd = false } = options;
   const wireLength = Math.max(options.wireLength ?? 0, bytes.length);
   if (linkType === 'infiniband') return readPacket(new PacketReader(bytes, wireLength, assumeRd));

@@ -1,4 +1,4 @@
-import { ArgumentError } from '@ibkit/codec';
+import { ArgumentError, type Layout } from '@ibkit/codec';
 import { Icrc, roceIcrc } from './checksums.js';
 import { type Datagram, type RoceFraming, RoceSearch } from './find-roce.js';
 import { Grh } from './headers.js';
@@ -6,16 +6,23 @@ import { Ipv4, Ipv6, Udp } from './network-headers.js';
 import type { Packet } from './packet.js';
 import { PacketReader } from './packet-reader.js';
 
+const describeNetwork = (layout: Layout, title: string, lengthAt: number) => ({
+  layout,
+  title,
+  lengthAt,
+  claim: `by the ${title} the frame has`,
+});
+
 const NETWORKS = {
-  grh: { layout: Grh, title: 'GRH', lengthAt: Grh.offsetOf('payloadLength') },
-  ipv4: { layout: Ipv4, title: 'IPv4 header', lengthAt: Ipv4.offsetOf('totalLength') },
-  ipv6: { layout: Ipv6, title: 'IPv6 header', lengthAt: Ipv6.offsetOf('payloadLength') },
+  grh: describeNetwork(Grh, 'GRH', Grh.offsetOf('payloadLength')),
+  ipv4: describeNetwork(Ipv4, 'IPv4 header', Ipv4.offsetOf('totalLength')),
+  ipv6: describeNetwork(Ipv6, 'IPv6 header', Ipv6.offsetOf('payloadLength')),
 };
 
 const FRAMINGS: readonly RoceFraming[] = ['ethernet', 'linuxCooked', 'linuxCooked2', 'rawIp'];
 
 function search(bytes: Uint8Array, framing: RoceFraming): RoceSearch {
-  if (FRAMINGS.includes(framing)) return new RoceSearch(bytes, framing);
+  if (framing === 'ethernet' || FRAMINGS.includes(framing)) return new RoceSearch(bytes, framing);
   throw new ArgumentError(`RoCE is framed as one of ${FRAMINGS.join(', ')}, not as "${framing}"`);
 }
 
@@ -52,9 +59,13 @@ export function readRoce(
   if (found.result !== 'roce') return undefined;
 
   // What follows a tunnel's datagram, such as the FCS, is no part of the packet in it.
-  const tunnels = found.tunnels.filter(({ end }) => end > found.at);
-  const tunnelEnd = tunnels.reduce((least, { end }) => Math.min(least, end), wireLength);
-  const isOpenEnded = found.mayBeCut || tunnels.some(({ fragmentAt }) => fragmentAt !== undefined);
+  let tunnelEnd = wireLength;
+  let isOpenEnded = found.mayBeCut;
+  for (const { end, fragmentAt } of found.tunnels) {
+    if (end <= found.at) continue;
+    tunnelEnd = Math.min(tunnelEnd, end);
+    isOpenEnded ||= fragmentAt !== undefined;
+  }
   const reader = new PacketReader(
     tunnelEnd < bytes.length ? bytes.subarray(0, tunnelEnd) : bytes,
     isOpenEnded ? Number.POSITIVE_INFINITY : tunnelEnd,
@@ -74,10 +85,10 @@ export function readRoce(
 
 function readFromNetwork(reader: PacketReader, { network, datagram }: RoceSearch): void {
   const { bytes, packet, at: networkAt } = reader;
-  const { layout, title, lengthAt } = NETWORKS[network];
+  const { layout, title, lengthAt, claim } = NETWORKS[network];
   if (!reader.header(layout)) return;
   const end = datagram?.end ?? reader.at + packet.grh!.payloadLength;
-  const lengthField = { claim: `by the ${title} the frame has`, offset: networkAt + lengthAt };
+  const lengthField = { claim, offset: networkAt + lengthAt };
   if (datagram) {
     reader.at = datagram.contentAt;
     if (!reader.header(Udp)) {

@@ -69,7 +69,8 @@ function readMad(kept: Uint8Array, length: number): ParsedMad {
   return isKnown ? { ...mad, problem } : mad;
 }
 
-function holdsMad({ bth, deth, rdeth, payload }: Packet): boolean {
-  if (!bth || !deth || rdeth || !payload) return false;
-  return Math.min(bth.destQp, deth.srcQp) <= LAST_MANAGEMENT_QP;
+function holdsMad(packet: Packet): boolean {
+  const { deth } = packet;
+  if (!deth || packet.rdeth || !packet.payload) return false;
+  return Math.min(packet.bth!.destQp, deth.srcQp) <= LAST_MANAGEMENT_QP;
 }

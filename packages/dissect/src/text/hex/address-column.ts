@@ -1,11 +1,10 @@
 // Finds addresses that look like data, as those of `mstdump` and `objdump -s` do. Only the rows
 // together show them: an address counts the bytes between itself and the next.
+import { digitsOf, sizeOf } from './digits.js';
 import { groupsAfterNumber, leadingNumber, withoutPrefix } from './hex-line.js';
 
 /** A smaller step is too common in data. */
 const SMALLEST_ROW = 4;
-/** In bytes. No tool prints more after one address. */
-const LARGEST_ROW = 200;
 /** `mstdump` and `mstmcra` print an address and a dword, and skip what cannot be read. */
 const REGISTER_LINE = /^0x[0-9a-f]{7}[048c]\s+0x[0-9a-f]{8}$/i;
 /** Registers that someone picked lie no further apart than this. */
@@ -121,7 +120,7 @@ function rowsOf(block: readonly Line[], length: number): Candidate[] {
     const row = numbers.slice(i * (length + 1), (i + 1) * (length + 1));
     const text = row.map(({ digits }) => digits).join(' ');
     const { digits, number } = row[0]!;
-    return { line: { text, number, address: undefined }, text, address: digitsIn(digits) };
+    return { line: { text, number, address: undefined }, text, address: digitsOf(digits) };
   });
 }
 
@@ -174,8 +173,10 @@ function kindOf(run: readonly Candidate[]): AddressKind | undefined {
 function counts(row: Candidate, next: Candidate): boolean {
   const { address } = row;
   const step = stepBetween(address, next.address, 16);
+  if (step < 1) return false;
   const decimalStep = stepBetween(address, next.address, 10);
-  if (!(step > 0 && (step <= LARGEST_ROW || decimalStep <= LARGEST_ROW))) return false;
+  // Reading the row is slow, and most steps are too large for any line so short.
+  if (!(2 * step < row.text.length || 2 * decimalStep < row.text.length)) return false;
   const groups = groupsAfterNumber(row.text);
   const size = sizeOf(groups);
   if (size < SMALLEST_ROW) return false;
@@ -193,13 +194,8 @@ function isNumbered(row: Candidate, next: Candidate): boolean {
   return sizeOf(groups) >= SMALLEST_ROW && (groups.length === 1 || standsOut(row.address, groups));
 }
 
-const digitsIn = (group: string): string => group.replace(/^0x/i, '');
-
-const sizeOf = (groups: readonly string[]): number =>
-  groups.reduce((size, group) => size + digitsIn(group).length / 2, 0);
-
 const standsOut = (address: string, groups: readonly string[]): boolean =>
-  address.length !== digitsIn(groups[0]!).length;
+  address.length !== digitsOf(groups[0]!).length;
 
 function stepBetween(from: string, to: string, radix: 10 | 16): number {
   if (radix === 10 && /\D/.test(from + to)) return Number.NaN;
@@ -207,5 +203,5 @@ function stepBetween(from: string, to: string, radix: 10 | 16): number {
   if (from.length <= 13 && to.length <= 13)
     return Number.parseInt(to, radix) - Number.parseInt(from, radix);
   const prefix = radix === 16 ? '0x' : '';
-  return Number(BigInt(prefix + digitsIn(to)) - BigInt(prefix + digitsIn(from)));
+  return Number(BigInt(prefix + digitsOf(to)) - BigInt(prefix + digitsOf(from)));
 }

@@ -10,3 +10,20 @@ export function bytesOf(digits: string): Uint8Array {
 function nibble(code: number): number {
   return (code & 0xf) + (code >> 6) * 9;
 }
+
+export function has0x(group: string): boolean {
+  return group[1] === 'x' || group[1] === 'X';
+}
+
+export function digitsOf(group: string): string {
+  return has0x(group) ? group.slice(2) : group;
+}
+
+/** In bytes, as written. */
+export function sizeOfGroup(group: string): number {
+  return group.length / 2 - Number(has0x(group));
+}
+
+export function sizeOf(groups: readonly string[]): number {
+  return groups.reduce((size, group) => size + sizeOfGroup(group), 0);
+}

@@ -1,5 +1,5 @@
 // Tells what one line of a hex dump is: its offset, its groups of digits, and what is only comment.
-import { bytesOf } from './digits.js';
+import { bytesOf, digitsOf, has0x, sizeOfGroup } from './digits.js';
 
 export interface HexRow {
   readonly kind: 'row';
@@ -41,6 +41,9 @@ const SHORTENED = /[0-9a-f:]{0,40}::[0-9a-f:]{0,40}/i;
 const ONLY_VALUES = /^[0-9a-f]{2}(?: [0-9a-f]{2})+$|^0x[0-9a-f]+(?:, 0x[0-9a-f]+){2,},?$/i;
 /** Fewer bytes than this could spell the next group by chance. */
 const SURELY_SPELLED = 8;
+const PLAIN_ROW = /^[0-9a-f]+(?: [0-9a-f]+)*$/i;
+/** No prefix or label lacks all of these. */
+const PREFIX_MARK = /[:=[`-]/;
 const GROUP = /^(?:0x)?[0-9a-f]+$/i;
 /** No tool prints a column of characters beside a longer row. */
 const LONGEST_DUMP_ROW = 400;
@@ -49,7 +52,7 @@ const LONGEST_STEP = 0x1000;
 
 /** Takes off what a log puts before a row. */
 export function withoutPrefix(line: string): string {
-  return fromWinDbg(withoutLogPrefix(line).replace(LABEL, ''));
+  return PREFIX_MARK.test(line) ? fromWinDbg(withoutLogPrefix(line).replace(LABEL, '')) : line;
 }
 
 /** WinDbg parts the halves of a 64-bit number by a backquote, and those of a row of bytes by a hyphen. */
@@ -75,6 +78,9 @@ export function readHexLine(
   hasAddress: boolean,
   isAfterRepeat = false,
 ): HexLine {
+  const mayBeOffset = hasAddress || line.length === lastOffset?.length;
+  const plain = mayBeOffset ? undefined : plainGroups(line);
+  if (plain) return { kind: 'row', offset: undefined, groups: plain };
   const unprefixed = withoutLogPrefix(line);
   const register = REGISTER.exec(unprefixed);
   if (register) return { kind: 'row', offset: register[1], groups: [register[2]!] };
@@ -98,7 +104,22 @@ export function readHexLine(
   if (hasAddress && addressed) return addressed;
   if (addressed?.kind === 'row' && (addressed.isSpelled || isSetOffAddress(text))) return addressed;
   const bare = mayHaveCharacters(text) ? readDumpRow(undefined, text, false) : undefined;
-  return bare?.kind === 'row' && bare.isSpelled ? bare : readValues(text);
+  if (bare?.kind === 'row' && bare.isSpelled) return bare;
+  const values = readValues(text);
+  // A wrap may leave a row's last group with some of its characters, and that is no title.
+  const isRest = lastOffset !== undefined && values.kind === 'text' && bare?.kind === 'row';
+  return isRest && /\d/.test(bare.groups[0] ?? '') ? bare : values;
+}
+
+/** The groups of a row that is only groups of one width, so that none stands out as an offset. */
+function plainGroups(line: string): string[] | undefined {
+  if (line.length > LONGEST_DUMP_ROW || !PLAIN_ROW.test(line)) return undefined;
+  const groups = line.split(' ');
+  const { length } = groups[0]!;
+  if (length % 2 === 1 || groups.some((group) => group.length !== length)) return undefined;
+  // A column of characters that are all hex digits is as wide as the two groups that it spells.
+  const maySpell = length >= SURELY_SPELLED && /^(?:[2346].)+$/.test(groups.at(-2) ?? '');
+  return maySpell ? undefined : groups;
 }
 
 /** Whether a line is the offset with which a dump ends, and no word that a wrap has left alone. */
@@ -204,13 +225,13 @@ function readDumpRow(offset: string | undefined, text: string, isLittleEndian: b
     if (!isWhole(digits))
       return groups.length > 0 || isNearlyHex(digits) ? bad(digits) : { kind: 'text' };
     groups.push(digits);
-    size += digitsOf([digits]).length / 2;
+    size += sizeOfGroup(digits);
   }
   return row(isLittleEndian);
 }
 
 function isWhole(group: string): boolean {
-  return GROUP.test(group) && (group.length % 2 === 0 || (/^0x/i.test(group) && group.length < 18));
+  return GROUP.test(group) && (group.length % 2 === 0 || (has0x(group) && group.length < 18));
 }
 
 /** Hex but for one character in eight. */
@@ -229,25 +250,19 @@ function bad(group: string): HexLine {
   return { kind: 'bad', cause: `"${shown}" ${cause}` };
 }
 
-export function digitsOf(groups: readonly string[]): string {
-  return groups.join('').replace(/0x/gi, '');
-}
-
 function swapped(group: string): string {
-  return /^0x/i.test(group) ? group : group.match(/../g)!.reverse().join('');
+  return has0x(group) ? group : group.match(/../g)!.reverse().join('');
 }
 
 /** Whether this is the column that shows those bytes as characters. */
 function spells(column: string, groups: readonly string[]): boolean {
-  const digits = digitsOf(groups);
+  const digits = groups.map(digitsOf).join('');
   if (digits.length % 2 !== 0) return false;
-  const shown = Array.from(bytesOf(digits), (byte) =>
-    byte >= 0x20 && byte < 0x7f ? String.fromCharCode(byte) : '.',
-  );
-  const plain = (text: string): string => text.replaceAll(' ', '').toLowerCase();
-  const characters = column.trim().replaceAll('·', '.');
+  let shown = '';
+  for (const byte of bytesOf(digits))
+    if (byte !== 0x20) shown += byte > 0x20 && byte < 0x7f ? String.fromCharCode(byte) : '.';
+  shown = shown.toLowerCase();
+  const characters = column.trim().replaceAll('·', '.').replaceAll(' ', '').toLowerCase();
   // `hexdump -C` and `od` frame the column.
-  return [characters, characters.replace(/^[|>](.*)[|<]$/, '$1')].some(
-    (text) => plain(text) === plain(shown.join('')),
-  );
+  return characters === shown || characters.replace(/^[|>](.*)[|<]$/, '$1') === shown;
 }

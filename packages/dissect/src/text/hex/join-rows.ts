@@ -1,5 +1,5 @@
 // Makes the bytes of one dump from its rows, and checks that their offsets add up.
-import { bytesOf } from './digits.js';
+import { bytesOf, digitsOf, has0x } from './digits.js';
 import { HexError } from './hex-error.js';
 import type { HexRow } from './hex-line.js';
 
@@ -22,10 +22,12 @@ export function joinRows(
   const parts = bytesOfRows(rows);
   // `od` counts in octal, with seven digits, unless it is told otherwise.
   const radixes = rows[0]!.offset?.length === 7 ? [8, 16, 10] : [16, 8, 10];
-  const layouts = radixes.map((radix) => placeRows(rows, parts, radix));
-  const { starts, size } = layouts.reduce((best, next) =>
-    next.starts.length > best.starts.length ? next : best,
-  );
+  let best = placeRows(rows, parts, radixes[0]!);
+  for (const radix of radixes.slice(1)) {
+    const next = best.starts.length < rows.length ? placeRows(rows, parts, radix) : best;
+    if (next.starts.length > best.starts.length) best = next;
+  }
+  const { starts, size } = best;
   if (starts.length < rows.length) {
     const { line, offset } = rows[starts.length]!;
     const cause = `offset ${offset} does not follow from the ${size} bytes before it; a row is missing or damaged`;
@@ -52,20 +54,19 @@ export function joinRows(
 
 /** Numbers written with `0x` all have the size of the widest: `0x1, 0x93005204` is two dwords. */
 function bytesOfRows(rows: readonly Row[]): Uint8Array[] {
-  const isNumber = (group: string): boolean => /^0x/i.test(group) && group.length <= 18;
+  const isNumber = (group: string): boolean => has0x(group) && group.length <= 18;
   let width = 2;
-  for (const group of rows.flatMap(({ groups }) => groups.filter(isNumber))) {
-    while (width < group.length - 2) width *= 2;
+  for (const { groups } of rows) {
+    for (const group of groups) while (isNumber(group) && width < group.length - 2) width *= 2;
   }
   const isLone = rows.length === 1 && rows[0]!.groups.length === 1;
-  const digitsOf = (group: string): string => {
-    const digits = group.replace(/^0x/i, '');
-    return digits.padStart(
-      isNumber(group) && !isLone ? width : digits.length + (digits.length % 2),
-      '0',
-    );
+  const padded = (group: string): string => {
+    if (!has0x(group)) return group;
+    const digits = digitsOf(group);
+    const whole = isNumber(group) && !isLone ? width : digits.length + (digits.length % 2);
+    return digits.padStart(whole, '0');
   };
-  return rows.map(({ groups }) => bytesOf(groups.map(digitsOf).join('')));
+  return rows.map(({ groups }) => bytesOf(groups.map(padded).join('')));
 }
 
 /** Where each row starts if offsets are in this base, as far as they then add up. */
@@ -79,7 +80,7 @@ function placeRows(
   let origin: bigint | undefined;
   for (const [i, { offset, followsRepeat, groups }] of rows.entries()) {
     if (offset !== undefined) {
-      if ([...offset].some((digit) => Number.parseInt(digit, 16) >= radix)) break;
+      if (radix < 16 && [...offset].some((digit) => Number.parseInt(digit, 16) >= radix)) break;
       const value = BigInt(`${{ 8: '0o', 16: '0x' }[radix] ?? ''}${offset}`);
       origin ??= value - BigInt(size);
       const gap = Number(value - origin) - size;

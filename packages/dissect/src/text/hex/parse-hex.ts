@@ -1,8 +1,9 @@
 import { checkKeys } from '@ibkit/codec';
 import { cleanLine } from '../lines.js';
 import { findAddresses, type Line } from './address-column.js';
+import { sizeOf } from './digits.js';
 import { HexError } from './hex-error.js';
-import { digitsOf, type HexRow, readHexLine } from './hex-line.js';
+import { type HexRow, readHexLine } from './hex-line.js';
 import { joinRows, MAX_HEX_SIZE, type Row } from './join-rows.js';
 import { LONGEST_ROW, mendWraps } from './wraps.js';
 
@@ -72,7 +73,7 @@ function groupRows(source: string, lines: readonly Line[]): Row[][] {
       lastOffset = undefined;
     }
     const { kind, offset, groups } = read;
-    const size = digitsOf(groups).length / 2;
+    const size = sizeOf(groups);
     rows.push({ kind, offset, groups, line, size, followsRepeat: repeatLine !== undefined });
     lastOffset = groups.length > 0 ? (offset ?? lastOffset) : undefined;
     repeatLine = undefined;
