@@ -133,9 +133,13 @@ function kindOfRecut(rows: Candidate[]): AddressKind | undefined {
   if (kind === undefined || kind === 'doubtful') return undefined;
   const { address, text } = rows[0]!;
   const isMarked = kind === 'sparse' || standsOut(address, text.split(' ').slice(1));
-  const mostlyCounts = 2 * countPairs(rows, counts) >= rows.length - 1;
-  if (rows.length > 2 && mostlyCounts && (isMarked || address.length === 2)) return kind;
-  return rows.length > 2 || isMarked || /[1-9a-f]/i.test(address) ? 'doubtful' : undefined;
+  const [counted, pairs] = [countPairs(rows, counts), rows.length - 1];
+  if (pairs > 1 && 2 * counted >= pairs && (isMarked || address.length === 2)) return kind;
+  if (kind === 'sparse') return 'doubtful';
+  // Zero and a small number are common in data.
+  return counted === pairs && (pairs > 1 || isMarked || /[1-9a-f]/i.test(address))
+    ? 'doubtful'
+    : undefined;
 }
 
 type PairTest = (row: Candidate, next: Candidate) => boolean;
