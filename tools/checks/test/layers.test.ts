@@ -12,8 +12,6 @@ const MAY_IMPORT = {
   packet: ['codec'],
   mad: ['packet'],
   capture: ['codec'],
-  fabric: 'time | topology < link < switch < model < management < fabric < faults',
-
   dissect: ['prm', 'mad', 'capture'],
   fabric: ['mad'],
   sm: ['fabric'],
