@@ -43,7 +43,7 @@ export class Hardware implements LinkListener, SwitchListener {
 
   constructor(clock: Clock, portCount: number, constants: LinkConstants) {
     this.links = createLinks(clock, portCount, constants, this);
-    this.rules = new PortRules(this.links, portCount);
+    this.rules = new PortRules(this.links);
     this.relay = new Relay(this.links, this.rules, this);
     this.agentSettings = new PortSettings(portCount, AGENT_AT_POWER_ON);
     this.wiretaps = new Wiretaps(this.links, (port) => this.portAt(port));

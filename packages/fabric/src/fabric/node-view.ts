@@ -10,7 +10,7 @@ import type { ManagedNode, ManagedPort, Traps } from '../management/managed.js';
 import { Qp0 } from '../management/smp-interface.js';
 import { TrapSender } from '../management/trap-sender.js';
 import type { Crossbar, Device, FabricModel, GmpInterface, SmpInterface } from '../model.js';
-import { SwitchTables } from '../switch/tables.js';
+import type { SwitchTables } from '../switch/tables.js';
 import type { NodeSpec } from '../topology/topology.js';
 import { CrossbarView, RELAY } from './crossbar.js';
 import type { Hardware } from './hardware.js';
@@ -43,9 +43,8 @@ export class NodeView implements ManagedNode {
     this.#description = spec.description;
     this.#systemImageGuid = spec.systemImageGuid;
     const isSwitch = spec.kind === 'switch';
-    this.tables = isSwitch ? new SwitchTables(spec.portCount) : undefined;
+    this.tables = isSwitch ? hardware.relay.addSwitch(index, spec.portCount) : undefined;
     this.crossbar = isSwitch ? new CrossbarView(hardware, this) : undefined;
-    hardware.relay.tables[index] = this.tables;
     const firstIndex = hardware.ports.length;
     for (let number = isSwitch ? 0 : 1; number <= spec.portCount; number++)
       hardware.ports.push(this.#addPort(index, number));

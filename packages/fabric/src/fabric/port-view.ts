@@ -226,7 +226,9 @@ export class PortView implements ManagedPort {
 
   send(frame: Frame): void {
     const { links } = this;
-    send(links, this.row, links.frames.accept(frame));
+    const row = links.frames.accept(frame);
+    links.frames.economise(row);
+    send(links, this.row, row);
   }
 
   hasBacklog(vl: number): boolean {

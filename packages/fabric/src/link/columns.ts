@@ -128,7 +128,7 @@ export const FRAME = columns({
   IN_LANE: 'int',
   /** The credits that it took there. */
   BLOCKS: 'int',
-  /** The next in a queue, or among the free frames. */
+  /** The next in a queue. */
   NEXT: 'int',
   /** The port by which it leaves once enough of it has arrived. */
   OUT_PORT: 'int',
@@ -136,8 +136,8 @@ export const FRAME = columns({
   ORIGINAL: 'int',
   /** Its copies that have yet to leave. */
   COPIES: 'int',
-  /** Which of the pool's sizes its buffer has. */
-  SIZE_CLASS: 'int',
+  /** Where its bytes are among the `PackedPackets`, while it has no buffer. */
+  PACKED: 'int',
   /** For whoever wraps the wire. 0 in a new frame. */
   MARK: 'int',
 });

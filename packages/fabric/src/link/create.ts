@@ -3,13 +3,12 @@ import { GRANT, LANE, PORT } from './columns.js';
 import { Counters } from './counters.js';
 import { grant, vacate } from './credits.js';
 import { FramePool } from './frame-pool.js';
-import { push } from './lanes.js';
 import type { LinkConstants, LinkListener, Links } from './links.js';
 import { PortSettings } from './port-settings.js';
 import { arrive } from './receive.js';
 import { LINK_AT_POWER_ON } from './settings.js';
 import { NONE, type Row, Table } from './table.js';
-import { carry, depart, wake } from './transmit.js';
+import { carry, depart, queue, wake } from './transmit.js';
 
 /** The links of a fabric that will have `portCount` ports, each made by `addPort`. */
 export function createLinks(
@@ -37,10 +36,11 @@ export function createLinks(
     },
     listener,
     wire: {
-      queue: (lane, frame) => push(links, lane, frame),
+      queue: (lane, frame) => queue(links, lane, frame),
       carry: (lane, frame) => carry(links, lane, frame),
       grant: (lane, timeNs) => grant(links, lane, timeNs),
     },
+    portCount,
     ports,
     // Room for a management lane and a data lane at each port. Untouched rows take no memory.
     lanes: new Table(LANE.SIZE, 2 * portCount),

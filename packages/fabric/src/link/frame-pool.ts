@@ -2,42 +2,55 @@ import { ArgumentError } from '@ibkit/codec';
 import { Lrh, MAX_UNICAST_LID, PERMISSIVE_LID, Vcrc, vcrc } from '@ibkit/packet';
 import { FRAME, TRAIT } from './columns.js';
 import { Frame, type FrameOwner } from './frame.js';
-import { NONE, type Row, Table } from './table.js';
+import { PackedPackets } from './packed-packets.js';
+import { type Row, Table } from './table.js';
 
-const { SIZE, TAIL_NS, LENGTH, TRAITS, DLID, SL, FRAME_VL, HOPS, NEXT, SIZE_CLASS, MARK } = FRAME;
+const { SIZE, TAIL_NS, LENGTH, TRAITS, DLID, SL, FRAME_VL, HOPS, PACKED, MARK } = FRAME;
 const { GIVEN_CRCS, BAD_END, IGNORES_CREDITS, MULTICAST, RELEASED } = TRAIT;
 
 /** An acknowledgement, a MAD, a packet at the largest MTU, and the most that an LRH can claim. */
 const SIZES = [64, 384, 4224, 8256];
+const LONGEST = SIZES.at(-1)!;
 
 /** Slabs double up to this many frames, so that a small fabric stays small. */
 const MOST_IN_A_SLAB = 1024;
 
-/** The buffers of one size. */
-class Slabs {
-  /** The first of the frames that were released. */
-  free: Row = NONE;
+/** With this many buffers of one size in use, 100 MB at the largest MTU, packets are packed. */
+const MOST_UNPACKED = 24_000;
+
+/** The frames with buffers of one size. */
+class SizeClass {
+  readonly free: Frame[] = [];
+  #made = 0;
   #slab = new ArrayBuffer(0);
   #used = 0;
 
-  constructor(private readonly size: number) {}
+  constructor(readonly size: number) {}
 
-  cut(): Uint8Array {
+  get inUse(): number {
+    return this.#made - this.free.length;
+  }
+
+  cutBuffer(): Uint8Array {
     const { size } = this;
     if (this.#used === this.#slab.byteLength) {
       this.#slab = new ArrayBuffer(Math.min(2 * this.#used || 4 * size, MOST_IN_A_SLAB * size));
       this.#used = 0;
     }
+    this.#made++;
     this.#used += size;
     return new Uint8Array(this.#slab, this.#used - size, size);
   }
 }
 
-/** The rows of frames, and for each the `Frame` that devices see. */
+/** The rows of frames, and the `Frame` of each, which holds its bytes and which devices see. */
 export class FramePool extends Table implements FrameOwner {
-  readonly #frames: Frame[] = [];
-  readonly #slabs = SIZES.map((size) => new Slabs(size));
+  /** By row. There is none for a row whose bytes are packed, or that is in `#spareRows`. */
+  readonly #frames: (Frame | undefined)[] = [];
+  readonly #spareRows: Row[] = [];
+  readonly #classes = SIZES.map((size) => new SizeClass(size));
   readonly #vacate: (frame: Row) => void;
+  #packed: PackedPackets | undefined = undefined;
 
   /** `vacate` takes a frame that is being released out of the buffer that it arrived in. */
   constructor(vacate: (frame: Row) => void) {
@@ -45,28 +58,37 @@ export class FramePool extends Table implements FrameOwner {
     this.#vacate = vacate;
   }
 
+  /** It never adds a row, so callers may keep `ints` and `floats`. */
   at(frame: Row): Frame {
-    return this.#frames[(frame / SIZE - 1) | 0]!;
+    return this.#frames[indexOf(frame)] ?? this.#unpack(frame);
   }
 
   take(length: number): Frame {
-    let sizeClass = 0;
-    while (length > SIZES[sizeClass]!) sizeClass++;
-    const slabs = this.#slabs[sizeClass];
-    if (!slabs || length >>> 0 !== length) {
-      throw new ArgumentError(`a frame holds 0 to ${SIZES.at(-1)} bytes, not ${length}`);
+    if (length >>> 0 !== length || length > LONGEST) {
+      throw new ArgumentError(`a frame holds 0 to ${LONGEST} bytes, not ${length}`);
     }
-    const row = slabs.free || this.#create(sizeClass);
+    const sizeClass = this.#classFor(length);
+    const frame = sizeClass.free.pop() ?? this.#create(sizeClass);
+    const { row } = frame;
     const { ints, floats } = this;
-    slabs.free = ints[row + NEXT]!;
-    ints[row + NEXT] = NONE;
     ints[row + TRAITS] = ints[row + HOPS] = ints[row + MARK] = 0;
     floats[(row >> 1) + TAIL_NS] = 0;
-    const frame = this.at(row);
     frame.length = length;
     frame.end = 'egp';
     frame.ignoreCredits = false;
     return frame;
+  }
+
+  /** Where many buffers are in use, packs the bytes of a frame that sets out, until `at` needs them. */
+  economise(row: Row): void {
+    const length = this.ints[row + LENGTH]!;
+    if (!PackedPackets.takes(length) || this.#classFor(length).inUse < MOST_UNPACKED) return;
+    if (this.ints[row + TRAITS]! & (GIVEN_CRCS | BAD_END)) return;
+    const frame = this.at(row);
+    this.#packed ??= new PackedPackets();
+    this.ints[row + PACKED] = this.#packed.pack(frame.buffer, length);
+    this.#move(frame, this.#spareRow());
+    this.#free(frame);
   }
 
   /** A frame with the same packet, as far on its way. */
@@ -78,12 +100,9 @@ export class FramePool extends Table implements FrameOwner {
 
   release(frame: Row): void {
     this.#checkHeld(frame);
+    const released = this.at(frame);
     this.#vacate(frame);
-    const { ints } = this;
-    const slabs = this.#slabs[ints[frame + SIZE_CLASS]!]!;
-    ints[frame + TRAITS]! |= RELEASED;
-    ints[frame + NEXT] = slabs.free;
-    slabs.free = frame;
+    this.#free(released);
   }
 
   /** The frame itself; or, for one that a device has brought from another fabric, a copy in its place. */
@@ -165,10 +184,48 @@ export class FramePool extends Table implements FrameOwner {
       throw new Error('this frame has already been released');
   }
 
-  #create(sizeClass: number): Row {
-    const row = this.add();
-    this.ints[row + SIZE_CLASS] = sizeClass;
-    this.#frames.push(new Frame(this.#slabs[sizeClass]!.cut(), row, this));
-    return row;
+  #classFor(length: number): SizeClass {
+    let index = 0;
+    while (length > SIZES[index]!) index++;
+    return this.#classes[index]!;
   }
+
+  #create(sizeClass: SizeClass): Frame {
+    const frame = new Frame(sizeClass.cutBuffer(), this.#spareRow(), this);
+    this.#frames[indexOf(frame.row)] = frame;
+    return frame;
+  }
+
+  #free(frame: Frame): void {
+    this.ints[frame.row + TRAITS] = RELEASED;
+    this.#classFor(frame.buffer.length).free.push(frame);
+  }
+
+  #spareRow(): Row {
+    if (this.#spareRows.length > 0) return this.#spareRows.pop()!;
+    this.#frames.push(undefined);
+    return this.add();
+  }
+
+  #move(frame: Frame, row: Row): void {
+    this.#frames[indexOf(frame.row)] = undefined;
+    this.#frames[indexOf(row)] = frame;
+    frame.row = row;
+  }
+
+  #unpack(row: Row): Frame {
+    const length = this.ints[row + LENGTH]!;
+    const sizeClass = this.#classFor(length);
+    const frame = sizeClass.free.pop() ?? new Frame(sizeClass.cutBuffer(), row, this);
+    if (frame.row !== row) this.#spareRows.push(frame.row);
+    this.#move(frame, row);
+    this.#packed!.unpack(this.ints[row + PACKED]!, frame.buffer, length);
+    frame.length = length;
+    frame.end = 'egp';
+    return frame;
+  }
+}
+
+function indexOf(frame: Row): number {
+  return (frame / SIZE - 1) | 0;
 }

@@ -41,8 +41,8 @@ export class Frame {
    * share an `ArrayBuffer`, so mind the `byteOffset`.
    */
   readonly buffer: Uint8Array;
-  /** @internal All that links and switches know of it. */
-  readonly row: Row;
+  /** @internal All that links and switches know of it. The pool may give it another row. */
+  row: Row;
   /** @internal */
   readonly owner: FrameOwner;
 

@@ -36,7 +36,7 @@ export interface LinkListener {
 
 /** The steps by which a port uses its cable. Taps and faults wrap them from outside. */
 export interface Wire {
-  /** Puts a frame in the queue of a lane. */
+  /** Puts a frame in the queue of a lane, and starts on it if it may go. */
   queue(lane: Row, frame: Row): void;
   /** Takes a frame that has begun to leave to the far end of its lane. */
   carry(lane: Row, frame: Row): void;
@@ -93,6 +93,7 @@ export interface Links extends LinkConstants {
   readonly listener: LinkListener;
   wire: Wire;
 
+  readonly portCount: number;
   readonly ports: Table;
   readonly lanes: Table;
   readonly grants: Table;

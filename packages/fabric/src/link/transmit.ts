@@ -2,17 +2,18 @@
 import { MANAGEMENT_VL } from '@ibkit/packet';
 import { nextInTurn } from './arbiter.js';
 import { FRAME, LANE, PORT, PORT_FLAG, portIndex, STATE, TRAIT } from './columns.js';
-import { blocksOf, canSend, vacate, wakeAt } from './credits.js';
+import { blocksOf, canSend, creditsOf, vacate, wakeAt } from './credits.js';
 import { discardExpired, forgetExpiry, timeToLiveNs } from './head-of-queue.js';
-import { discard, laneOf, shift } from './lanes.js';
+import { discard, laneOf, push, shift } from './lanes.js';
 import type { Links } from './links.js';
 import type { Row } from './table.js';
 
-const { FLAGS, STATE: PORT_STATE, DATA_VLS, QUEUED, FIRST_LANE, MANAGEMENT_LANE } = PORT;
+const { FLAGS, STATE: PORT_STATE, DATA_VLS, QUEUED } = PORT;
+const { FIRST_LANE, LAST_TRIED_LANE, MANAGEMENT_LANE } = PORT;
 const { NS_PER_BYTE, BUSY_UNTIL_NS, WAKE_NS, LIFE_NS, STARVED_SINCE_NS } = PORT;
 const { TRANSMITTED_PACKETS, TRANSMITTED_BYTES, TRANSMIT_WAIT_NS } = PORT;
 const { LINK_UP, CUTS_THROUGH, STARVED, AWAITS_EXPIRY, ARBITRATES } = PORT_FLAG;
-const { TO, VL, NEXT_LANE, HEAD, SENT, NEXT_GRANT_NS } = LANE;
+const { FROM, TO, VL, NEXT_LANE, HEAD, SENT, NEXT_GRANT_NS } = LANE;
 const { HEAD_SINCE_NS, STALLED_UNTIL_NS, EXPIRED_IN_A_ROW } = LANE;
 const { TAIL_NS, LENGTH, TRAITS, FRAME_VL, HOPS, IN_LANE, BLOCKS, OUT_PORT } = FRAME;
 const { GIVEN_CRCS, IGNORES_CREDITS, MULTICAST } = TRAIT;
@@ -64,7 +65,26 @@ function enqueue(links: Links, port: Row, frame: Row): void {
     }
   }
   links.wire.queue(lane, frame);
-  transmitNext(links, port);
+}
+
+/** Puts a frame in the queue of a lane. At an idle port with credit, it goes straight through. */
+export function queue(links: Links, lane: Row, frame: Row): void {
+  const { ints, floats } = links.ports;
+  const port = links.lanes.ints[lane + FROM]!;
+  const isData = links.lanes.ints[lane + VL] !== VL15;
+  const isIdle =
+    ints[port + QUEUED] === 0 && links.clock.now >= floats[(port >> 1) + BUSY_UNTIL_NS]!;
+  const waits =
+    !isIdle ||
+    (isData &&
+      (ints[port + FLAGS]! & ARBITRATES || blocksOf(links, frame) > creditsOf(links, lane)));
+  if (waits) {
+    push(links, lane, frame);
+    transmitNext(links, port);
+    return;
+  }
+  if (isData) ints[port + LAST_TRIED_LANE] = lane;
+  transmit(links, port, lane, frame);
 }
 
 /** The event that `wakeAt` sets. One that a sooner event has replaced does nothing. */
@@ -89,14 +109,8 @@ export function transmitNext(links: Links, port: Row): void {
     countWait(links, port);
     ints[port + FLAGS]! &= ~STARVED;
   }
-  if (!lane) {
-    starve(links, port);
-    return;
-  }
-  transmit(links, port, lane);
-  if (ints[port + QUEUED]! > 0)
-    wakeAt(links, port, floats[(port >> 1) + BUSY_UNTIL_NS]!, links.events.ends);
-  if (!links.lanes.ints[lane + HEAD]) links.listener.drained(port);
+  if (lane) transmit(links, port, lane, shift(links, lane));
+  else starve(links, port);
 }
 
 /** Management packets go first; data lanes take turns, unless tables say otherwise. */
@@ -134,9 +148,8 @@ export function countWait({ ports: { ints, floats }, clock }: Links, port: Row):
   floats[(port >> 1) + STARVED_SINCE_NS] = clock.now;
 }
 
-function transmit(links: Links, port: Row, lane: Row): void {
+function transmit(links: Links, port: Row, lane: Row, frame: Row): void {
   const { ports, lanes, frames } = links;
-  const frame = shift(links, lane);
   const length = frames.ints[frame + LENGTH]!;
   const endNs =
     links.clock.now + (length + DELIMITER_BYTES) * ports.floats[(port >> 1) + NS_PER_BYTE]!;
@@ -160,6 +173,10 @@ function transmit(links: Links, port: Row, lane: Row): void {
   frames.ints[frame + TRAITS]! &= ~IGNORES_CREDITS;
   frames.floats[(frame >> 1) + TAIL_NS] = endNs + links.linkLatencyNs;
   links.wire.carry(lane, frame);
+
+  if (ports.ints[port + QUEUED]! > 0)
+    wakeAt(links, port, ports.floats[(port >> 1) + BUSY_UNTIL_NS]!, links.events.ends);
+  if (!lanes.ints[lane + HEAD]) links.listener.drained(port);
 }
 
 /**

@@ -59,6 +59,7 @@ function serve(packet: Uint8Array, port: ManagedPort, trusted: boolean): number 
   const modifier = get.attributeModifier(packet, MAD_OFFSET);
   const request = { port, modifier, trusted, packet, at: DATA_AT };
   const accepted = method === Method.get || attribute.set!(request);
-  for (let at = DATA_AT; at < DATA_END; at++) packet[at] = 0;
+  if (method === Method.set && accepted && attribute.keepsAll) return MadStatus.ok;
+  packet.fill(0, DATA_AT, DATA_END);
   return attribute.get(request) && accepted ? MadStatus.ok : MadStatus.invalidValue;
 }

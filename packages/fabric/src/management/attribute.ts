@@ -15,6 +15,8 @@ export interface AttributeRequest {
 /** How an agent serves one attribute. Both methods return false for an invalid value. */
 export interface Attribute {
   readonly switchOnly?: boolean;
+  /** A valid Set keeps every byte, and so is its own response. */
+  readonly keepsAll?: boolean;
   get(request: AttributeRequest): boolean;
   set?(request: AttributeRequest): boolean;
 }

@@ -41,27 +41,18 @@ export const switchInfo: Attribute = {
   },
 };
 
-function tableOf({ port, modifier }: AttributeRequest): Uint8Array | undefined {
-  const end = (modifier + 1) * LIDS_PER_BLOCK;
-  return end <= TABLE_CAPACITY ? port.node.tables!.linearUpTo(end) : undefined;
-}
-
-/** Quicker than making the view that `set` needs. */
-function copyBlock(from: Uint8Array, fromAt: number, to: Uint8Array, toAt: number): void {
-  for (let i = 0; i < LIDS_PER_BLOCK; i++) to[toAt + i] = from[fromAt + i]!;
-}
+const LINEAR_BLOCKS = TABLE_CAPACITY / LIDS_PER_BLOCK;
 
 export const linearForwardingTable: Attribute = {
   switchOnly: true,
-  get(request) {
-    const table = tableOf(request);
-    if (table) copyBlock(table, request.modifier * LIDS_PER_BLOCK, request.packet, request.at);
-    return table !== undefined;
+  keepsAll: true,
+  get({ port, modifier, packet, at }) {
+    if (modifier < LINEAR_BLOCKS) port.node.tables!.readBlock(modifier, packet, at);
+    return modifier < LINEAR_BLOCKS;
   },
-  set(request) {
-    const table = tableOf(request);
-    if (table) copyBlock(request.packet, request.at, table, request.modifier * LIDS_PER_BLOCK);
-    return table !== undefined;
+  set({ port, modifier, packet, at }) {
+    if (modifier < LINEAR_BLOCKS) port.node.tables!.writeBlock(modifier, packet, at);
+    return modifier < LINEAR_BLOCKS;
   },
 };
 

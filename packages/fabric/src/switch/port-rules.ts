@@ -40,8 +40,8 @@ export type Violation = 'pKey' | 'raw';
 export class PortRules extends PortSettings<Rules> {
   readonly #links: Links;
 
-  constructor(links: Links, portCount: number) {
-    super(portCount, AT_POWER_ON);
+  constructor(links: Links) {
+    super(links.portCount, AT_POWER_ON);
     this.#links = links;
   }
 

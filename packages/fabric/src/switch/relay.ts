@@ -1,4 +1,6 @@
+import { LIDS_PER_BLOCK } from '@ibkit/mad';
 import { MANAGEMENT_VL } from '@ibkit/packet';
+import { BlockStore } from '../link/block-store.js';
 import { FRAME, PORT, PORT_FLAG, TRAIT } from '../link/columns.js';
 import type { Cause } from '../link/counters.js';
 import { discard } from '../link/lanes.js';
@@ -8,7 +10,7 @@ import { NONE, type Row } from '../link/table.js';
 import { send } from '../link/transmit.js';
 import { MulticastTable } from './multicast-table.js';
 import type { PortRules } from './port-rules.js';
-import type { SwitchTables } from './tables.js';
+import { SwitchTables } from './tables.js';
 
 const { SIZE, FLAGS, NODE, NUMBER, PORT_COUNT, MTU_CODE } = PORT;
 const { HAS_RULES } = PORT_FLAG;
@@ -39,13 +41,23 @@ export function siblingPort({ ports: { ints } }: Links, port: Row, number: numbe
  */
 export class Relay {
   /** By the node's index. */
-  readonly tables: (SwitchTables | undefined)[] = [];
+  readonly #tables: (SwitchTables | undefined)[] = [];
+  readonly #blocks: BlockStore;
 
   constructor(
     private readonly links: Links,
     private readonly rules: PortRules,
     private readonly listener: SwitchListener,
-  ) {}
+  ) {
+    this.#blocks = new BlockStore(LIDS_PER_BLOCK, links.portCount);
+  }
+
+  /** Makes the node with this index a switch. */
+  addSwitch(node: number, portCount: number): SwitchTables {
+    while (this.#tables.length < node) this.#tables.push(undefined);
+    this.#tables[node] = new SwitchTables(portCount, this.#blocks);
+    return this.#tables[node];
+  }
 
   /** Takes over a frame whose row is loaded. */
   relay(inPort: Row, frame: Row): void {
@@ -54,7 +66,7 @@ export class Relay {
 
   /** Where the linear table of a port's switch sends a LID. */
   portFor(inPort: Row, dlid: number): Row {
-    const tables = this.tables[this.links.ports.ints[inPort + NODE]!]!;
+    const tables = this.#tables[this.links.ports.ints[inPort + NODE]!]!;
     return siblingPort(this.links, inPort, tables.portFor(dlid));
   }
 
@@ -81,7 +93,7 @@ export class Relay {
   #group(inPort: Row, mlid: number): Route {
     const { links } = this;
     const { ints } = links.ports;
-    const { multicast, settings } = this.tables[ints[inPort + NODE]!]!;
+    const { multicast, settings } = this.#tables[ints[inPort + NODE]!]!;
     const inNumber = ints[inPort + NUMBER]!;
     const masks = multicast.masksOf(mlid);
     if (!masks) {

@@ -1,5 +1,6 @@
 import { LIDS_PER_BLOCK, NO_ROUTE } from '@ibkit/mad';
 import { MAX_UNICAST_LID } from '@ibkit/packet';
+import type { BlockStore } from '../link/block-store.js';
 import { MulticastTable } from './multicast-table.js';
 
 export const TABLE_CAPACITY: number = MAX_UNICAST_LID + 1;
@@ -11,7 +12,8 @@ const AT_POWER_ON = {
   defaultMulticastNotPrimaryPort: NO_ROUTE,
 };
 
-const NO_TABLE = new Uint8Array(0);
+const NO_BLOCKS = new Int32Array(0);
+const BLOCK_SIZE = LIDS_PER_BLOCK;
 
 /** What a subnet manager has told one switch. */
 export class SwitchTables {
@@ -20,9 +22,14 @@ export class SwitchTables {
   portStateChanged = false;
   settings: Readonly<typeof AT_POWER_ON> = AT_POWER_ON;
   multicast: MulticastTable;
-  #linear = NO_TABLE;
+  /** The blocks of the linear table, as far as it is used; 0 for one that was never set. */
+  #linear = NO_BLOCKS;
 
-  constructor(private readonly portCount: number) {
+  /** `blocks` serves all of a fabric's switches, whose tables are much alike. */
+  constructor(
+    private readonly portCount: number,
+    private readonly blocks: BlockStore,
+  ) {
     this.multicast = new MulticastTable(portCount);
   }
 
@@ -31,22 +38,32 @@ export class SwitchTables {
     this.top = 0;
     this.settings = AT_POWER_ON;
     this.multicast = new MulticastTable(this.portCount);
-    this.#linear = NO_TABLE;
+    for (const block of this.#linear) if (block) this.blocks.release(block);
+    this.#linear = NO_BLOCKS;
   }
 
   /** The number of the port that the linear table has for a LID, or `NO_ROUTE`. */
   portFor(dlid: number): number {
-    return dlid <= this.top && dlid < this.#linear.length ? this.#linear[dlid]! : NO_ROUTE;
+    const number = (dlid / BLOCK_SIZE) | 0;
+    const block = dlid <= this.top && number < this.#linear.length ? this.#linear[number]! : 0;
+    return block ? this.blocks.byteAt(block, dlid % BLOCK_SIZE) : NO_ROUTE;
   }
 
-  /** The linear table, which grows only as far as it is used. */
-  linearUpTo(end: number): Uint8Array {
-    if (end > this.#linear.length) {
-      const toTop = Math.ceil((this.top + 1) / LIDS_PER_BLOCK) * LIDS_PER_BLOCK;
-      const grown = new Uint8Array(end <= toTop ? toTop : Math.min(2 * end, TABLE_CAPACITY));
-      grown.fill(NO_ROUTE).set(this.#linear);
+  readBlock(number: number, target: Uint8Array, at: number): void {
+    const block = this.#linear[number];
+    if (block) this.blocks.copyTo(block, target, at);
+    else target.fill(NO_ROUTE, at, at + BLOCK_SIZE);
+  }
+
+  writeBlock(number: number, source: Uint8Array, at: number): void {
+    if (number >= this.#linear.length) {
+      const toTop = Math.ceil((this.top + 1) / BLOCK_SIZE);
+      const grown = new Int32Array(number < toTop ? toTop : 2 * number);
+      grown.set(this.#linear);
       this.#linear = grown;
     }
-    return this.#linear;
+    const old = this.#linear[number]!;
+    this.#linear[number] = this.blocks.add(source, at);
+    if (old) this.blocks.release(old);
   }
 }
