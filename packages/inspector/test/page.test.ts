@@ -319,3 +319,14 @@ test('real kernel logs give the queue pairs that are on record', async (context)
     await poll(async () => Number(await field(page, 'qpn').inputValue())).toBe(all[name][0].qpn);
   }
 });
+
+test('a log opens in UTF-16 of either byte order, and raw bytes open as a dump', async (context) => {
+  const page = await open(context, PAGE);
+  const utf16 = (qpn) => Buffer.from(`\ufeff${LOG.replace('0004d2', qpn)}`, 'utf16le');
+  await give(page, 'little.log', utf16('000011'));
+  await poll(async () => Number(await field(page, 'qpn').inputValue())).toBe(0x11);
+  await give(page, 'big.log', utf16('000022').swap16());
+  await poll(async () => Number(await field(page, 'qpn').inputValue())).toBe(0x22);
+  await give(page, 'raw.bin', Buffer.from('feff818283848586', 'hex'));
+  await poll(() => view(page).locator('textarea').inputValue()).toBe('fe ff 81 82 83 84 85 86');
+});
