@@ -8,7 +8,8 @@ import type { Kind, Strike, Undo } from './kind.js';
 import * as linkFaults from './link-faults.js';
 import * as nodeFaults from './node-faults.js';
 import * as packetFaults from './packet-faults.js';
-import { SITE_RULES, Site } from './site.js';
+import { Site } from './site.js';
+import { FAULT_FIELDS } from './table.js';
 
 /** A function that undoes a fault, or calls it off if it has not struck yet. */
 export interface AppliedFault {
@@ -68,7 +69,7 @@ function prepare(site: Site, fault: Fault): Strike {
   }
   const kind = KINDS[fault.kind] as Kind<Fault['kind']>;
   try {
-    checkFields(fault, { kind: text, ...SITE_RULES, ...kind.fields });
+    checkFields(fault, { kind: text, ...FAULT_FIELDS[fault.kind] });
     if (kind.final && fault.forNs !== undefined)
       throw new FaultError('it cannot be undone, so it takes no forNs');
     return kind.prepare(site, fault);

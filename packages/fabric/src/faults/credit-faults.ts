@@ -8,7 +8,6 @@ import type { Row } from '../link/table.js';
 import { transmitNext } from '../link/transmit.js';
 import { reportPortError } from '../management/thresholds.js';
 import { symbolTimeNs } from '../topology/rate.js';
-import { optional, whole } from './fields.js';
 import { hold } from './holds.js';
 import type { Kind } from './kind.js';
 
@@ -16,7 +15,6 @@ import type { Kind } from './kind.js';
 const WATCHDOG_SYMBOLS = 400_000;
 
 export const withholdCredits: Kind<'withholdCredits'> = {
-  fields: { vl: optional(whole(0, DATA_VL_CAP - 1)) },
   prepare(site, { vl }) {
     const port = site.cabledPort();
     const lanes = vl === undefined ? Array.from({ length: DATA_VL_CAP }, (_, lane) => lane) : [vl];

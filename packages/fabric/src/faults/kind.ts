@@ -1,5 +1,4 @@
 import type { Fault } from './fault.js';
-import type { Rules } from './fields.js';
 import type { Site } from './site.js';
 
 export type Undo = () => void;
@@ -7,9 +6,8 @@ export type Undo = () => void;
 /** Starts a fault whose every name has been found. It returns nothing if there is nothing to undo. */
 export type Strike = () => Undo | undefined;
 
-/** One kind of fault: its own fields, and how to get it ready without changing anything. */
+/** One kind of fault: how to get it ready without changing anything. */
 export interface Kind<Name extends Fault['kind']> {
-  readonly fields?: Rules;
   /** It cannot be undone, so it takes no `forNs`. */
   readonly final?: boolean;
   /** It adds to `site.hits` itself. Any other kind has one hit, when it strikes. */

@@ -1,20 +1,11 @@
 import { isUp } from '../link/ports.js';
 import { cablingOf, retrain, train } from '../link/training.js';
 import type { ManagedPort } from '../management/managed.js';
-import { DEFAULT_RATE, SPEEDS, WIDTH_BITS } from '../topology/rate.js';
-import {
-  checkFields,
-  duration,
-  FaultError,
-  oneOf,
-  optional,
-  quote,
-  type Rules,
-  whole,
-} from './fields.js';
+import { DEFAULT_RATE, SPEEDS } from '../topology/rate.js';
+import { FaultError, quote } from './fields.js';
 import { hold, releaseHolds } from './holds.js';
 import type { Kind, Undo } from './kind.js';
-import { PLACE_RULES, Site } from './site.js';
+import { Site } from './site.js';
 
 const cableAt = ({ links, row }: ManagedPort) => cablingOf(links, row);
 
@@ -56,8 +47,6 @@ export const plugCable: Kind<'plugCable'> = {
 };
 
 export const flap: Kind<'flap'> = {
-  // It has an end, since a subnet manager that chased it for ever would never let the clock rest.
-  fields: { downNs: duration, upNs: duration, times: whole(1) },
   prepare(site, { downNs, upNs, times }) {
     const port = site.cabledPort();
     return () => {
@@ -79,13 +68,7 @@ export const flap: Kind<'flap'> = {
   },
 };
 
-const RATE_RULES: Rules = {
-  width: optional(oneOf([...WIDTH_BITS.keys()])),
-  speed: optional(oneOf([...SPEEDS.keys()])),
-};
-
 export const degrade: Kind<'degrade'> = {
-  fields: RATE_RULES,
   prepare(site, { width, speed }) {
     const port = site.cabledPort();
     const cabling = cableAt(port)!;
@@ -115,15 +98,7 @@ export const degrade: Kind<'degrade'> = {
 
 export const addCable: Kind<'addCable'> = {
   final: true,
-  fields: {
-    to: {
-      expected: 'the node and port of the other end',
-      accepts: (value) => Object(value) === value,
-    },
-    ...RATE_RULES,
-  },
   prepare(site, { to, width, speed, afterNs }) {
-    checkFields(to, PLACE_RULES, 'to.');
     const ends = [site.port(), new Site(site.fabric, to).port()] as const;
     if (ends[0] === ends[1]) throw new FaultError('a cable cannot join a port to itself');
     for (const end of ends) {

@@ -1,6 +1,5 @@
 import type { FabricNode } from '../model.js';
 import { guidOf } from '../topology/guid.js';
-import { text } from './fields.js';
 import { hold, releaseHolds } from './holds.js';
 import type { Kind } from './kind.js';
 
@@ -43,16 +42,9 @@ function replace<Name extends 'description' | 'systemImageGuid'>(
 }
 
 export const rename: Kind<'rename'> = {
-  fields: { description: text },
   prepare: (site, { description }) => replace(site.wholeNode(), 'description', description),
 };
 
 export const setSystemImageGuid: Kind<'setSystemImageGuid'> = {
-  fields: {
-    guid: {
-      expected: 'a GUID as text, such as "0x0002c9030001e3f1"',
-      accepts: (value) => guidOf(value) !== undefined,
-    },
-  },
   prepare: (site, { guid }) => replace(site.wholeNode(), 'systemImageGuid', guidOf(guid)!),
 };

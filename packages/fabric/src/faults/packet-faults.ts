@@ -7,7 +7,6 @@ import { unshift } from '../link/lanes.js';
 import { occupy } from '../link/receive.js';
 import type { ManagedPort } from '../management/managed.js';
 import type { PacketChoice, PacketPattern } from './fault.js';
-import { checkFields, duration, fraction, optional, type Rules, whole } from './fields.js';
 import type { Kind, Strike, Undo } from './kind.js';
 import type { Site } from './site.js';
 
@@ -64,7 +63,6 @@ function onLinks(site: Site, pick: Picker): Strike {
 }
 
 export const loss: Kind<'loss'> = {
-  fields: { chance: fraction },
   countsHits: true,
   prepare: (site, { chance }) =>
     onLinks(site, () => (site.fabric.random.chance(chance) ? flipBit : undefined)),
@@ -77,7 +75,6 @@ const garbleSymbol: Mishap = (crossing) => {
 };
 
 export const bitErrors: Kind<'bitErrors'> = {
-  fields: { rate: fraction },
   countsHits: true,
   prepare(site, { rate }) {
     const logOfSoundByte = 8 * Math.log1p(-rate);
@@ -85,38 +82,6 @@ export const bitErrors: Kind<'bitErrors'> = {
       site.fabric.random.chance(-Math.expm1(length * logOfSoundByte)) ? garbleSymbol : undefined,
     );
   },
-};
-
-const field = (bits: number) => optional(whole(0, 2 ** bits - 1));
-
-const PATTERN_RULES: Rules = {
-  slid: field(16),
-  dlid: field(16),
-  vl: field(4),
-  sl: field(4),
-  opcode: optional({
-    expected: 'a number from 0 to 255, or a name such as rcAcknowledge',
-    accepts: (value) =>
-      field(8).accepts(value) || (typeof value === 'string' && Object.hasOwn(Opcode, value)),
-  }),
-  destQp: field(24),
-  psn: field(24),
-  mgmtClass: field(8),
-  method: field(8),
-  attributeId: field(16),
-};
-
-const CHOICE_RULES: Rules = {
-  match: optional({
-    expected: 'header fields with their values',
-    accepts: (value) => Object(value) === value && !Array.isArray(value),
-  }),
-  nth: optional(whole(1)),
-  chance: optional(fraction),
-  count: optional({
-    ...whole(1),
-    accepts: (value) => value === Infinity || whole(1).accepts(value),
-  }),
 };
 
 function headersOf(frame: Frame): PacketPattern {
@@ -133,7 +98,6 @@ function headersOf(frame: Frame): PacketPattern {
 function matcher(match: PacketChoice['match']): (...hop: Parameters<Picker>) => boolean {
   if (typeof match === 'function') return (frame, sender) => match(frame.packet(), sender);
   if (!match) return () => true;
-  checkFields(match, PATTERN_RULES, 'match.');
   const opcode =
     typeof match.opcode === 'string' ? Opcode[match.opcode as keyof typeof Opcode] : match.opcode;
   const wanted = Object.entries({ ...match, opcode }).filter(([, value]) => value !== undefined);
@@ -164,7 +128,6 @@ function onChosen(site: Site, choice: PacketChoice, mishap: Mishap): Strike {
 
 function chosen<Name extends 'drop' | 'corrupt' | 'duplicate'>(mishap: Mishap): Kind<Name> {
   return {
-    fields: CHOICE_RULES,
     countsHits: true,
     prepare: (site, fault) => onChosen(site, fault as PacketChoice, mishap),
   };
@@ -175,7 +138,6 @@ export const corrupt: Kind<'corrupt'> = chosen(flipBit);
 export const duplicate: Kind<'duplicate'> = chosen(sendTwice);
 
 export const delay: Kind<'delay'> = {
-  fields: { delayNs: duration, ...CHOICE_RULES },
   countsHits: true,
   prepare: (site, fault) =>
     onChosen(site, fault, (crossing) => {

@@ -1,28 +1,10 @@
 import type { Fabric, FabricView } from '../fabric/fabric.js';
-import { NodeView } from '../fabric/node-view.js';
-import { isPort } from '../fabric/port-view.js';
+import type { NodeView } from '../fabric/node-view.js';
 import { type ManagedPort, managed } from '../management/managed.js';
 import type { Port } from '../model.js';
 import { TopologyError } from '../topology/topology.js';
 import type { FaultSite } from './fault.js';
-import { duration, FaultError, optional, quote, type Rules } from './fields.js';
-
-export const PLACE_RULES: Rules = {
-  node: optional({
-    expected: "a node's id, description or GUID, as text",
-    accepts: (value) => typeof value === 'string' || value instanceof NodeView,
-  }),
-  port: optional({
-    expected: "a port's number",
-    accepts: (value) => Number.isInteger(value) || isPort(value),
-  }),
-};
-
-export const SITE_RULES: Rules = {
-  ...PLACE_RULES,
-  afterNs: optional(duration),
-  forNs: optional(duration),
-};
+import { FaultError, quote } from './fields.js';
 
 /** Finds what a fault names. Each method throws a `FaultError` if that is not what it needs. */
 export class Site {

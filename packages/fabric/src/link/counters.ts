@@ -60,33 +60,45 @@ export type Cause = 'damaged' | 'noLane' | 'looping' | 'tooLong' | 'tooOld';
 
 export type Counter = keyof PortTotals | Cause;
 
-/** What every hop counts is a column of the port's row. The rest are `undefined`. */
-const COLUMNS: Readonly<Record<keyof PortTotals, number | undefined>> = {
-  transmittedPackets: PORT.TRANSMITTED_PACKETS,
-  transmittedBytes: PORT.TRANSMITTED_BYTES,
-  transmittedMulticastPackets: undefined,
-  receivedPackets: PORT.RECEIVED_PACKETS,
-  receivedBytes: PORT.RECEIVED_BYTES,
-  receivedMulticastPackets: undefined,
-  transmitWaitNs: PORT.TRANSMIT_WAIT_NS,
-  transmitDiscards: undefined,
-  receiveErrors: undefined,
-  remotePhysicalErrors: undefined,
-  relayErrors: undefined,
-  bufferOverruns: undefined,
-  transmitConstraintErrors: undefined,
-  receiveConstraintErrors: undefined,
-  symbolErrors: undefined,
-  linkErrorRecoveries: undefined,
-  linkDowns: undefined,
-  linkIntegrityErrors: undefined,
-  excessiveOverruns: undefined,
-  vl15Dropped: undefined,
-  qp1Dropped: undefined,
-  vanishedPackets: undefined,
+export type Totals = Record<Counter, number>;
+
+const NO_TOTALS: PortTotals = {
+  transmittedPackets: 0,
+  transmittedBytes: 0,
+  transmittedMulticastPackets: 0,
+  receivedPackets: 0,
+  receivedBytes: 0,
+  receivedMulticastPackets: 0,
+  transmitWaitNs: 0,
+  transmitDiscards: 0,
+  receiveErrors: 0,
+  remotePhysicalErrors: 0,
+  relayErrors: 0,
+  bufferOverruns: 0,
+  transmitConstraintErrors: 0,
+  receiveConstraintErrors: 0,
+  symbolErrors: 0,
+  linkErrorRecoveries: 0,
+  linkDowns: 0,
+  linkIntegrityErrors: 0,
+  excessiveOverruns: 0,
+  vl15Dropped: 0,
+  qp1Dropped: 0,
+  vanishedPackets: 0,
 };
 
-export const TOTAL_NAMES = Object.keys(COLUMNS) as readonly (keyof PortTotals)[];
+const NOTHING: Totals = { ...NO_TOTALS, damaged: 0, noLane: 0, looping: 0, tooLong: 0, tooOld: 0 };
+
+export const TOTAL_NAMES = Object.keys(NO_TOTALS) as readonly (keyof PortTotals)[];
+
+/** What every hop counts is a column of the port's row. */
+const COLUMNS = new Map<Counter, number>([
+  ['transmittedPackets', PORT.TRANSMITTED_PACKETS],
+  ['transmittedBytes', PORT.TRANSMITTED_BYTES],
+  ['transmitWaitNs', PORT.TRANSMIT_WAIT_NS],
+  ['receivedPackets', PORT.RECEIVED_PACKETS],
+  ['receivedBytes', PORT.RECEIVED_BYTES],
+]);
 
 /** The totals of packets that were thrown away. */
 const DROPS: readonly Counter[] = [
@@ -105,7 +117,7 @@ const DROPS: readonly Counter[] = [
 /** Every port's totals. Most ports never count an error, and have no record for them. */
 export class Counters {
   readonly #ports: Table;
-  readonly #rare = new Map<Row, Partial<Record<Counter, number>>>();
+  readonly #rare = new Map<Row, Totals>();
 
   constructor(ports: Table) {
     this.#ports = ports;
@@ -114,22 +126,28 @@ export class Counters {
   /** The packets that all ports have thrown away, for any reason. */
   get dropped(): number {
     let dropped = 0;
-    for (const counts of this.#rare.values())
-      for (const name of DROPS) dropped += counts[name] ?? 0;
+    for (const counts of this.#rare.values()) for (const name of DROPS) dropped += counts[name];
     return dropped;
   }
 
+  /** A copy of all that a port has counted. */
+  all(port: Row): Totals {
+    const totals = { ...(this.#rare.get(port) ?? NOTHING) };
+    for (const [name, column] of COLUMNS) totals[name] = this.#ports.floats[(port >> 1) + column]!;
+    return totals;
+  }
+
   get(port: Row, name: Counter): number {
-    const column = COLUMNS[name as keyof PortTotals];
+    const column = COLUMNS.get(name);
     if (column !== undefined) return this.#ports.floats[(port >> 1) + column]!;
     return this.#rare.get(port)?.[name] ?? 0;
   }
 
   set(port: Row, name: Counter, value: number): void {
-    const column = COLUMNS[name as keyof PortTotals];
+    const column = COLUMNS.get(name);
     if (column !== undefined) this.#ports.floats[(port >> 1) + column] = value;
     else if (this.#rare.has(port)) this.#rare.get(port)![name] = value;
-    else this.#rare.set(port, { [name]: value });
+    else this.#rare.set(port, { ...NOTHING, [name]: value });
   }
 
   add(port: Row, name: Counter, count = 1): void {

@@ -1,7 +1,7 @@
 // A port counts once, in `port.counters`. Each performance attribute is a view of those totals,
 // shifted by whatever has been reset or set.
 import { Vcrc } from '@ibkit/packet';
-import type { Counter } from '../link/counters.js';
+import type { Totals } from '../link/counters.js';
 import { countWait } from '../link/transmit.js';
 import type { Port } from '../model.js';
 import { type ManagedPort, managed } from './managed.js';
@@ -40,32 +40,29 @@ const TICK_NS = 4;
 const words = (bytes: number, packets: number): number =>
   Math.max(0, bytes - Vcrc.size * packets) / 4;
 
-type Totals = (name: Counter) => number;
-
-const TOTALS: Readonly<Record<CounterName, (total: Totals) => number>> = {
-  symbolErrorCounter: (total) => total('symbolErrors'),
-  linkErrorRecoveryCounter: (total) => total('linkErrorRecoveries'),
-  linkDownedCounter: (total) => total('linkDowns'),
-  portRcvErrors: (total) => total('receiveErrors') + total('bufferOverruns'),
-  portRcvRemotePhysicalErrors: (total) => total('remotePhysicalErrors'),
-  portRcvSwitchRelayErrors: (total) => total('relayErrors'),
-  portXmitDiscards: (total) => total('transmitDiscards'),
-  portXmitConstraintErrors: (total) => total('transmitConstraintErrors'),
-  portRcvConstraintErrors: (total) => total('receiveConstraintErrors'),
-  localLinkIntegrityErrors: (total) => total('linkIntegrityErrors'),
-  excessiveBufferOverrunErrors: (total) => total('excessiveOverruns'),
-  vl15Dropped: (total) => total('vl15Dropped'),
-  qp1Dropped: (total) => total('qp1Dropped'),
-  portXmitWait: (total) => total('transmitWaitNs') / TICK_NS,
-  portXmitData: (total) => words(total('transmittedBytes'), total('transmittedPackets')),
-  portRcvData: (total) => words(total('receivedBytes'), total('receivedPackets')),
-  portXmitPkts: (total) => total('transmittedPackets'),
-  portRcvPkts: (total) => total('receivedPackets'),
-  portUnicastXmitPkts: (total) =>
-    total('transmittedPackets') - total('transmittedMulticastPackets'),
-  portUnicastRcvPkts: (total) => total('receivedPackets') - total('receivedMulticastPackets'),
-  portMulticastXmitPkts: (total) => total('transmittedMulticastPackets'),
-  portMulticastRcvPkts: (total) => total('receivedMulticastPackets'),
+const TOTALS: Readonly<Record<CounterName, (totals: Totals) => number>> = {
+  symbolErrorCounter: (totals) => totals.symbolErrors,
+  linkErrorRecoveryCounter: (totals) => totals.linkErrorRecoveries,
+  linkDownedCounter: (totals) => totals.linkDowns,
+  portRcvErrors: (totals) => totals.receiveErrors + totals.bufferOverruns,
+  portRcvRemotePhysicalErrors: (totals) => totals.remotePhysicalErrors,
+  portRcvSwitchRelayErrors: (totals) => totals.relayErrors,
+  portXmitDiscards: (totals) => totals.transmitDiscards,
+  portXmitConstraintErrors: (totals) => totals.transmitConstraintErrors,
+  portRcvConstraintErrors: (totals) => totals.receiveConstraintErrors,
+  localLinkIntegrityErrors: (totals) => totals.linkIntegrityErrors,
+  excessiveBufferOverrunErrors: (totals) => totals.excessiveOverruns,
+  vl15Dropped: (totals) => totals.vl15Dropped,
+  qp1Dropped: (totals) => totals.qp1Dropped,
+  portXmitWait: (totals) => totals.transmitWaitNs / TICK_NS,
+  portXmitData: (totals) => words(totals.transmittedBytes, totals.transmittedPackets),
+  portRcvData: (totals) => words(totals.receivedBytes, totals.receivedPackets),
+  portXmitPkts: (totals) => totals.transmittedPackets,
+  portRcvPkts: (totals) => totals.receivedPackets,
+  portUnicastXmitPkts: (totals) => totals.transmittedPackets - totals.transmittedMulticastPackets,
+  portUnicastRcvPkts: (totals) => totals.receivedPackets - totals.receivedMulticastPackets,
+  portMulticastXmitPkts: (totals) => totals.transmittedMulticastPackets,
+  portMulticastRcvPkts: (totals) => totals.receivedMulticastPackets,
 };
 
 /** Every counter that a port has. */
@@ -73,16 +70,16 @@ export const COUNTER_NAMES: readonly CounterName[] = Object.keys(TOTALS) as read
 
 /** The counters of PortRcvErrorDetails and PortXmitDiscardDetails. */
 const DETAILS = {
-  portLocalPhysicalErrors: (total) => total('damaged'),
-  portMalformedPacketErrors: (total) => total('receiveErrors') - total('damaged'),
-  portBufferOverrunErrors: (total) => total('bufferOverruns'),
-  portDlidMappingErrors: (total) => total('relayErrors') - total('noLane') - total('looping'),
-  portVlMappingErrors: (total) => total('noLane'),
-  portLoopingErrors: (total) => total('looping'),
-  portInactiveDiscards: (total) => total('transmitDiscards') - total('tooLong') - total('tooOld'),
-  portNeighborMtuDiscards: (total) => total('tooLong'),
-  portSwHoqLifetimeLimitDiscards: (total) => total('tooOld'),
-} satisfies Record<string, (total: Totals) => number>;
+  portLocalPhysicalErrors: (totals) => totals.damaged,
+  portMalformedPacketErrors: (totals) => totals.receiveErrors - totals.damaged,
+  portBufferOverrunErrors: (totals) => totals.bufferOverruns,
+  portDlidMappingErrors: (totals) => totals.relayErrors - totals.noLane - totals.looping,
+  portVlMappingErrors: (totals) => totals.noLane,
+  portLoopingErrors: (totals) => totals.looping,
+  portInactiveDiscards: (totals) => totals.transmitDiscards - totals.tooLong - totals.tooOld,
+  portNeighborMtuDiscards: (totals) => totals.tooLong,
+  portSwHoqLifetimeLimitDiscards: (totals) => totals.tooOld,
+} satisfies Record<string, (totals: Totals) => number>;
 
 const EVERY_TOTAL = { ...TOTALS, ...DETAILS };
 
@@ -96,7 +93,7 @@ const shifts = new WeakMap<Port, Shifts>();
 
 function totalsOf({ links, row }: ManagedPort): Totals {
   countWait(links, row);
-  return (name) => links.counters.get(row, name);
+  return links.counters.all(row);
 }
 
 function total(port: ManagedPort, name: AnyCounter): bigint {
