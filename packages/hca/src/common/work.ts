@@ -123,5 +123,5 @@ export function fetchesData(operation: string | undefined): boolean {
 export const ATOMIC_SIZE = 8;
 
 export function powerOfTwoFrom(least: number): number {
-  return 2 ** (32 - Math.clz32(Math.max(least, 1) - 1));
+  return 1 << (32 - Math.clz32(Math.max(least, 1) - 1));
 }

@@ -25,6 +25,11 @@ import { RawRequester } from './raw-requester.js';
 import { ReceiveQueue } from './receive-queue.js';
 import { SendQueue, type SendQueueOwner } from './send-queue.js';
 
+type Status = { -readonly [Key in keyof QueueStatus['queuePair']]: QueueStatus['queuePair'][Key] };
+
+/** Attributes are kept in the shape of a status, since copying an object is far quicker than extending it. */
+const BLANK: Status = { ...BLANK_ATTRIBUTES, state: 'reset', draining: false };
+
 /** What a queue pair keeps across resets. */
 export interface QpParts {
   readonly qpn: number;
@@ -61,7 +66,7 @@ export class QpContext implements Owner, SendQueueOwner {
 
   alive = true;
   state: QueuePairState = 'reset';
-  readonly attributes: QueuePairAttributes = { ...BLANK_ATTRIBUTES };
+  readonly attributes: Status = { ...BLANK };
   #sends: SendQueue | undefined = undefined;
   #receives: ReceiveQueue | undefined = undefined;
   #inbox: Inbox | undefined = undefined;
@@ -101,14 +106,12 @@ export class QpContext implements Owner, SendQueueOwner {
   }
 
   get status(): QueueStatus['queuePair'] {
-    const { attributes, state } = this;
-    return {
-      ...attributes,
-      sendPsn: this.#requester?.psn ?? attributes.sendPsn,
-      receivePsn: this.#responder?.psn ?? attributes.receivePsn,
-      state,
-      draining: state === 'sendQueueDrained' && this.isSending,
-    };
+    const status = { ...this.attributes };
+    status.sendPsn = this.#requester?.psn ?? status.sendPsn;
+    status.receivePsn = this.#responder?.psn ?? status.receivePsn;
+    status.state = this.state;
+    status.draining = this.state === 'sendQueueDrained' && this.isSending;
+    return status;
   }
 
   /** The transition must be legal, and not to `reset`. */

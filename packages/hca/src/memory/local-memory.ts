@@ -8,8 +8,14 @@ const WINDOWS = 2 ** 21;
 /** Where user space tends to be, so that addresses in a capture look as people expect. */
 const FIRST_WINDOW = 0x7f00;
 
+const NO_BYTES = new Uint8Array(0);
+
 /** Host memory made of arrays in this process. Every access ends at once. */
 export class LocalMemory implements MappableMemory {
+  // Where the last access began. A message's packets share a base, so only the first converts it.
+  #base: bigint | undefined = undefined;
+  #bytes: Uint8Array = NO_BYTES;
+  #baseAt = 0;
   readonly #windows = new Map<number, Uint8Array>();
   #nextWindow = FIRST_WINDOW;
 
@@ -28,6 +34,8 @@ export class LocalMemory implements MappableMemory {
   /** Makes later accesses to that mapping fail. */
   unmap(address: bigint): void {
     this.#windows.delete(Number(address) / WINDOW_SIZE);
+    this.#base = undefined;
+    this.#bytes = NO_BYTES;
   }
 
   /** Fails unless one mapping holds the whole range. */
@@ -39,10 +47,9 @@ export class LocalMemory implements MappableMemory {
     length: number,
     done: (ok: boolean) => void,
   ): void {
-    const address = Number(base) + offset;
-    const bytes = this.#holding(address, length);
-    if (bytes) copy(bytes, address % WINDOW_SIZE, into, at, length);
-    done(bytes !== undefined);
+    const ok = this.#seek(base, offset, length);
+    if (ok) copy(this.#bytes, this.#baseAt + offset, into, at, length);
+    done(ok);
   }
 
   /** Fails unless one mapping holds the whole range. */
@@ -54,15 +61,28 @@ export class LocalMemory implements MappableMemory {
     length: number,
     done: (ok: boolean) => void,
   ): void {
-    const address = Number(base) + offset;
-    const bytes = this.#holding(address, length);
-    if (bytes) copy(from, at, bytes, address % WINDOW_SIZE, length);
-    done(bytes !== undefined);
+    const ok = this.#seek(base, offset, length);
+    if (ok) copy(from, at, this.#bytes, this.#baseAt + offset, length);
+    done(ok);
   }
 
-  #holding(address: number, length: number): Uint8Array | undefined {
-    const bytes = this.#windows.get(Math.floor(address / WINDOW_SIZE));
-    return bytes && (address % WINDOW_SIZE) + length <= bytes.length ? bytes : undefined;
+  /** Points `#bytes` at the mapping that holds the range. False if none does. */
+  #seek(base: bigint, offset: number, length: number): boolean {
+    if (base === this.#base && this.#holds(offset, length)) return true;
+    const address = Number(base);
+    const window = Math.floor((address + offset) / WINDOW_SIZE);
+    const bytes = this.#windows.get(window);
+    if (!bytes) return false;
+    this.#base = base;
+    this.#bytes = bytes;
+    // `trunc` changes no value, but has V8 keep a small one unboxed.
+    this.#baseAt = Math.trunc(address - window * WINDOW_SIZE);
+    return this.#holds(offset, length);
+  }
+
+  #holds(offset: number, length: number): boolean {
+    const start = this.#baseAt + offset;
+    return start >= 0 && start + length <= this.#bytes.length;
   }
 
   #advance(): void {
