@@ -13,8 +13,8 @@ export class PortSettings<Settings extends object> {
   readonly #recent: { old: Settings; changes: Partial<Settings>; result: Settings }[] = [];
 
   constructor(portCount: number, atPowerOn: Settings) {
-    this.#initial = atPowerOn;
-    this.#records = new Array(portCount).fill(atPowerOn);
+    this.#initial = merge(atPowerOn, {});
+    this.#records = new Array(portCount).fill(this.#initial);
   }
 
   of(port: Row): Readonly<Settings> {
@@ -38,10 +38,15 @@ export class PortSettings<Settings extends object> {
       if (known.old === old && includes(known.result, changes) && includes(changes, known.changes))
         return known.result;
     }
-    const result = { ...old, ...changes };
+    const result = merge(old, changes);
     if (this.#recent.unshift({ old, changes, result }) > CHANGES_REMEMBERED) this.#recent.pop();
     return result;
   }
+}
+
+/** Unlike a spread, this gives every record the same hidden class. */
+function merge<Settings>(old: Settings, changes: Partial<Settings>): Settings {
+  return Object.assign({}, old, changes);
 }
 
 function includes<Settings>(whole: Partial<Settings>, part: Partial<Settings>): boolean {
