@@ -11,7 +11,7 @@ import {
   TopologyError,
 } from './topology.js';
 
-/** Each takes about a kilobyte, cabled or not. A three-level tree that takes every LID has half as many. */
+/** Each takes memory, cabled or not. A three-level tree that takes every LID has half as many. */
 export const MAX_PORTS: number = 2 ** 19;
 /** Each is a byte in a switch, and another in the subnet manager. That tree has a third as many. */
 const MAX_ROUTES = 2 ** 29;
