@@ -79,3 +79,16 @@ test.for([1, 2])('a WRITE stores nothing once its type %i window is closed', (ty
     landed: SIZE / 4,
   });
 });
+
+test('the next message takes a path that was changed while the send queue was drained', () => {
+  const { a, post, finish, packets } = rig();
+  post('write', 10_000);
+  finish();
+  a.qp.modify({ state: 'sendQueueDrained' });
+  a.qp.modify({ path: { dlid: 2, sl: 3 } });
+  a.qp.modify({ state: 'readyToSend' });
+  post('write', 10_000);
+  expect(finish()[0]).toEqual(['success']);
+  const requests = packets.filter(({ lrh }) => lrh.dlid === 2);
+  expect(requests.map(({ lrh }) => lrh.sl)).toEqual([0, 0, 0, 3, 3, 3]);
+});

@@ -1,14 +1,5 @@
 import type { Fabric, Frame, Port } from '@ibkit/fabric';
-import {
-  Bth,
-  bthOffset,
-  CRC_SIZE,
-  describeOpcode,
-  Grh,
-  Icrc,
-  LinkNextHeader,
-  Lrh,
-} from '@ibkit/packet';
+import { Bth, CRC_SIZE, describeOpcode, Grh, Icrc, LinkNextHeader, Lrh } from '@ibkit/packet';
 import type { Path } from '../common/work.js';
 import { copy } from '../memory/copy.js';
 import type { Extent } from '../memory/region.js';
@@ -40,9 +31,15 @@ export class Departure {
   }
 }
 
+/** Templates lie side by side, since an array for each would take ten times its bytes, and miss the cache. */
+const SHEET_SIZE = 2048;
+let sheet = new Uint8Array(0);
+let sheetUsed = 0;
+
 /** The way to one queue pair. It stamps packets from a template of their LRH, GRH and BTH. */
 export class Route {
-  readonly #template: Uint8Array;
+  readonly #sheet: Uint8Array;
+  readonly #at: number;
   // What the template now says. A run of middle packets differs only in the PSN.
   #opcode = -1;
   #payloadLength = 0;
@@ -51,7 +48,6 @@ export class Route {
   #payloadAt = 0;
 
   readonly sl: number;
-  readonly dlid: number;
   readonly bthAt: number;
   readonly #pathBits: number;
 
@@ -62,21 +58,29 @@ export class Route {
     destQp: number,
     private readonly pKeyIndex: number,
   ) {
-    const template = new Uint8Array(Lrh.size + (global ? Grh.size : 0) + Bth.size);
-    Lrh.encode({ sl, dlid, lnh: global ? LinkNextHeader.global : LinkNextHeader.local }, template);
+    this.sl = sl;
+    this.bthAt = Lrh.size + (global ? Grh.size : 0);
+    this.#pathBits = pathBits;
+    if (sheetUsed + this.headersAt > sheet.length)
+      [sheet, sheetUsed] = [new Uint8Array(SHEET_SIZE), 0];
+    const at = sheetUsed;
+    this.#sheet = sheet;
+    this.#at = at;
+    sheetUsed += this.headersAt;
+
+    Lrh.encode({ sl, dlid, lnh: global ? LinkNextHeader.global : LinkNextHeader.local }, sheet, at);
     if (global) {
       const { dgid, gidIndex = 0, hopLimit = 0, trafficClass = 0, flowLabel = 0 } = global;
       const addresses = { sgid: gidAt(port, gidIndex), dgid };
       const fixed = { ipVersion: IP_VERSION, nextHeader: NEXT_HEADER_IS_BTH };
-      Grh.encode({ ...fixed, ...addresses, hopLimit, trafficClass, flowLabel }, template, Lrh.size);
+      Grh.encode(
+        { ...fixed, ...addresses, hopLimit, trafficClass, flowLabel },
+        sheet,
+        at + Lrh.size,
+      );
     }
-    this.#template = template;
-    this.sl = sl;
-    this.dlid = dlid;
-    this.bthAt = bthOffset(template);
-    this.#pathBits = pathBits;
     // With no alternate path, a queue pair is always in the migrated state.
-    Bth.encode({ migReq: true, destQp }, template, this.bthAt);
+    Bth.encode({ migReq: true, destQp }, sheet, at + this.bthAt);
   }
 
   /** Where a packet's first extended header goes. */
@@ -102,7 +106,7 @@ export class Route {
     const crcsAt = paddingAt + (-payloadLength & 3);
     const frame = this.frames.allocateFrame(crcsAt + CRC_SIZE);
     const bytes = frame.buffer;
-    copy(this.#template, 0, bytes, 0, this.headersAt);
+    copy(this.#sheet, this.#at, bytes, 0, this.headersAt);
     Bth.set.psn(bytes, this.bthAt, psn);
     for (let at = paddingAt; at < crcsAt; at++) bytes[at] = 0;
     return new Departure(this, frame, this.#payloadAt, payloadLength);
@@ -110,7 +114,8 @@ export class Route {
 
   #editTemplate(opcode: number, payloadLength: number, slid: number, pKey: number): void {
     const { bthAt } = this;
-    const template = this.#template;
+    const template = this.#sheet;
+    const at = this.#at;
     this.#opcode = opcode;
     this.#payloadLength = payloadLength;
     this.#slid = slid;
@@ -118,11 +123,11 @@ export class Route {
     this.#payloadAt = this.headersAt + describeOpcode(opcode)!.headersSize;
     const padding = -payloadLength & 3;
     const icrcEnd = this.#payloadAt + payloadLength + padding + Icrc.size;
-    Lrh.set.slid(template, 0, slid);
-    Lrh.set.packetLength(template, 0, icrcEnd / 4);
-    if (bthAt > Lrh.size) Grh.set.payloadLength(template, Lrh.size, icrcEnd - bthAt);
-    Bth.set.opcode(template, bthAt, opcode);
-    Bth.set.padCount(template, bthAt, padding);
-    Bth.set.pKey(template, bthAt, pKey);
+    Lrh.set.slid(template, at, slid);
+    Lrh.set.packetLength(template, at, icrcEnd / 4);
+    if (bthAt > Lrh.size) Grh.set.payloadLength(template, at + Lrh.size, icrcEnd - bthAt);
+    Bth.set.opcode(template, at + bthAt, opcode);
+    Bth.set.padCount(template, at + bthAt, padding);
+    Bth.set.pKey(template, at + bthAt, pKey);
   }
 }

@@ -1,7 +1,7 @@
 import { Bth } from '@ibkit/packet';
 import { CompletionSyndrome } from '@ibkit/prm';
 import type { Arrival } from '../../wire/arrival.js';
-import type { Departure } from '../../wire/route.js';
+import type { Departure, Route } from '../../wire/route.js';
 import type { PacketSource } from '../../wire/transmitter.js';
 import { SendCursor } from '../cursors.js';
 import { Message } from '../message.js';
@@ -22,9 +22,12 @@ export class RcRequester implements Requester, PacketSource {
   readonly #cursor = new SendCursor();
   readonly #window: SendWindow;
   readonly #retries: Retries;
+  /** The queue pair's, kept at hand for each packet. It can change only while nothing is being sent. */
+  #route: Route;
   readonly #completer: Completer;
 
   constructor(private readonly qp: Owner) {
+    this.#route = qp.route!;
     this.#window = new SendWindow(qp.attributes.sendPsn);
     this.#retries = new Retries(qp, this);
     this.#completer = new Completer(qp, this.#window, this.#retries, this);
@@ -41,12 +44,13 @@ export class RcRequester implements Requester, PacketSource {
   get level(): number | undefined {
     const window = this.#window;
     const hasMore = this.#cursor.isMiddle(window.next) || window.upcoming || this.qp.nextSend;
-    return hasMore ? this.qp.route!.sl : undefined;
+    return hasMore ? this.#route.sl : undefined;
   }
 
   handleWork(): void {
     const { qp } = this;
     const window = this.#window;
+    this.#route = qp.route!;
     // Work that sends nothing has waited for all before it, so that it acts and completes in order.
     while (window.head?.sendsNothing) window.removeHead().finishLocally(qp);
     const { level } = this;
@@ -107,7 +111,7 @@ export class RcRequester implements Requester, PacketSource {
 
   #middle(packet: number): Departure | undefined {
     if (!this.#claim(packet + 1)) return undefined;
-    const departure = this.#cursor.stamp(this.qp.route!, packet);
+    const departure = this.#cursor.stamp(this.#route, packet);
     return isAckDue(this.#cursor.positionOf(packet)) ? askForAck(departure) : departure;
   }
 
@@ -120,12 +124,12 @@ export class RcRequester implements Requester, PacketSource {
     if (!this.#claim(fetches ? end : packet + 1)) return undefined;
     const isLast = window.next === end;
     if (isLast) window.markSent();
-    if (fetches) return askForAck(fetchPacket(qp.route!, message, packet, mtu));
+    if (fetches) return askForAck(fetchPacket(this.#route, message, packet, mtu));
 
     if (isLast) this.#cursor.close();
     else
       this.#cursor.open(first, end, dataOpcode(message.work, false, false), mtu, message.extents!);
-    const departure = dataPacket(qp.route!, 0, message, packet, mtu);
+    const departure = dataPacket(this.#route, 0, message, packet, mtu);
     return isLast || isAckDue(packet - first) ? askForAck(departure) : departure;
   }
 
