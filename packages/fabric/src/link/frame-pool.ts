@@ -15,8 +15,12 @@ const LONGEST = SIZES.at(-1)!;
 /** Slabs double up to this many frames, so that a small fabric stays small. */
 const MOST_IN_A_SLAB = 1024;
 
-/** With this many buffers of one size in use, 100 MB at the largest MTU, packets are packed. */
-const MOST_UNPACKED = 24_000;
+/**
+ * With this many buffers of one size in use, 100 MB at the largest MTU, packets are packed. A large
+ * fabric would pass that with a few packets from each host, so it starts sooner.
+ */
+const MOST_UNPACKED = { usually: 24_000, inLargeFabrics: 2000 };
+const LARGE_FABRIC_PORTS = 2 ** 16;
 
 /** The frames with buffers of one size. */
 class SizeClass {
@@ -50,12 +54,15 @@ export class FramePool extends Table implements FrameOwner {
   readonly #spareRows: Row[] = [];
   readonly #classes = SIZES.map((size) => new SizeClass(size));
   readonly #vacate: (frame: Row) => void;
+  readonly #mostUnpacked: number;
   #packed: PackedPackets | undefined = undefined;
 
   /** `vacate` takes a frame that is being released out of the buffer that it arrived in. */
-  constructor(vacate: (frame: Row) => void) {
+  constructor(portCount: number, vacate: (frame: Row) => void) {
     super(SIZE, 15);
     this.#vacate = vacate;
+    this.#mostUnpacked =
+      MOST_UNPACKED[portCount < LARGE_FABRIC_PORTS ? 'usually' : 'inLargeFabrics'];
   }
 
   /** It never adds a row, so callers may keep `ints` and `floats`. */
@@ -82,7 +89,7 @@ export class FramePool extends Table implements FrameOwner {
   /** Where many buffers are in use, packs the bytes of a frame that sets out, until `at` needs them. */
   economise(row: Row): void {
     const length = this.ints[row + LENGTH]!;
-    if (!PackedPackets.takes(length) || this.#classFor(length).inUse < MOST_UNPACKED) return;
+    if (!PackedPackets.takes(length) || this.#classFor(length).inUse < this.#mostUnpacked) return;
     if (this.ints[row + TRAITS]! & (GIVEN_CRCS | BAD_END)) return;
     const frame = this.at(row);
     this.#packed ??= new PackedPackets();
