@@ -286,9 +286,6 @@ importers:
       '@ibkit/fabric':
         specifier: workspace:^
         version: link:../../packages/fabric
-      '@ibkit/hca':
-        specifier: workspace:^
-        version: link:../../packages/hca
       '@ibkit/mad':
         specifier: workspace:^
         version: link:../../packages/mad

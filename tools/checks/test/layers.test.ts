@@ -25,31 +25,19 @@ const MAY_IMPORT = {
 /** Inside a package, a folder imports only from those on its left. `againstOrder` has the notation. */
 const FOLDERS = {
   bridge: 'errors | device < protocol < native < server < umad | verbs | control < rdmacm < bridge',
-
   codec: 'printable < errors < checks < fields < engine < *',
-
   packet: '*',
-
   mad: '*',
-
   capture: '* < node',
-
   prm: 'syndromes | split-wqe < common < arbel | hermon | mlx5 | explain | importer < layouts',
-
   trainer:
     '* < properties < packets < attributes | exerciser < management | bench < generator < compliance < classes < node',
-
   sm: 'subnet < routing | smp < options < sweep < sa < client | manager',
-
   fabric: 'time | topology < link < switch < model < management < fabric < faults',
-
   hca: 'memory < common < formats | wire < transport < device < verbs',
-
   dissect: 'json < text < packets < *',
-
   inspector: '* < node | page',
   'inspector/page': 'styles | ui | server < bytes < dump < capture | fabric < run < *',
-
   emulator: 'input < output | traffic < subnet < scenario < report < live < cli',
 };
 
@@ -116,6 +104,10 @@ test.for(Object.entries(FOLDERS))(
     expect([...againstOrder(graph, order), ...cyclesIn(graph)]).toEqual([]);
   },
 );
+
+test('every package has an order', () => {
+  expect(readdirSync(PACKAGES).filter((name) => !FOLDERS[name])).toEqual([]);
+});
 
 test('the checks catch a type import that closes a cycle, and imports against the order', () => {
   const graph = graphOf(
