@@ -26,27 +26,30 @@ static bool can_resume(int fd, short events) {
   return errno == EAGAIN || errno == EINTR;
 }
 
-static int write_all(int fd, struct iovec *parts, size_t count) {
-  while (count > 0) {
-    ssize_t sent = sendmsg(fd, &(struct msghdr){.msg_iov = parts, .msg_iovlen = count}, MSG_NOSIGNAL);
-    if (sent < 0 && can_resume(fd, POLLOUT)) continue;
-    if (sent < 0) return errno;
-    for (; count > 0 && (size_t)sent >= parts->iov_len; parts++, count--) sent -= parts->iov_len;
-    if (count == 0) break;
-    parts->iov_base = (char *)parts->iov_base + sent;
-    parts->iov_len -= sent;
+static int write_all(int fd, const void *bytes, size_t size) {
+  for (size_t sent = 0; sent < size;) {
+    ssize_t count = send(fd, (const char *)bytes + sent, size - sent, MSG_NOSIGNAL);
+    if (count >= 0) sent += count;
+    else if (!can_resume(fd, POLLOUT)) return errno;
   }
   return 0;
 }
 
+// A short frame leaves from a copy, in one piece. That is quicker than gathering it, and another thread
+// may free a MAD as soon as it has the response, which a sanitizer would take for a use after free.
 int channel_post(struct channel *channel, struct request request) {
   if (request.tail_size > IBKIT_MAX_FRAME_BYTES - request.size) return EMSGSIZE;
-  struct ibkit_frame frame = {.length = request.size + request.tail_size, .kind = request.kind};
-  struct iovec parts[] = {{&frame, sizeof frame},
-                          {(void *)request.message, request.size},
-                          {(void *)request.tail, request.tail_size}};
+  struct {
+    struct ibkit_frame frame;
+    char body[1024];
+  } start;
+  start.frame = (struct ibkit_frame){.length = request.size + request.tail_size, .kind = request.kind};
+  bool is_short = start.frame.length <= sizeof start.body;
+  memcpy(start.body, request.message, request.size);
+  if (is_short && request.tail_size) memcpy(start.body + request.size, request.tail, request.tail_size);
   int cancel_state = acquire(&channel->writing);
-  int error = write_all(channel->fd, parts, request.tail_size ? 3 : 2);
+  int error = write_all(channel->fd, &start, sizeof start.frame + (is_short ? start.frame.length : request.size));
+  if (!error && !is_short) error = write_all(channel->fd, request.tail, request.tail_size);
   release(&channel->writing, cancel_state);
   return error;
 }

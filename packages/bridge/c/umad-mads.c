@@ -72,11 +72,7 @@ EXPORT int umad_send(int fd, int agentid, void *umad, int length, int timeout_ms
       .flow_label = be32toh(to->flow_label),
   };
   memcpy(send.gid, to->gid, sizeof send.gid);
-  // Another thread may get the answer and free the request before the call that sends it returns,
-  // which a sanitizer would take for a use after free.
-  uint8_t copy[MAD_SIZE];
-  const void *mad = length <= MAD_SIZE ? memcpy(copy, header + 1, length) : header + 1;
-  struct request request = {IBKIT_UMAD_SEND, &send, sizeof send, mad, length};
+  struct request request = {IBKIT_UMAD_SEND, &send, sizeof send, header + 1, length};
   int error = send.wants_answer ? channel_call(&handle->calls, request, NULL, 0) : channel_post(&handle->calls, request);
   if (send.wants_answer) __atomic_store_n(&handle->unconfirmed, error ? MAX_UNCONFIRMED : 0, __ATOMIC_SEQ_CST);
   errno = error;

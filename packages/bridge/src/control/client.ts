@@ -17,9 +17,9 @@ export async function sendControl(socketPath: string, request: unknown): Promise
   socket.write(encodeFrame(ControlRequest, {}, json));
 
   let answer: { layout: Layout; text: string } | undefined;
-  const reader = new FrameReader(MAX_FRAME_BYTES, (layout, body) => {
+  const reader = new FrameReader(MAX_FRAME_BYTES, (layout, _bytes, _at, tail) => {
     if (layout !== (ControlResponse as Layout) && layout !== (Refused as Layout)) return;
-    answer ??= { layout, text: body.toString('utf8', layout.size) };
+    answer ??= { layout, text: tail.toString() };
   });
   try {
     for await (const piece of socket) {

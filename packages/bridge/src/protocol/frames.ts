@@ -23,6 +23,8 @@ export function encodeFrame<F extends Fields>(
   return into;
 }
 
+const NO_TAIL = Buffer.alloc(0);
+
 /** Cuts a stream into frames. It holds only what has arrived, whatever length a header claims. */
 export class FrameReader {
   readonly #pieces: Buffer[] = [];
@@ -31,7 +33,8 @@ export class FrameReader {
 
   constructor(
     public maxLength: number,
-    private readonly onFrame: (layout: Layout, body: Buffer) => void,
+    /** The message starts at `at`. Nothing changes the bytes later. */
+    private readonly onFrame: (layout: Layout, bytes: Buffer, at: number, tail: Buffer) => void,
   ) {}
 
   /** Throws a `ProtocolError` at the first bad header. */
@@ -52,7 +55,13 @@ export class FrameReader {
         this.#needed = end - at;
         break;
       }
-      this.onFrame(layout, bytes.subarray(at + Frame.size, end));
+      const tailAt = at + Frame.size + layout.size;
+      this.onFrame(
+        layout,
+        bytes,
+        at + Frame.size,
+        tailAt < end ? bytes.subarray(tailAt, end) : NO_TAIL,
+      );
       at = end;
     }
     this.#held = bytes.length - at;

@@ -94,10 +94,10 @@ export class Session implements BridgeClient {
     this.#channels.delete(id);
   }
 
-  dispatch(layout: Layout, body: Buffer, channel: Channel): void {
+  dispatch(layout: Layout, bytes: Buffer, at: number, tail: Buffer, channel: Channel): void {
     const handler = this.#handlers.get(layout);
     if (!handler) throw new ProtocolError(`${this.service} does not take ${layout.name}`);
-    handler(layout.decode(body) as never, body.subarray(layout.size), channel);
+    handler(layout.decode(bytes, at) as never, tail, channel);
   }
 
   close(): void {

@@ -39,11 +39,11 @@ export class Sessions {
     const channel = new Channel(socket, pacer);
     let session: Session | undefined;
     let channelId = 0;
-    const reader = new FrameReader(MAX_GREETING_BYTES, (layout, body) => {
+    const reader = new FrameReader(MAX_GREETING_BYTES, (layout, bytes, at, tail) => {
       if (channel.closed) return;
       try {
-        if (session) return session.dispatch(layout, body, channel);
-        session = this.#greet(layout, body);
+        if (session) return session.dispatch(layout, bytes, at, tail, channel);
+        session = this.#greet(layout, bytes.subarray(at), tail);
         channelId = session.addChannel(channel);
         reader.maxLength = MAX_FRAME_BYTES;
         channel.send(Welcome, { session: session.id, channel: channelId });
@@ -83,7 +83,7 @@ export class Sessions {
     for (const channel of this.#channels) channel.close();
   }
 
-  #greet(layout: Layout, body: Buffer): Session {
+  #greet(layout: Layout, body: Buffer, tail: Buffer): Session {
     const isGreeting = layout === (Hello as Layout) || layout === (Join as Layout);
     if (!isGreeting || Hello.get.magic(body) !== MAGIC) {
       throw new ProtocolError('it did not start with a greeting');
@@ -103,8 +103,7 @@ export class Sessions {
         throw new Refusal(constants.errno.EMFILE, `a fabric serves ${MAX_CLIENTS} clients at most`);
       keepSpareDescriptor();
     }
-    const host = body.toString('utf8', Hello.size);
-    const node = this.#nodeOf(host);
+    const node = this.#nodeOf(tail.toString());
     const session = new Session(
       ++this.#lastId,
       name,

@@ -36,8 +36,6 @@ export function wireAddress(port: Port, given: Value<typeof UmadSend>): GmpAddre
   };
 }
 
-const NO_GID = new Uint8Array(0);
-
 /** What goes before a message that a program receives. */
 export function receivedHeader(
   port: Port,
@@ -47,8 +45,7 @@ export function receivedHeader(
   length: number,
   fillsQueue: boolean,
 ): Input<typeof UmadReceived> {
-  const isOwnGid = (guid: bigint): boolean => gidOf(port, guid).equals(Buffer.from(grh!.sgid!));
-  return {
+  const header = {
     agent,
     status,
     length,
@@ -58,11 +55,16 @@ export function receivedHeader(
     sl,
     pathBits,
     pKeyIndex: pKey === undefined ? 0 : Math.max(port.pKeys.indexOf(pKey), 0),
-    hasGrh: grh ? 1 : 0,
-    gidIndex: grh ? Math.max(port.guids.findIndex(isOwnGid), 0) : 0,
-    hopLimit: grh?.hopLimit ?? 0,
-    trafficClass: grh?.trafficClass ?? 0,
-    flowLabel: grh?.flowLabel ?? 0,
-    gid: grh?.dgid ?? NO_GID,
   };
+  return grh ? { ...header, ...globalRouteOf(port, grh) } : header;
+}
+
+function globalRouteOf(
+  port: Port,
+  grh: NonNullable<GmpAddress['grh']>,
+): Input<typeof UmadReceived> {
+  const { sgid, dgid, hopLimit = 0, trafficClass = 0, flowLabel = 0 } = grh;
+  const isOwnGid = (guid: bigint): boolean => gidOf(port, guid).equals(Buffer.from(sgid!));
+  const gidIndex = Math.max(port.guids.findIndex(isOwnGid), 0);
+  return { hasGrh: 1, gidIndex, hopLimit, trafficClass, flowLabel, gid: dgid ?? new Uint8Array(0) };
 }

@@ -1,6 +1,13 @@
 import { constants } from 'node:os';
 import type { Value } from '@ibkit/codec';
-import { type Clock, type GmpAddress, isSmpClass, MadAgent, type Port } from '@ibkit/fabric';
+import {
+  type Clock,
+  type GmpAddress,
+  isSmpClass,
+  MadAgent,
+  type MadSlot,
+  type Port,
+} from '@ibkit/fabric';
 import { MAD_SIZE, MadHeader, RmppFlag, RmppHeader, rmppDataOffset } from '@ibkit/mad';
 import type { UmadRegister } from '../protocol/umad.js';
 
@@ -16,6 +23,14 @@ export type Registration = Value<typeof UmadRegister>;
 /** Hands a message to the program. With an errno for its `status`, it is the header of a failed send. */
 export type Deliver = (message: Uint8Array, peer: GmpAddress, status: number) => void;
 
+/** A slot is used again, since a sweep makes hundreds of thousands of sends and few at a time. */
+interface Send {
+  readonly slot: MadSlot<GmpAddress>;
+  message: Buffer | undefined;
+  to: GmpAddress | undefined;
+}
+const MOST_SPARE_SENDS = 64;
+
 /** One registration of a program, with what Linux's MAD layer does for it. */
 export class Agent {
   /** Sends that wait for a response or an acknowledgement. */
@@ -23,6 +38,7 @@ export class Agent {
   readonly mads: MadAgent;
   /** Long messages are split and joined for it, unless it has no RMPP or does its own. */
   readonly #hasRmpp: boolean;
+  readonly #spareSends: Send[] = [];
 
   constructor(
     port: Port,
@@ -52,19 +68,32 @@ export class Agent {
       return false;
     if (message.length > MAD_SIZE && !(this.#hasRmpp && usesRmpp(message))) return false;
 
+    const send = this.#spareSends.pop() ?? this.#newSend();
+    send.message = message;
+    send.to = to;
     this.outstanding++;
-    const isAccepted = this.mads.send(message, to, {
-      timeoutNs: timeoutMs < 0 ? Infinity : timeoutMs * TIMEOUT_NS_PER_MS,
-      retries,
-      onDone: (outcome) => {
-        this.outstanding--;
-        if (outcome.kind === 'answered') this.deliver(outcome.response, outcome.from, 0);
-        else if (outcome.kind !== 'sent')
-          this.deliver(message.subarray(0, MadHeader.size), to, constants.errno.ETIMEDOUT);
-      },
-    });
-    if (!isAccepted) this.outstanding--;
+    const timeoutNs = timeoutMs < 0 ? Infinity : timeoutMs * TIMEOUT_NS_PER_MS;
+    const isAccepted = send.slot.send(message, to, timeoutNs, retries);
+    if (!isAccepted) this.#release(send);
     return isAccepted;
+  }
+
+  #newSend(): Send {
+    const slot = this.mads.slot((outcome) => {
+      const { message, to } = send;
+      this.#release(send);
+      if (outcome.kind === 'answered') this.deliver(outcome.response, outcome.from, 0);
+      else if (outcome.kind !== 'sent')
+        this.deliver(message!.subarray(0, MadHeader.size), to!, constants.errno.ETIMEDOUT);
+    });
+    const send: Send = { slot, message: undefined, to: undefined };
+    return send;
+  }
+
+  #release(send: Send): void {
+    this.outstanding--;
+    send.message = undefined;
+    if (this.#spareSends.length < MOST_SPARE_SENDS) this.#spareSends.push(send);
   }
 }
 
