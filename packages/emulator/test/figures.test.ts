@@ -1,9 +1,11 @@
 // A run must never report a wrong figure, nor pass without having tested anything.
+import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
+import { promisify } from 'node:util';
 import { bringUp, loadScenario, runScenario, serve } from '@ibkit/emulator';
 import { describe, expect, test } from 'vitest';
 import { hasTshark, scratchPath, tshark } from '#oracle';
-import { ibkit, jsonLines, saved } from './cli.ts';
+import { IBKIT, ibkit, jsonLines, saved } from './cli.ts';
 
 const file = (rest) => saved('s.yaml', `version: 1\ntopology: fat-tree:4x2\n${rest}`);
 const run = (rest, changes?) => runScenario({ ...loadScenario(file(rest)), ...changes });
@@ -287,4 +289,19 @@ test('two subnets cannot capture to one file at once, and run takes no time', ()
   expect(() => first.run(5)).toThrow('run takes no arguments');
   first.close();
   bringUp(options).close();
+});
+
+test.skipIf(process.platform !== 'linux')('a run under nohup outlives a hang-up', async () => {
+  const capture = scratchPath('long.pcap');
+  const run = `nohup "$0" "$1" run --count 20 --capture "$2" </dev/null &`;
+  const hangUp =
+    'until [ -s "$2.$!.partial" ] || [ -e "$2" ]; do sleep 0.01; done; kill -HUP $!; wait $!';
+  const { stdout } = await promisify(execFile)('bash', [
+    '-c',
+    `${run} ${hangUp}`,
+    process.execPath,
+    IBKIT,
+    capture,
+  ]);
+  expect(stdout).toContain('640 of 640 completed');
 });

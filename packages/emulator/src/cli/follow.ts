@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Progress } from '../scenario/run.js';
+import { ignoresHangup } from './live/inherited.js';
 import { warn } from './output.js';
 import { ProgressLine } from './progress.js';
 import { time } from './run/figures.js';
@@ -20,7 +21,11 @@ export async function follow<Result>(
   const interrupt = (signal: NodeJS.Signals): void => {
     interruption = signal;
   };
-  if (hasCapture) for (const signal of ENDING_SIGNALS) process.on(signal, interrupt);
+  // Node undoes what nohup has set.
+  const ignored = ignoresHangup() ? 'SIGHUP' : undefined;
+  if (ignored) process.on(ignored, () => {});
+  for (const signal of hasCapture ? ENDING_SIGNALS : [])
+    if (signal !== ignored) process.on(signal, interrupt);
   try {
     while (!interruption) {
       const step = steps.next();
