@@ -258,7 +258,7 @@ test.for([
 test('bringUp takes a scenario that has only a subnet, and refuses one that it would not run', () => {
   expect(bringUp(loadScenario(file('seed: 3'))).hosts).toHaveLength(8);
   expect(() => bringUp(loadScenario(file('flows: [{}]')))).toThrow('there is no key "flows"');
-  expect(() => bringUp('fat-tree:4x2')).toThrow('expected an object, not fat-tree:4x2');
+  expect(() => bringUp('fat-tree:4x2')).toThrow('expected an object, not "fat-tree:4x2"');
 });
 
 test.for([
