@@ -116,6 +116,16 @@ Hca 1 "h${at(x, y)}"
     });
   });
 
+  test('leaves out hosts that have no cable to the subnet, and says so', async () => {
+    const pair = (a, b) => `Ca 1 "${a}"\n[1] "${b}"[1]\nCa 1 "${b}"\n[1] "${a}"[1]\n`;
+    const topology = saved('islands.topo', pair('a', 'b') + pair('c', 'd'));
+    const live = await underOpensm('', '', { topology });
+    expect(await live.traffic({ pattern: 'all-to-all', size: 64 })).toMatchObject({
+      completed: 2,
+      warnings: ['2 of the hosts, "c" first, have no cable to the subnet, and carry no traffic'],
+    });
+  });
+
   test('fails the flows of a host that was lost before OpenSM started', async () => {
     const live = await liveSubnet({ sm: 'none', faults: [{ kind: 'pullCable', node: 'host-7' }] });
     await live.opensm().logs('SUBNET UP');
