@@ -1,7 +1,8 @@
 import type { Port } from '@ibkit/fabric';
 import type { ConnectionOptions } from '@ibkit/hca';
+import { mtuBytes } from '@ibkit/mad';
+import type { SubnetPath } from '@ibkit/sm';
 import type { TrafficOptions } from './options.js';
-import type { Path } from './paths.js';
 
 const FULL_MEMBER = 0x8000;
 
@@ -19,11 +20,11 @@ export function wantedPKey({ pKey, pKeyIndex }: TrafficOptions, sender: Port): n
 /** What the flow says, or else the path, or else what the two ports allow. */
 export function connectionOf(
   options: TrafficOptions,
-  path: Path | undefined,
+  path: SubnetPath | undefined,
   ends: readonly [Port, Port],
 ): Connection {
   const { pKeyIndex, timeout, retryCount, rnrRetryCount } = options;
-  const portsMtu = 128 << Math.min(ends[0].mtuCode, ends[1].mtuCode);
+  const portsMtu = mtuBytes(Math.min(ends[0].mtuCode, ends[1].mtuCode));
   return {
     sl: options.sl ?? path?.sl,
     mtu: options.mtu ?? path?.mtu ?? portsMtu,

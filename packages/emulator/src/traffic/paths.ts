@@ -1,9 +1,6 @@
 import type { Port } from '@ibkit/fabric';
-import { SaStatus } from '@ibkit/mad';
+import { mtuBytes, SaStatus } from '@ibkit/mad';
 import { ManagementClient, ManagementError, type SubnetManager, type SubnetPath } from '@ibkit/sm';
-
-/** What a connection takes from a PathRecord. */
-export type Path = SubnetPath;
 
 /** The paths that a sender needs: to one receiver or, with none given, to every port. */
 export interface PathQuestion {
@@ -18,7 +15,7 @@ export interface Paths {
   /** Gets the answers ready for `find`, at once or as the clock runs. */
   prepare(questions: Iterable<PathQuestion>, onReady: () => void): void;
   /** `noPath` if the administrator has none, and `noAnswer` if it could not be asked. */
-  find(sender: Port, receiver: Port, pKey: number | undefined): Path | 'noPath' | 'noAnswer';
+  find(sender: Port, receiver: Port, pKey: number | undefined): SubnetPath | 'noPath' | 'noAnswer';
 }
 
 /** The built-in manager answers with no packet, so a large run does not wait for its paths. */
@@ -40,9 +37,9 @@ const CLIENT = { timeoutNs: 1e9, retries: 3, smKey: 0n };
  */
 export class QueriedPaths implements Paths {
   /** By sender and partition, then by destination LID. A sender that got no answer has no entry. */
-  readonly #answers = new Map<string, (Path | undefined)[]>();
+  readonly #answers = new Map<string, (SubnetPath | undefined)[]>();
   /** Few paths differ, and all-to-all has millions. */
-  readonly #distinct = new Map<string, Path>();
+  readonly #distinct = new Map<string, SubnetPath>();
 
   /** `administrators` are the LIDs of the active ports that might have one. */
   constructor(private readonly administrators: ReadonlySet<number>) {}
@@ -63,7 +60,7 @@ export class QueriedPaths implements Paths {
     for (let asker = 0; asker < QUERIES_AT_ONCE; asker++) askNext();
   }
 
-  find(sender: Port, receiver: Port, pKey: number | undefined): Path | 'noPath' | 'noAnswer' {
+  find(sender: Port, receiver: Port, pKey: number | undefined): SubnetPath | 'noPath' | 'noAnswer' {
     const paths = this.#answers.get(keyOf(sender, pKey));
     return paths ? (paths[receiver.lid] ?? 'noPath') : 'noAnswer';
   }
@@ -83,13 +80,13 @@ export class QueriedPaths implements Paths {
         const paths = this.#answers.get(key) ?? [];
         this.#answers.set(key, paths);
         for (const { dlid, sl, mtu, pKey } of isRefused ? [] : records)
-          paths[dlid] = this.#shared({ sl, mtu: 128 << mtu, pKey });
+          paths[dlid] = this.#shared({ sl, mtu: mtuBytes(mtu), pKey });
       }
       then();
     });
   }
 
-  #shared(path: Path): Path {
+  #shared(path: SubnetPath): SubnetPath {
     const key = Object.values(path).join();
     if (!this.#distinct.has(key)) this.#distinct.set(key, path);
     return this.#distinct.get(key)!;

@@ -76,9 +76,10 @@ export class Traffic {
     const stalls = this.#groups.flatMap((flows, group) =>
       isStuck ? flows.stalls().map((stall) => ({ group, ...stall })) : [],
     );
-    const warnings = this.tally.counts().flows > 0 ? [...this.#warnings].map(printable) : [];
+    const counts = this.tally.counts();
+    const warnings = counts.flows > 0 ? [...this.#warnings].map(printable) : [];
     return {
-      ...this.tally.counts(),
+      ...counts,
       retransmits: after.retransmits - before.retransmits,
       dropped: after.dropped - before.dropped,
       packetHops: after.packetHops - before.packetHops,

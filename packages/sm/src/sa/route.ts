@@ -1,5 +1,5 @@
 // Whether one port can reach another, and how: the part of a path that needs no record.
-import { NO_ROUTE } from '@ibkit/mad';
+import { mtuBytes, NO_ROUTE } from '@ibkit/mad';
 import { MANAGEMENT_VL } from '@ibkit/packet';
 import { type KnownPort, stateOf } from '../subnet/known.js';
 import type { PathQuery, SubnetPath } from '../subnet/results.js';
@@ -45,7 +45,7 @@ export function reversiblePath(
   const [from, to] = [directory?.withLid(slid), directory?.withLid(dlid)];
   if (!from || !to || isDiscarded(sl, options.slToVl)) return undefined;
   const route = findRoute(from, to, { slid, dlid, pKey, mustBeReversible: true });
-  return route && { sl, mtu: 128 << mtuOf(route.links), pKey: route.pKey };
+  return route && { sl, mtu: mtuBytes(mtuOf(route.links)), pKey: route.pKey };
 }
 
 /** The ports by which a packet leaves each node; `undefined` if it would not arrive. */
